@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+LAYERS := ecs components minds systems worlds cli
+
+.PHONY: demo test test-slow lint types bench lock
+
+demo: $(READY)
+	$(BIN)/townsfolk run village --days 1
+
+test: $(READY)
+	$(BIN)/pytest -q -n 2 -m "not corpus and not install"
+
+test-slow: $(READY)
+	$(BIN)/pytest -q -n 2 -rs -m "corpus or install"
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+
+# mypy cannot follow the folder mapping, so it reads a copy laid out as the package installs.
+types: $(READY)
+	rm -rf build/typed && mkdir -p build/typed
+	cp -R api build/typed/townsfolk && cp -R $(LAYERS) build/typed/townsfolk/
+	MYPYPATH=build/typed $(BIN)/mypy -p townsfolk
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks
+
+lock: $(READY)
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		--group dev --group bench pyproject.toml -o requirements.lock
+
+$(READY): pyproject.toml requirements.lock
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint requirements.lock uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python -r requirements.lock -e .
+	touch $@

@@ -1,0 +1,53 @@
+"""Simulated time."""
+
+from dataclasses import dataclass
+from datetime import datetime, time, timedelta
+
+from townsfolk.ecs.errors import TownsfolkError
+from townsfolk.ecs.state import State
+
+MINUTE = 60
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
+
+
+@dataclass
+class Clock(State):
+    """Counts ticks and simulated seconds. The length of a tick may change between ticks."""
+
+    start: datetime = datetime(2000, 1, 3, 8)
+    seconds_per_tick: float = MINUTE
+    tick: int = 0
+    elapsed: float = 0.0
+
+    def __post_init__(self) -> None:
+        if not 0 < self.seconds_per_tick < float("inf"):
+            raise TownsfolkError(f"a tick must last some time, not {self.seconds_per_tick} s")
+        self.seconds_per_tick = float(self.seconds_per_tick)
+
+    @property
+    def seconds(self) -> float:
+        """When this tick begins, in seconds since midnight of the first day."""
+        start = self.start
+        return start.hour * HOUR + start.minute * MINUTE + start.second + self.elapsed
+
+    @property
+    def tick_end(self) -> float:
+        return self.seconds + self.seconds_per_tick
+
+    @property
+    def hours_per_tick(self) -> float:
+        return self.seconds_per_tick / HOUR
+
+    @property
+    def now(self) -> datetime:
+        return self.at(self.seconds)
+
+    def at(self, seconds: float) -> datetime:
+        """The date and time of a moment given like `seconds`."""
+        midnight = datetime.combine(self.start, time(), self.start.tzinfo)
+        return midnight + timedelta(seconds=float(seconds))
+
+    def advance(self) -> None:
+        self.tick += 1
+        self.elapsed += self.seconds_per_tick

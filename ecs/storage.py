@@ -1,0 +1,184 @@
+"""Where components are kept: dense arrays in order of entity id."""
+
+from typing import Any
+
+import numpy as np
+
+from townsfolk.ecs.arrays import NONE, Array, Int32, Rows, frozen, offsets, spans, where
+from townsfolk.ecs.component import POOL_INDEX, Column, Component
+from townsfolk.ecs.errors import TownsfolkError
+
+
+class Block:
+    """Parallel arrays with spare room at the end, so that appending is cheap."""
+
+    def __init__(self, columns: dict[str, Column]) -> None:
+        self.arrays = {name: np.zeros((0, *c.shape), c.dtype) for name, c in columns.items()}
+        self.length = 0
+
+    def filled(self) -> dict[str, Array]:
+        return {name: array[: self.length] for name, array in self.arrays.items()}
+
+    def extend(self, count: int) -> slice:
+        added = slice(self.length, self.length + count)
+        for name, array in self.arrays.items():
+            if added.stop > len(array):
+                room = max(added.stop, len(array) * 3 // 2)
+                self.arrays[name] = np.zeros((room, *array.shape[1:]), array.dtype)
+                self.arrays[name][: self.length] = array[: self.length]
+        self.length = added.stop
+        return added
+
+    def keep(self, order: Array) -> None:
+        self.arrays = {name: array[order] for name, array in self.arrays.items()}
+        self.length = len(order)
+
+
+class Table:
+    """The columns of one component. Components held by the same entities line up row by row."""
+
+    def __init__(self, kind: type[Component], columns: dict[str, Column] | None = None) -> None:
+        self.kind = kind
+        self.columns = columns or kind.columns
+        self.index = Block(self.columns)
+        self._refresh()
+
+    def find(self, entities: Array) -> Rows:
+        """The row of each entity, or NONE where it has no such component."""
+        held = self.writable.entities
+        if not len(held):
+            return np.full(entities.shape, NONE)
+        if held[-1] - held[0] == len(held) - 1:
+            rows = entities.astype(np.int64) - held[0]
+            return np.where((rows >= 0) & (rows < len(held)), rows, NONE)
+        rows = np.minimum(held.searchsorted(entities), len(held) - 1)
+        return np.where(held[rows] == entities, rows, NONE)
+
+    def prepare(self, count: int, values: dict[str, Any]) -> dict[str, Array]:
+        """Turn first values into columns, before anything is changed."""
+        prepared = {}
+        for name, column in self.columns.items():
+            prepared[name] = np.empty((count, *column.shape), column.dtype)
+            try:
+                prepared[name][...] = values.get(name, column.default)
+            except (ValueError, TypeError, OverflowError) as error:
+                where_ = f"{self.kind.__name__}.{name}"
+                raise TownsfolkError(f"{where_} cannot take these values: {error}") from None
+        return prepared
+
+    def insert(self, entities: Int32, prepared: dict[str, Array]) -> None:
+        added = self.index.extend(len(entities))
+        for name, values in {**prepared, "entities": entities}.items():
+            self.index.arrays[name][added] = values
+        held = self.index.arrays["entities"][: added.stop]
+        joined = held[max(added.start - 1, 0) :]
+        if (joined[1:] < joined[:-1]).any():
+            self.index.keep(held.argsort())
+        self._refresh()
+
+    def delete(self, rows: Rows) -> None:
+        kept = np.ones(self.index.length, bool)
+        kept[rows] = False
+        self.index.keep(where(kept))
+        self._refresh()
+
+    def live(self, name: str) -> Array:
+        """One field's values, in an order that does not depend on how they are laid out."""
+        values: Array = getattr(self.writable, name)
+        return values
+
+    def saved_fields(self) -> list[str]:
+        return list(self.kind.columns)
+
+    def load(self, fields: dict[str, Array]) -> None:
+        self.index = Block(self.columns)
+        self.insert(fields["entities"], self.prepare(len(fields["entities"]), fields))
+
+    def _arrays(self) -> list[Array]:
+        return list(self.index.filled().values())
+
+    def _refresh(self) -> None:
+        arrays = self._arrays()
+        self.writable: Any = self.kind(arrays)
+        self._readable: Any = None
+
+    @property
+    def readable(self) -> Any:
+        if self._readable is None:
+            self._readable = self.kind(map(frozen, self.writable))
+        return self._readable
+
+
+class PoolTable(Table):
+    """The records of one pool. Growing may move them, so fetch `world[Kind]` again afterwards."""
+
+    def __init__(self, kind: type[Component]) -> None:
+        columns = list(kind.columns.items())
+        self.record_columns = dict(columns[POOL_INDEX:])
+        self.records = Block(self.record_columns)
+        super().__init__(kind, dict(columns[:POOL_INDEX]))
+
+    def insert(self, entities: Int32, prepared: dict[str, Array]) -> None:
+        super().insert(entities, {**prepared, "start": self._allot(prepared["capacity"])})
+
+    def delete(self, rows: Rows) -> None:
+        super().delete(rows)
+        self._reclaim()
+
+    def assign(self, rows: Rows, sizes: Array, **fields: Any) -> None:
+        """Replace the records of some entities, given one entity after another."""
+        self.writable.size[rows] = 0
+        self.append(rows, sizes, **fields)
+
+    def append(self, rows: Rows, sizes: Array, **fields: Any) -> None:
+        """Add `sizes[i]` records to each of some distinct rows, growing those that lack room."""
+        before = self.writable.size[rows]
+        self.reserve(rows, before + sizes)
+        slots = spans(self.writable.start[rows] + before, sizes)
+        for name, column in self.record_columns.items():
+            self.records.arrays[name][slots] = fields.get(name, column.default)
+        self.writable.size[rows] = before + sizes
+
+    def reserve(self, rows: Rows, needed: Array) -> None:
+        """Make room for so many records in each of some distinct rows."""
+        pool = self.writable
+        short = needed > pool.capacity[rows]
+        if not short.any():
+            return
+        rows = rows[short]
+        old_slots = pool.slots(rows)
+        pool.capacity[rows] = np.maximum(needed[short], pool.capacity[rows] * 2)
+        pool.start[rows] = self._allot(pool.capacity[rows])
+        new_slots = pool.slots(rows)
+        for array in self.records.arrays.values():
+            array[new_slots] = array[old_slots]
+        self._refresh()
+
+    def live(self, name: str) -> Array:
+        values = super().live(name)
+        return values[self.writable.slots()] if name in self.record_columns else values
+
+    def saved_fields(self) -> list[str]:
+        return [name for name in self.kind.columns if name != "start"]
+
+    def load(self, fields: dict[str, Array]) -> None:
+        self.records = Block(self.record_columns)
+        super().load(fields)
+        slots = self.writable.slots()
+        for name, array in self.records.arrays.items():
+            array[slots] = fields[name]
+
+    def _allot(self, capacities: Array) -> Array:
+        edges = offsets(capacities)
+        starts: Array = self.records.extend(int(edges[-1])).start + edges[:-1]
+        return starts
+
+    def _reclaim(self) -> None:
+        pool = self.writable
+        if pool.capacity.sum() * 2 < self.records.length:
+            self.records.keep(spans(pool.start, pool.capacity))
+            pool.start = offsets(pool.capacity)[:-1]
+            self._refresh()
+
+    def _arrays(self) -> list[Array]:
+        return [*super()._arrays(), *self.records.filled().values()]

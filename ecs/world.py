@@ -1,0 +1,258 @@
+"""The world: entities, their components, and the resources they share."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from enum import Enum
+from functools import reduce
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from townsfolk.ecs.arrays import NONE, Array, Bool, Int32, Rows
+from townsfolk.ecs.chance import Stream, stable_key
+from townsfolk.ecs.clock import Clock
+from townsfolk.ecs.commands import Commands
+from townsfolk.ecs.component import Component, Pool, Values
+from townsfolk.ecs.errors import StaleEntityError, TownsfolkError
+from townsfolk.ecs.events import Events
+from townsfolk.ecs.objects import Objects
+from townsfolk.ecs.state import Resource, State
+from townsfolk.ecs.storage import PoolTable, Table
+
+T = TypeVar("T")
+LAST_ID = 2**31 - 1
+
+
+class Access(Enum):
+    READ = "between ticks, or while a question is out"
+    SYSTEM = "inside a phase: values may change, and structure may not"
+    EDIT = "setting up, or at the end of a phase: anything may change"
+
+
+class Entity(Component):
+    """Held by everything that exists."""
+
+
+@dataclass
+class Origin(State):
+    seed: int
+    next_id: int = 0
+
+
+@dataclass(frozen=True)
+class Query:
+    """The entities that matched. `query[Kind]` gives their rows in that component."""
+
+    entities: Int32
+    _rows: dict[type, Rows]
+
+    def __getitem__(self, kind: type[Component]) -> Rows:
+        return self._rows[kind]
+
+    def __len__(self) -> int:
+        return len(self.entities)
+
+
+class World:
+    """`world[Kind]` gives a component's columns, or a resource. Ids are never used twice."""
+
+    def __init__(self, seed: int = 0, clock: Clock | None = None) -> None:
+        self.clock = clock or Clock()
+        self.commands = Commands(self)
+        self.events = Events()
+        self.objects = Objects()
+        self.access = Access.READ
+        self.tables: dict[type, Table] = {}
+        self.resources: dict[type, Any] = {Clock: self.clock, Origin: Origin(int(seed))}
+        self.object_kinds: list[type] = []
+        self._companions: dict[type, list[Values]] = {}
+        self._on_remove: dict[type, list[Callable[[World, Rows], None]]] = {}
+        self.register(Entity)
+
+    def __getitem__(self, kind: type[T]) -> T:
+        found: T
+        if (table := self.tables.get(kind)) is not None:
+            found = table.readable if self.access is Access.READ else table.writable
+        elif (found := self.resources.get(kind)) is None:  # type: ignore[assignment]
+            raise TownsfolkError(
+                f"this world has no {kind.__name__}. Register the component or provide the resource."
+            )
+        return found
+
+    def __contains__(self, kind: type) -> bool:
+        return kind in self.tables or kind in self.resources
+
+    def register(self, kind: type) -> None:
+        """Make a component known before any entity has it, as restoring a snapshot requires."""
+        if kind in self.tables or kind in self.object_kinds:
+            return
+        self._claim_name(kind)
+        if issubclass(kind, Component):
+            self.tables[kind] = PoolTable(kind) if issubclass(kind, Pool) else Table(kind)
+        else:
+            self.object_kinds.append(kind)
+
+    def provide(self, resource: object) -> None:
+        """Set the world's one resource of this type."""
+        if type(resource) not in self.resources:
+            self._claim_name(type(resource))
+        self.resources[type(resource)] = resource
+
+    def attach(self, part: type[Component] | Values, to: type[Component]) -> None:
+        """Give a component to all that have another, now and later, so that their rows match."""
+        values = _as_values(part)
+        self.register(to)
+        self.add(self[to].entities, values)
+        self._companions.setdefault(to, []).append(values)
+
+    def on_remove(self, kind: type[Component], tidy: Callable[["World", Rows], None]) -> None:
+        """Call a function with the rows that are about to lose a component."""
+        self._on_remove.setdefault(kind, []).append(tidy)
+
+    def spawn(self, *parts: object, count: int = 1) -> Int32:
+        """Create entities from component classes, `Kind.of(...)` values, and objects."""
+        return self.create(self.reserve_ids(count), *parts)
+
+    def reserve_ids(self, count: int) -> Int32:
+        origin = self[Origin]
+        if not 0 <= count <= LAST_ID - origin.next_id:
+            raise TownsfolkError(f"cannot create {count} entities: ids run from 0 to {LAST_ID}")
+        origin.next_id += count
+        return np.arange(origin.next_id - count, origin.next_id, dtype=np.int32)
+
+    def create(self, reserved: Int32, *parts: object) -> Int32:
+        self._insert(reserved, (Entity, *parts))
+        return reserved
+
+    def add(self, entities: ArrayLike, *parts: object) -> None:
+        self._insert(self[Entity].entities[self.rows(Entity, np.atleast_1d(entities))], parts)
+
+    def remove(self, entities: ArrayLike, kind: type) -> None:
+        """Take a component, and those attached to it, from some entities."""
+        ids = np.unique(entities)
+        self.rows(kind if kind in self.tables else Entity, ids)
+        with self.editing():
+            if kind in self.tables:
+                self._delete(ids, [kind, *(v.kind for v in self._companions.get(kind, ()))])
+            else:
+                self.objects.discard(ids.tolist(), kind)
+
+    def despawn(self, entities: ArrayLike) -> None:
+        ids = np.unique(entities)
+        self.rows(Entity, ids)
+        with self.editing():
+            self._delete(ids, list(self.tables))
+            self.objects.discard(ids.tolist())
+
+    def has(self, kind: type[Component], entities: ArrayLike) -> Bool:
+        found: Bool = self.find(kind, entities) != NONE
+        return found
+
+    def find(self, kind: type[Component], entities: ArrayLike) -> Rows:
+        """The rows of some entities in a component's columns, with NONE for those that lack it."""
+        self[kind]
+        return self.tables[kind].find(np.asarray(entities))
+
+    def rows(self, kind: type[Component], entities: ArrayLike) -> Rows:
+        """Like `find`, but an entity that lacks the component is an error."""
+        rows = self.find(kind, entities)
+        if (rows == NONE).any():
+            missing = np.asarray(entities)[rows == NONE].flat[0]
+            fault = f"has no {kind.__name__}" if self.has(Entity, missing) else "does not exist"
+            raise StaleEntityError(f"entity {missing} {fault}")
+        return rows
+
+    def query(self, *kinds: type[Component], without: Sequence[type[Component]] = ()) -> Query:
+        """The entities that have all of some components and none of some others."""
+        entities = min((self[kind].entities for kind in (*kinds, Entity)), key=len)
+        tests = [self.has(k, entities) for k in kinds] + [~self.has(k, entities) for k in without]
+        entities = entities[reduce(np.logical_and, tests, np.ones(len(entities), bool))]
+        return Query(entities, {kind: self.find(kind, entities) for kind in kinds})
+
+    def pool(self, kind: type[Pool]) -> PoolTable:
+        """A pool's storage, to assign and append records."""
+        if self.access is Access.READ:
+            raise TownsfolkError("pools change only in a system, or under `with world.editing():`")
+        self[kind]
+        table = self.tables[kind]
+        assert isinstance(table, PoolTable)
+        return table
+
+    def references(self, resource: type) -> Iterator[Array]:
+        """The values of every field that is declared to refer to a resource."""
+        for table in self.tables.values():
+            for name, column in table.kind.columns.items():
+                if column.refers_to is resource:
+                    yield table.live(name)
+
+    def random(self, stream: str) -> Stream:
+        """This tick's luck for one purpose. Use another name for each independent draw."""
+        return Stream(stable_key(f"{self.resources[Origin].seed}/{stream}"), self.clock.tick)
+
+    def clear_caches(self) -> None:
+        for resource in self.resources.values():
+            if isinstance(resource, Resource):
+                resource.clear_cache()
+
+    @contextmanager
+    def editing(self) -> Iterator[None]:
+        """Allow writes outside a system, for setting a world up."""
+        if self.access is Access.SYSTEM:
+            raise TownsfolkError("a system cannot change structure directly: use world.commands")
+        before, self.access = self.access, Access.EDIT
+        try:
+            yield
+        finally:
+            self.access = before
+
+    def _claim_name(self, kind: type) -> None:
+        taken = (*self.tables, *self.resources, *self.object_kinds)
+        if any(other.__name__ == kind.__name__ for other in taken):
+            raise TownsfolkError(f"snapshots go by name, and {kind.__name__} is taken: rename it")
+
+    def _insert(self, entities: Int32, parts: Sequence[object]) -> None:
+        objects = [part for part in parts if not isinstance(part, type | Values)]
+        if objects and len(entities) != 1:
+            raise TownsfolkError("an object component goes on one entity at a time")
+        given = {v.kind: v for v in (_as_values(p) for p in parts if isinstance(p, type | Values))}
+        implied = {v.kind: v for kind in given for v in self._companions.get(kind, ())}
+        with self.editing():
+            prepared = {}
+            for kind, values in (implied | given).items():
+                self.register(kind)
+                if Entity not in given and self.has(kind, entities).any():
+                    raise TownsfolkError(f"some of these entities already have {kind.__name__}")
+                prepared[kind] = self.tables[kind].prepare(len(entities), values.fields)
+            if Entity not in given and len(np.unique(entities)) < len(entities):
+                raise TownsfolkError("an entity is listed twice")
+            for component in objects:
+                self.register(type(component))
+                self.objects.put(int(entities[0]), component)
+            for kind, columns in prepared.items():
+                self.tables[kind].insert(entities, columns)
+
+    def _delete(self, entities: Array, kinds: list[type]) -> None:
+        # Most tables hold none of a batch; their range of ids shows that without a search.
+        doomed = {}
+        for kind in kinds if len(entities) else ():
+            held = self.tables[kind].writable.entities
+            if len(held) and held[0] <= entities[-1] and entities[0] <= held[-1]:
+                rows = self.tables[kind].find(entities)
+                if len(rows := rows[rows != NONE]):
+                    doomed[kind] = rows
+        self.access = Access.SYSTEM
+        for kind, rows in doomed.items():
+            for tidy in self._on_remove.get(kind, ()):
+                tidy(self, rows)
+        for kind, rows in doomed.items():
+            self.tables[kind].delete(rows)
+
+
+def _as_values(part: type | Values) -> Values:
+    if isinstance(part, Values):
+        return part
+    if not issubclass(part, Component):
+        raise TownsfolkError(f"{part.__name__} is not a Component: pass an instance of it")
+    return part.of()

@@ -1,0 +1,150 @@
+"""What agents can do, what they are doing, and what they plan to."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple
+
+from townsfolk.components.phrases import Phrases
+from townsfolk.ecs import (
+    NONE,
+    Bool,
+    Component,
+    Float32,
+    Float64,
+    Int32,
+    Pool,
+    State,
+    TownsfolkError,
+    UInt8,
+    column,
+)
+from townsfolk.ecs.errors import unknown
+
+#: The two activities that every world has: what is left when there is nothing else, and looking
+#: for a place that serves a need.
+IDLE, EXPLORE = 0, 1
+RECENT_ACTIVITIES = 3
+
+
+class Activities(NamedTuple):
+    """One row for each activity."""
+
+    seconds: Float32
+    gain: Float32  # [activity, need], over its usual length
+    restores: UInt8  # one bit for each need that it raises
+    below: Float32  # [activity, need]: unless planned, it is an option only under these levels
+    mood: Float32
+    importance: UInt8
+    sleep: Bool
+    anywhere: Bool
+    planned_only: Bool
+    # Phrases.
+    label: Int32
+    seen: Int32
+    done: Int32
+    enjoyed: Int32
+    disliked: Int32
+    crowded: Int32
+    good_place: Int32
+    bad_place: Int32
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    """Activities by name, with what is not a number."""
+
+    activities: Activities
+    names: list[str]
+    labels: list[str]
+    emoji: list[str]
+    #: The declared alignment of each activity with goals.
+    goals: list[dict[str, float]]
+
+    def find(self, name: str) -> int:
+        if name not in self.names:
+            raise TownsfolkError(unknown("activity", name, self.names))
+        return self.names.index(name)
+
+
+class Stage(IntEnum):
+    DECIDING = 0
+    WALKING = 1
+    WAITING = 2
+    DOING = 3
+
+
+class Wait(IntEnum):
+    """Why an agent waits. `Action.until` is the deadline."""
+
+    NOT_WAITING = 0
+    FOR_ROOM = 1
+    FOR_ANSWER = 2
+
+
+class Action(Component):
+    """The activity that an agent is on its way to, waiting for or doing. Times are in seconds."""
+
+    activity: Int32
+    place: Int32 = column(NONE)
+    stage: UInt8
+    wait: UInt8
+    asleep: Bool
+    #: When this stage began and will end. Both may fall inside a tick.
+    since: Float64
+    until: Float64
+    #: How long the activity will take, and when it must end even so.
+    length: Float32
+    latest: Float64
+    #: How far its effect on needs has been applied.
+    settled: Float64
+    #: What onlookers see.
+    appearance: Int32 = column(refers_to=Phrases)
+    recent: Int32 = column(NONE, width=RECENT_ACTIVITIES)
+
+
+@dataclass
+class Occupancy(State):
+    """How many are using each place."""
+
+    users: Int32
+
+
+class Routine(Pool):
+    """What an agent does on most days. Times are seconds after midnight."""
+
+    begins: Int32
+    lasts: Int32
+    activity: Int32 = column(NONE)
+    place: Int32 = column(NONE)
+    once: Bool
+    weight: Float32
+    chance: Float32
+    weekdays: UInt8
+
+
+class Plan(Pool):
+    """What an agent means to do today. A block may leave its activity or its place open.
+
+    A `once` block is satisfied by doing the activity once; others ask for it throughout.
+    """
+
+    begins: Float64
+    ends: Float64
+    activity: Int32 = column(NONE)
+    place: Int32 = column(NONE)
+    once: Bool
+    weight: Float32
+
+
+class Agenda(Component):
+    """An agent's day runs from one waking to the next."""
+
+    day_begins: Int32
+    planned_until: Float64 = column(float("-inf"))
+
+
+class Likes(Pool):
+    """From -1 to 1."""
+
+    activity: Int32
+    liking: Float32

@@ -1,0 +1,100 @@
+"""Who an agent is, and where."""
+
+from dataclasses import dataclass, field
+
+from townsfolk.ecs import (
+    NONE,
+    Bool,
+    Component,
+    Float32,
+    Float64,
+    Int16,
+    Int32,
+    Int64,
+    Pool,
+    State,
+    UInt8,
+    column,
+)
+
+
+class Agent(Component):
+    """Every other component of an agent lines up with this one, row by row."""
+
+    #: Keys the agent's luck. It comes from the name, so it is the same in every fork.
+    key: Int64
+    role: Int16
+    mind: Int16
+    home: Int32 = column(NONE)
+    always_on: Bool
+
+
+class Position(Component):
+    """A tile, the innermost place on it, and the room round it. `room` is NONE out of doors."""
+
+    x: Int32
+    y: Int32
+    place: Int32 = column(NONE)
+    room: Int32 = column(NONE)
+
+
+class Walk(Component):
+    goal_x: Int32
+    goal_y: Int32
+    needs_route: Bool
+    steps_taken: Int32
+    #: When the last step was finished. Part of a step carries over in this.
+    stepped_at: Float64
+    seconds_per_tile: Float32
+    tiles_walked: Float64
+
+
+class Route(Pool):
+    """The steps of the present walk, as indexes into `MOVES`."""
+
+    move: UInt8
+
+
+class KnownPlaces(Pool):
+    """Knowing a place is knowing all that is in it. The first records are never forgotten."""
+
+    place: Int32
+    learned: Bool
+
+
+@dataclass
+class Persona:
+    """What a person would say about an agent. Rules do not read it; language models do."""
+
+    age: str = ""
+    traits: str = ""
+    background: str = ""
+    lifestyle: str = ""
+    daily_plan: str = ""
+    currently: str = ""
+    directive: str = ""
+    idle_text: str = ""
+
+
+@dataclass
+class Roster(State):
+    """The names of all who live here or once did, since memories outlast their subjects."""
+
+    names: dict[int, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._entities: dict[str, int] | None = None
+
+    def clear_cache(self) -> None:
+        self._entities = None
+
+    def enrol(self, entities: Int32, names: list[str]) -> None:
+        self.names.update(zip(entities.tolist(), names, strict=True))
+        if self._entities is not None:
+            self._entities.update(zip(names, entities.tolist(), strict=True))
+
+    def entity(self, name: str) -> int:
+        """The latest to bear a name, or NONE."""
+        if self._entities is None:
+            self._entities = {name: entity for entity, name in self.names.items()}
+        return self._entities.get(name, NONE)

@@ -1,0 +1,90 @@
+"""What agents notice and remember."""
+
+from enum import IntEnum
+
+from townsfolk.components.phrases import Phrases
+from townsfolk.ecs import (
+    NONE,
+    Bool,
+    Component,
+    Float32,
+    Float64,
+    Int8,
+    Int16,
+    Int32,
+    Int64,
+    Pool,
+    UInt8,
+    column,
+)
+
+MOST_IMPORTANT = 10
+MOST_CITED = 3
+#: Valence is stored in hundredths.
+FULL_VALENCE = 100
+
+
+class MemoryKind(IntEnum):
+    OBSERVATION = 0
+    CONVERSATION = 1
+    ACTION = 2
+    RELATIONSHIP = 3
+    NEWS = 4
+    THOUGHT = 5
+
+
+class Memories(Pool):
+    """A memory is a row of numbers. Its sentence is made when somebody reads it."""
+
+    kind: UInt8
+    phrase: Int32 = column(refers_to=Phrases)
+    subject: Int32 = column(NONE)
+    object: Int32 = column(NONE)
+    place: Int32 = column(NONE)
+    activity: Int16 = column(NONE)
+    time: Int32
+    accessed: Int32
+    importance: UInt8
+    #: How good or bad it was: of the subject if that is somebody else, or else of the place.
+    valence: Int8
+    #: Who told it; NONE if it was seen or inferred.
+    source: Int32 = column(NONE)
+    #: Counts up within one agent, so that a thought can cite the memories it was inferred from.
+    serial: Int32
+    evidence: Int32 = column(NONE, width=MOST_CITED)
+
+
+class Cognition(Component):
+    memories_made: Int32
+    #: The importance of all that was remembered since the last reflection, and the first serial.
+    unreflected: Float32
+    first_unreflected: Int32
+    reflection_threshold: Float32
+
+
+class Senses(Component):
+    radius: Int32
+    bandwidth: Int32
+    #: Whether it noticed anybody awake at its last look.
+    in_company: Bool
+
+
+class Noticed(Pool):
+    """Fingerprints of the latest observations, newest first. Its capacity is the retention."""
+
+    fingerprint: Int64
+
+
+class Happening(Component):
+    """An event that anybody nearby can notice until it is over."""
+
+    x: Int32
+    y: Int32
+    room: Int32 = column(NONE)
+    until: Float64
+    phrase: Int32 = column(refers_to=Phrases)
+    subject: Int32 = column(NONE)
+    object: Int32 = column(NONE)
+    place: Int32 = column(NONE)
+    importance: UInt8
+    valence: Int8

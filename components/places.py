@@ -1,0 +1,111 @@
+"""The address tree: sectors, arenas and objects, and what can be done in them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from townsfolk.ecs import NONE, Bool, Float32, Int16, Int32, Int64, Problem, TownsfolkError
+from townsfolk.ecs.clock import DAY
+from townsfolk.ecs.errors import unknown
+from townsfolk.ecs.kernels import inner
+
+SEPARATOR = ":"
+UNLIMITED = 2**31 - 1
+EVERY_ROLE = -1
+
+
+class Places(NamedTuple):
+    """One row for each place, listed depth first: `p` holds the places from `p` up to `end[p]`."""
+
+    at: Int32  # [y, x]: the innermost place on a tile, or NONE
+    parent: Int32
+    end: Int32
+    area: Int32  # the place itself, or for an object the place it stands in
+    room: Int32  # the area, or NONE out of doors
+    capacity: Int32
+    opens: Int32  # seconds after midnight; equal to `closes` if it never shuts
+    closes: Int32
+    household: Int32  # only those who live in this place may use it, or NONE
+    owner: Int64  # the key of the only agent who may use it, or NONE
+    roles: Int64  # one bit for each role that may use it
+    appeal: Float32
+    ambience: Int16  # a row of `Atlas.ambiences`
+    first_tile: Int32  # `tiles[first_tile[p]:first_tile[p + 1]]` are its own, as y * width + x
+    tiles: Int32
+    first_offer: Int32  # likewise for the two arrays below
+    offer_place: Int32
+    offer_activity: Int32
+
+
+@inner
+def holds(places: Places, outer: int, place: int) -> bool:
+    return outer != NONE and outer <= place < places.end[outer]
+
+
+@inner
+def may_use(places: Places, place: int, key: int, role: int, home: int) -> bool:
+    household = places.household[place]
+    if household != NONE and not (holds(places, household, home) or holds(places, home, household)):
+        return False
+    return places.owner[place] in (NONE, key) and bool(places.roles[place] >> role & 1)
+
+
+@inner
+def open_for(places: Places, place: int, when: float) -> float:
+    """Seconds until a place shuts; 0 if it is shut."""
+    if places.opens[place] == places.closes[place]:
+        return float("inf")
+    since_opening = (when - places.opens[place]) % DAY
+    return float(max((places.closes[place] - places.opens[place]) % DAY - since_opening, 0.0))
+
+
+@dataclass(frozen=True)
+class Atlas:
+    """Places by name. An address is "world:sector:arena:object", and may leave out the world."""
+
+    world: str
+    places: Places
+    names: list[str]
+    is_object: Bool
+    #: Change in each need for an hour spent there. The first row is for the open street.
+    ambiences: Float32
+
+    def path(self, place: int) -> list[str]:
+        """The names from the sector down."""
+        return [] if place == NONE else [*self.path(self.places.parent[place]), self.names[place]]
+
+    def address(self, place: int) -> str:
+        return SEPARATOR.join([self.world, *self.path(place)])
+
+    def children(self, place: int) -> Iterator[int]:
+        child, end = place + 1, len(self.names) if place == NONE else self.places.end[place]
+        while child < end:
+            yield child
+            child = int(self.places.end[child])
+
+    def find(self, address: str) -> int:
+        """The place at an address. Letter case and spaces round a name do not count."""
+        names = [name.strip() for name in address.split(SEPARATOR)]
+        if len(names) > 1 and names[0].casefold() == self.world.casefold() not in self._sectors:
+            del names[0]
+        place = NONE
+        for name in names:
+            inside = self._sectors if place == NONE else self._by_name(place)
+            if name.casefold() not in inside:
+                raise TownsfolkError(self._missing(name, place))
+            place = inside[name.casefold()]
+        return place
+
+    @cached_property
+    def _sectors(self) -> dict[str, int]:
+        return self._by_name(NONE)
+
+    def _by_name(self, place: int) -> dict[str, int]:
+        return {self.names[child].casefold(): child for child in self.children(place)}
+
+    def _missing(self, name: str, parent: int) -> Problem:
+        what = (
+            "place" if parent == NONE else f"place in {SEPARATOR.join(self.path(parent))!r} called"
+        )
+        return unknown(what, name, (self.names[child] for child in self.children(parent)))

@@ -1,0 +1,87 @@
+"""Every number that a scenario can change."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from townsfolk.components.needs import NeedName
+
+Positive = Annotated[float, Field(gt=0, le=1e9)]
+NotNegative = Annotated[float, Field(ge=0, le=1e9)]
+Level = Annotated[float, Field(ge=0, le=100)]
+PerNeed = dict[NeedName, Annotated[float, Field(ge=-1000, le=1000)]]
+
+
+class Strict(BaseModel):
+    """A part of a scenario. Unknown keys are mistakes."""
+
+    model_config = ConfigDict(
+        extra="forbid", allow_inf_nan=False, str_strip_whitespace=True, defer_build=True
+    )
+
+
+class Personal(Strict):
+    """The settings in which a role or an agent may differ from the world."""
+
+    tiles_per_minute: float = Field(8, gt=0, le=1000)
+    radius: int = Field(8, ge=0, le=64)
+    bandwidth: int = Field(8, ge=0, le=32)
+    retention: int = Field(8, ge=0, le=256)
+    memory_capacity: int = Field(2000, ge=1, le=100_000)
+    known_places: int = Field(256, ge=0, le=10_000)
+    reflection_threshold: Positive = 150
+    tendency_window: int = Field(15, ge=1, le=1000)
+    tendency_refresh_minutes: float = Field(5, ge=0.01, le=1e6)
+    tendency_decay_per_hour: float = Field(1, gt=0, le=1)
+
+
+class Weights(Strict):
+    """How much each built-in term counts in a decision."""
+
+    needs: NotNegative = 2.5
+    plan: NotNegative = 1
+    tendency: NotNegative = 0.6
+    people: NotNegative = 0.4
+    memories: NotNegative = 0.5
+    distance: NotNegative = 0.015
+    mood: NotNegative = 0.3
+    taste: NotNegative = 0.3
+    variety: NotNegative = 0.2
+    curiosity: NotNegative = 2
+
+
+class Settings(Personal):
+    diagonal: bool = False
+
+    decay_rate: float = Field(1, ge=0, le=1000)
+    decay_per_hour: PerNeed = Field(default_factory=dict)
+    decay_asleep: PerNeed = Field(default_factory=dict)
+    outdoors_per_hour: PerNeed = Field(default_factory=lambda: PerNeed(environment=25))
+    indoors_per_hour: PerNeed = Field(default_factory=dict)
+    company_per_hour: PerNeed = Field(default_factory=lambda: PerNeed(social=6))
+    starting_need: Level = 80
+    critical_threshold: Level = 20
+    urgent_behaviour: bool = True
+    urgency_grace_minutes: Positive = 30
+    explore_below: Level = 40
+    explore_range: int = Field(40, ge=1, le=8192)
+
+    mood_half_life_minutes: Positive = 90
+    content_at: Level = 65
+
+    memory_half_life_hours: Positive = 6
+    recency_weight: NotNegative = 0.5
+    relevance_weight: NotNegative = 3
+    importance_weight: NotNegative = 2
+    recency_per_hour: float = Field(0.995, gt=0, le=1)
+    naming_bonus: NotNegative = 0.5
+    recalled_per_decision: int = Field(5, ge=1, le=100)
+    recalled_per_subject: int = Field(6, ge=1, le=100)
+
+    temperature: Positive = 0.08
+    weights: Weights = Field(default_factory=Weights)
+    plan_looseness_minutes: NotNegative = 15
+    duration_spread: float = Field(0.25, ge=0, lt=1)
+    patience_minutes: Positive = 12
+    min_alignment: float = Field(0.05, ge=0, le=1)
+    min_persona: float = Field(0.1, ge=0, le=1)

@@ -1,0 +1,65 @@
+"""The grid of tiles."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from townsfolk.ecs import Bool, Int32, State, UInt8
+
+#: (dx, dy) of each step: four straight ones, then four diagonals.
+MOVES = np.array([(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)], np.int32)
+STRAIGHT_MOVES = 4
+MOVE_LENGTHS = np.hypot(MOVES[:, 0], MOVES[:, 1])
+
+#: In a search's slate, a tile that may be stepped on and has not been, and one that may not.
+OPEN, WALL = 0, 255
+
+
+class Slate(NamedTuple):
+    """Working memory for route searches, which leave it as they found it.
+
+    `marks` is the grid inside a border of walls, flattened. The rest is untouched until used.
+    """
+
+    marks: UInt8
+    stride: int
+    visited: Int32
+    frontier: Int32
+
+
+@dataclass
+class Grid(State):
+    """`blocked[y, x]` is true where nobody can stand."""
+
+    blocked: Bool
+
+    def __post_init__(self) -> None:
+        self.clear_cache()
+
+    def clear_cache(self) -> None:
+        self._regions: Int32 | None = None
+        self._slate: Slate | None = None
+
+    def contains(self, x: int, y: int) -> bool:
+        height, width = self.blocked.shape
+        return bool(0 <= x < width and 0 <= y < height)
+
+    @property
+    def regions(self) -> Int32:
+        """Two tiles have the same number if there is a path between them. Walls have 0."""
+        if self._regions is None:
+            from scipy import ndimage  # A quarter of a second, which `import` need not pay.
+
+            self._regions = ndimage.label(~self.blocked)[0].astype(np.int32, copy=False)
+        return self._regions
+
+    @property
+    def slate(self) -> Slate:
+        if self._slate is None:
+            marks = np.pad(self.blocked * np.uint8(WALL), 1, constant_values=WALL)
+            visited = np.empty(marks.size, np.int32)
+            # Each edge between two tiles is pushed once at most: two for each tile.
+            frontier = np.empty((2, 2 * marks.size), np.int32)
+            self._slate = Slate(marks.ravel(), marks.shape[1], visited, frontier)
+        return self._slate

@@ -1,0 +1,43 @@
+"""What agents have come to value."""
+
+from dataclasses import dataclass, field
+
+from townsfolk.ecs import Component, Float32, Float64, Int32, Pool, State, column
+
+
+@dataclass
+class Goals(State):
+    """Every goal that anybody has, by number."""
+
+    names: list[str] = field(default_factory=list)
+
+    def number(self, name: str) -> int:
+        if name not in self.names:
+            self.names.append(name)
+        return self.names.index(name)
+
+
+class Tendency(Pool):
+    """One record for each of an agent's goals. `persona` and `value` each sum to 1."""
+
+    goal: Int32
+    persona: Float64
+    #: What an institution expects. It shapes feedback, and never a decision.
+    constraint: Float64
+    value: Float64
+
+
+class Samples(Pool):
+    """A ring of `Learning.window` samples for each goal, in the order of `Tendency`."""
+
+    feedback: Float32
+    time: Int32
+
+
+class Learning(Component):
+    window: Int32
+    refresh: Float32
+    decay_per_hour: Float32
+    next_sample: Float64
+    samples: Int32
+    alpha: Float64 = column(1)

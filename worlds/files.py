@@ -1,0 +1,72 @@
+"""Reading and writing the text files that users hand over."""
+
+import json
+import tomllib
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.worlds import limits
+
+
+def refuse(path: Path, message: str, field: str = "", mend: str = "") -> TownsfolkError:
+    return TownsfolkError(Problem(message, field, str(path), mend))
+
+
+def read_text(path: Path) -> str:
+    try:
+        if not path.is_file():
+            raise refuse(path, "there is no such file")
+        if (size := path.stat().st_size) > limits.FILE_BYTES:
+            raise refuse(path, f"{size:,} bytes are more than the limit of {limits.FILE_BYTES:,}")
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise refuse(path, f"byte {error.start} is not UTF-8", mend="Save it as UTF-8.") from None
+    except OSError as error:
+        raise refuse(path, error.strerror or str(error)) from None
+
+
+def read_document(path: Path) -> dict[str, Any]:
+    """The table at the top of a TOML file or, with any other suffix, a JSON file."""
+    text, is_toml = read_text(path), path.suffix.lower() == ".toml"
+    too_deep = refuse(path, f"it is nested deeper than the limit of {limits.NESTING} levels")
+    try:
+        document = tomllib.loads(text) if is_toml else json.loads(text, object_pairs_hook=_table)
+    except RecursionError:
+        raise too_deep from None
+    except ValueError as error:
+        raise refuse(path, f"not valid {'TOML' if is_toml else 'JSON'}: {error}") from None
+    if not isinstance(document, dict):
+        raise refuse(path, "it must hold a table of keys and values at the top")
+    level: list[Any] = [document]
+    for _ in range(limits.NESTING):
+        inside = (part.values() if isinstance(part, dict) else part for part in level)
+        level = [item for items in inside for item in items if isinstance(item, dict | list)]
+    if level:
+        raise too_deep
+    return document
+
+
+def _table(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    table = dict(pairs)
+    if len(table) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"the key {key!r} is given twice")
+    return table
+
+
+def write_document(path: Path, document: dict[str, Any]) -> None:
+    """Write TOML or JSON. An existing file is replaced only once the new one is whole."""
+    if path.suffix.lower() not in (".toml", ".json"):
+        raise refuse(path, "the name must end in .toml or .json")
+    is_toml = path.suffix.lower() == ".toml"
+    text = tomli_w.dumps(document) if is_toml else json.dumps(document, ensure_ascii=False)
+    draft = path.with_name(f".{path.name}.part")
+    try:
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(path)
+    except OSError as error:
+        raise refuse(path, error.strerror or str(error)) from None

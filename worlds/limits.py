@@ -1,0 +1,18 @@
+"""The largest input that is accepted. Anything past these is refused before memory is spent."""
+
+MAP_SIDE = 8192
+AGENTS = 2_000_000
+FILE_BYTES = 512 * 2**20
+NESTING = 64
+PLACES = 20_000_000
+#: Memory slots over all agents: 2 million agents with 128 each.
+MEMORY_SLOTS = 256_000_000
+ACTIVITIES = 10_000
+#: One bit each in a 64-bit mask, with one for agents who have no role.
+ROLES = 62
+GOALS = 256
+ROUTINE_BLOCKS = 256
+NAME_LENGTH = 200
+TEXT_LENGTH = 20_000
+SHORTEST_TICK_MINUTES = 0.0001
+LONGEST_TICK_MINUTES = 60

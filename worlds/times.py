@@ -1,0 +1,62 @@
+"""Times and days as people type them."""
+
+import re
+import unicodedata
+from datetime import date, datetime, time
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import BeforeValidator
+
+from townsfolk.ecs import Clock
+from townsfolk.ecs.clock import HOUR, MINUTE
+
+_TIME = re.compile(r"(\d{1,2})(?:[:.h](\d\d)(?::(\d\d))?)?\s*(?:([ap])\.?m\.?)?")
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.]?(\d\d?)[-/.]?(\d\d?)(?:[t\s-]+(.+?)z?)?")
+
+WeekdayName = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+WEEKDAYS: tuple[str, ...] = get_args(WeekdayName)
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).strip().lower()
+
+
+def parse_time(value: Any) -> time:
+    """Read "7:30", "07.30", "7:30 pm", "7pm" or "24:00"."""
+    if isinstance(value, time):
+        return value.replace(tzinfo=None)
+    if isinstance(value, str) and (found := _TIME.fullmatch(_plain(value))):
+        hour, minute, second = (int(part or 0) for part in found.groups()[:3])
+        if found[4] and 1 <= hour <= 12:
+            return time(hour % 12 + 12 * (found[4] == "p"), minute, second)
+        if not found[4]:
+            return time(0 if (hour, minute, second) == (24, 0, 0) else hour, minute, second)
+    raise ValueError(f'{value!r} is not a time of day: write it like "07:30"')
+
+
+def parse_moment(value: Any) -> datetime:
+    """Read a date with the year first, a time of day, or both. What is missing is the default."""
+    default = Clock().start
+    if isinstance(value, datetime):
+        return value.replace(tzinfo=None, microsecond=0)
+    if isinstance(value, date):
+        return datetime.combine(value, default.time())
+    if isinstance(value, str) and (found := _YEAR_FIRST.fullmatch(_plain(value))):
+        day = date(*map(int, found.groups()[:3]))
+        return datetime.combine(day, parse_time(found[4]) if found[4] else default.time())
+    if isinstance(value, time) or (isinstance(value, str) and _TIME.fullmatch(_plain(value))):
+        return datetime.combine(default, parse_time(value))
+    raise ValueError(
+        f'{value!r} is not a clear date or time: put the year first, as in "2026-03-01 08:00"'
+    )
+
+
+def seconds_of(moment: time) -> int:
+    return moment.hour * HOUR + moment.minute * MINUTE + moment.second
+
+
+TimeOfDay = Annotated[time, BeforeValidator(parse_time)]
+Moment = Annotated[datetime, BeforeValidator(parse_moment)]
+Weekday = Annotated[
+    WeekdayName, BeforeValidator(lambda day: _plain(day)[:3] if isinstance(day, str) else day)
+]

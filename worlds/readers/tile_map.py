@@ -1,0 +1,68 @@
+"""What every map reader gives: walls and places."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from townsfolk.ecs import TownsfolkError
+from townsfolk.worlds import limits
+from townsfolk.worlds.files import refuse
+from townsfolk.worlds.schema import PlaceSpec
+
+#: Sector, arena and object.
+LEVELS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class TileMap:
+    """A map as a file gives it. `blocked[y, x]` is true at a wall."""
+
+    blocked: NDArray[np.bool_]
+    places: list[PlaceSpec] = field(default_factory=list, repr=False)
+
+    def address_at(self, x: int, y: int) -> tuple[str, ...]:
+        """The names of the places round a tile, outermost first. Empty on open ground."""
+        height, width = self.blocked.shape
+        if not (0 <= x < width and 0 <= y < height):
+            raise TownsfolkError(f"({x}, {y}) is outside the map of {width} by {height} tiles")
+        index = self._innermost[y, x]
+        return tuple(self.places[index].address.split(":")) if index >= 0 else ()
+
+    @cached_property
+    def _innermost(self) -> NDArray[np.int32]:
+        innermost = np.full(self.blocked.shape, -1, np.int32)
+        for index, place in sorted(enumerate(self.places), key=lambda p: p[1].address.count(":")):
+            if place.area:
+                x, y, width, height = place.area
+                innermost[y : y + height, x : x + width] = index
+            if place.tiles:
+                xs, ys = np.transpose(place.tiles)
+                innermost[ys, xs] = index
+        return innermost
+
+
+def check_size(path: Path, field: str, width: int, height: int) -> None:
+    if not (1 <= width <= limits.MAP_SIDE and 1 <= height <= limits.MAP_SIDE):
+        message = f"{width:,} by {height:,} tiles is outside the limit"
+        raise refuse(path, f"{message} of 1 to {limits.MAP_SIDE:,} a side", field)
+
+
+def address_of(names: Iterable[str]) -> str:
+    """Join names into an address. A colon inside a name would read as another level."""
+    return ":".join(name.replace(":", "-").strip() for name in names)
+
+
+def place_on(
+    address: str, tiles: Sequence[tuple[int, int]] | NDArray[np.intp], thing: bool | None = None
+) -> PlaceSpec:
+    """The place on some distinct (x, y) tiles: as an area, if they fill one."""
+    spots = np.asarray(tiles)
+    corner = spots.min(axis=0)
+    size = spots.max(axis=0) - corner + 1
+    fills = size.prod() == len(spots)
+    ground = {"area": corner.tolist() + size.tolist()} if fills else {"tiles": spots.tolist()}
+    return PlaceSpec.model_validate({"address": address, "object": thing, **ground})

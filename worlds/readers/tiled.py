@@ -1,0 +1,152 @@
+"""Walls and places from the layers of a Tiled map."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.ecs.errors import suggest
+from townsfolk.worlds import limits
+from townsfolk.worlds.files import refuse
+from townsfolk.worlds.readers.tile_map import LEVELS, TileMap, address_of, place_on
+from townsfolk.worlds.readers.tiled_data import decode
+from townsfolk.worlds.readers.tiled_file import Layer, TiledFile
+from townsfolk.worlds.readers.tiled_shapes import Shape, shapes_in
+from townsfolk.worlds.schema import PlaceSpec, TileNames
+
+WALL_LAYERS = ("collisions", "collision", "walls", "wall")
+
+#: An address, whether it is an object (None leaves that to its depth), and some of its tiles.
+Patch = tuple[str, bool | None, NDArray[np.intp]]
+
+
+def tile_map_of(tiled: TiledFile, walls: str | None, painted: TileNames | None) -> TileMap:
+    if old := next((layer for layer in tiled.layers if layer.encoding == "xml"), None):
+        mend = "In Tiled, set Map > Map Properties > Tile Layer Format to CSV and save it again."
+        raise refuse(tiled.path, "the deprecated XML layer encoding is not read", old.field, mend)
+    walls = walls or next((name for name in WALL_LAYERS if _called(tiled, name)), None)
+    wanted = {"walls": walls or ""}
+    if painted:
+        levels = painted.model_dump(exclude={"names"})
+        wanted |= {f"painted.{level}": name for level, name in levels.items() if name}
+    found = {field: _called(tiled, name) if name else [] for field, name in wanted.items()}
+    if missing := [_missing(tiled, wanted[field], field) for field in found if not found[field]]:
+        raise TownsfolkError(*missing)
+
+    wall_layers = found.pop("walls")
+    blocked = _tile_ids(tiled, wall_layers) != 0
+    for layer in wall_layers:
+        for shape in shapes_in(tiled, layer, named=False):
+            blocked[shape.box] |= shape.covers
+    others = [layer for layer in tiled.layers if all(layer is not wall for wall in wall_layers)]
+    shapes = [shape for layer in others for shape in shapes_in(tiled, layer, named=True)]
+    paint = list(_painted(tiled, found, painted.names)) if painted else []
+    return TileMap(blocked, _merge([*paint, *_nested(tiled, shapes, paint)]))
+
+
+def _called(tiled: TiledFile, name: str) -> list[Layer]:
+    """The layers with a name or a path such as "house/walls", or inside a group that has it."""
+    name = name.strip().casefold()
+    return [
+        layer for layer in tiled.layers if f"/{name}/" in f"/{'/'.join(layer.names)}/".casefold()
+    ]
+
+
+def _missing(tiled: TiledFile, name: str, field: str) -> Problem:
+    names = list(dict.fromkeys(layer.names[-1] for layer in tiled.layers))
+    listing = f"Its layers are: {', '.join(map(repr, names)) or 'none'}."
+    if not name:
+        message = "no layer is called collision(s) or wall(s), so name the one with the walls"
+        return Problem(message, field, str(tiled.path), listing)
+    problem = Problem(f"there is no layer {name!r}", field, str(tiled.path))
+    return replace(problem, mend=suggest(name, names) or listing)
+
+
+def _tile_ids(tiled: TiledFile, layers: list[Layer]) -> NDArray[np.uint32]:
+    """The topmost tile of some layers, at each [y, x]."""
+    ids = np.zeros(tiled.shape, np.uint32)
+    for layer in layers:
+        for index, chunk in enumerate(layer.chunks):
+            count = chunk.width * chunk.height
+            try:
+                tiles = decode(chunk.data, layer.encoding, layer.compression, count)
+            except ValueError as error:
+                part = f"chunks[{index}]" if len(layer.chunks) > 1 else "data"
+                raise refuse(tiled.path, str(error), f"{layer.field}.{part}") from None
+            tiles = tiles.reshape(chunk.height, chunk.width)
+            x, y = chunk.x - tiled.origin[0], chunk.y - tiled.origin[1]
+            np.copyto(ids[y : y + chunk.height, x : x + chunk.width], tiles, where=tiles != 0)
+    return ids
+
+
+def _painted(
+    tiled: TiledFile, levels: dict[str, list[Layer]], names: dict[int, str]
+) -> Iterator[Patch]:
+    """A place for each stack of sector, arena and object tiles."""
+    grids = {field: _tile_ids(tiled, layers) for field, layers in levels.items()}
+    stacks = np.zeros(tiled.shape, np.int64)
+    problems = []
+    for field, grid in grids.items():
+        ids, inverse = np.unique(grid, return_inverse=True)
+        stacks = stacks * len(ids) + inverse.reshape(tiled.shape)
+        for tile in sorted(set(ids.tolist()) - names.keys() - {0}):
+            y, x = np.argwhere(grid == tile)[0]
+            message = f"tile {tile}, at ({x}, {y}) of {levels[field][0].field}, has no name"
+            problems.append(Problem(message, "painted.names", str(tiled.path)))
+    if problems:
+        raise TownsfolkError(*problems)
+    dense = np.unique(stacks, return_inverse=True)[1].reshape(tiled.shape)
+    for ys, xs in ndimage.value_indices(dense).values():
+        stack = {field: tile for field, grid in grids.items() if (tile := grid[ys[0], xs[0]])}
+        if stack:
+            thing = ("painted.objects" in stack and len(stack) < LEVELS) or None
+            yield address_of(names[t] for t in stack.values()), thing, np.column_stack([xs, ys])
+
+
+def _nested(tiled: TiledFile, shapes: list[Shape], paint: list[Patch]) -> Iterator[Patch]:
+    """Each shape goes in the innermost room that holds it all, unless its name is an address."""
+    rooms: list[list[str]] = [[]]
+    room_at = np.zeros(tiled.shape, np.int32)
+    for address, thing, tiles in paint:
+        room_at[tiles[:, 1], tiles[:, 0]] = len(rooms)
+        rooms.append(address.split(":")[: -1 if thing else LEVELS - 1])
+    for shape in sorted(shapes, key=lambda shape: (shape.thing, -shape.covers.sum())):
+        names = [name.strip() for name in shape.name.split(":")]
+        if len(names) > LEVELS or not all(0 < len(name) <= limits.NAME_LENGTH for name in names):
+            mend = f"Give 1 to {LEVELS} names of up to {limits.NAME_LENGTH} characters."
+            message = f"{shape.name[: limits.NAME_LENGTH]!r} is not a name or an address"
+            raise refuse(tiled.path, message, f"{shape.field}.name", mend)
+        if len(names) == 1:
+            around = _shared([rooms[i] for i in np.unique(room_at[shape.box][shape.covers])])
+            names = around if around[-1:] == names and not shape.thing else around + names
+        if not shape.thing and len(names) < LEVELS:
+            room_at[shape.box][shape.covers] = len(rooms)
+            rooms.append(names)
+        yield address_of(names), shape.thing or None, shape.tiles()
+
+
+def _shared(addresses: list[list[str]]) -> list[str]:
+    """The start that some addresses have in common."""
+    first = addresses[0]
+    while any(address[: len(first)] != first for address in addresses):
+        first = first[:-1]
+    return first
+
+
+def _merge(patches: list[Patch]) -> list[PlaceSpec]:
+    ground: dict[str, list[NDArray[np.intp]]] = defaultdict(list)
+    things = {address for address, thing, _ in patches if thing}
+    for address, _, tiles in patches:
+        ground[address].append(tiles)
+    return [
+        place_on(
+            address,
+            parts[0] if len(parts) == 1 else np.unique(np.concatenate(parts), axis=0),
+            address in things or None,
+        )
+        for address, parts in ground.items()
+    ]

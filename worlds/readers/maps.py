@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from townsfolk.components.validation import validate
 from townsfolk.worlds.files import read_document, refuse
 from townsfolk.worlds.readers.maze import read_maze
 from townsfolk.worlds.readers.movingai import read_movingai
@@ -11,7 +12,6 @@ from townsfolk.worlds.readers.tile_map import TileMap
 from townsfolk.worlds.readers.tiled import tile_map_of
 from townsfolk.worlds.readers.tiled_file import read_tmj, read_tmx
 from townsfolk.worlds.schema import TileNames
-from townsfolk.worlds.validation import validate
 
 __all__ = ["TileMap", "load_map"]
 

@@ -9,7 +9,7 @@ import zlib
 from typing import Any
 
 import numpy as np
-import zstd  # type: ignore[import-not-found]
+import zstd  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 
 TILE_ID = np.dtype("<u4")

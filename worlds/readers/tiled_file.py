@@ -8,11 +8,11 @@ from xml.etree import ElementTree
 
 from pydantic import Field
 
+from townsfolk.components.validation import validate
 from townsfolk.worlds import limits
 from townsfolk.worlds.files import read_text, refuse
 from townsfolk.worlds.readers.foreign import Foreign
 from townsfolk.worlds.readers.tile_map import check_size
-from townsfolk.worlds.validation import validate
 
 Pixels = Annotated[int, Field(gt=0, le=1_000_000)]
 _KINDS = {"layer": "tilelayer", "objectgroup": "objectgroup", "group": "group"}

@@ -43,7 +43,8 @@ class Shape:
     covers: NDArray[np.bool_]
 
     def tiles(self) -> NDArray[np.intp]:
-        return np.argwhere(self.covers)[:, ::-1] + (self.box[1].start, self.box[0].start)
+        ys, xs = np.nonzero(self.covers)
+        return np.column_stack([xs + self.box[1].start, ys + self.box[0].start])
 
 
 def shapes_in(tiled: TiledFile, layer: Layer, named: bool) -> Iterator[Shape]:

@@ -1,0 +1,84 @@
+"""One agent.json as an agent of a scenario."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from townsfolk.components.validation import validate
+from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.ecs.errors import suggest
+from townsfolk.worlds.files import read_document
+from townsfolk.worlds.origin import Origin
+from townsfolk.worlds.readers.mavis_files import PERSONA, SETTINGS, AgentFile, given
+from townsfolk.worlds.readers.mavis_town import Town
+from townsfolk.worlds.readers.tile_map import address_of
+from townsfolk.worlds.schema import AgentSpec
+
+
+@dataclass(frozen=True)
+class Resident:
+    path: Path
+    file: AgentFile
+    spec: AgentSpec
+    #: The (file, field) behind each field of the spec.
+    fields: dict[str, tuple[str, str]]
+
+
+def read_agent(path: Path, minutes_per_tick: float) -> Resident:
+    file = validate(AgentFile, read_document(path), str(path))
+    sources = {
+        "name": "name",
+        "at": "coord",
+        "home": "spatial.address.living_area",
+        "knows": "spatial.tree",
+        "routine": "scratch.daily_plan",
+        "role_type": "role_type",
+        "goals": "goals" if file.initial_tendency is None else "initial_tendency",
+        **{f"persona.{name}": source for name, source in PERSONA.items()},
+        **{f"settings.{name}": source for name, source in SETTINGS.items()},
+    }
+    fields = {name: (str(path), source) for name, source in sources.items()}
+    role_type = file.role_type.lower()
+    table = {
+        "name": file.name,
+        "at": file.coord,
+        "role_type": role_type,
+        "no_sleep": file.no_sleep or role_type == "ai_tool",
+        "goals": file.goals if file.initial_tendency is None else file.initial_tendency,
+        "persona": given(file, PERSONA),
+        "settings": file.settings(minutes_per_tick),
+    }
+    try:
+        return Resident(path, file, validate(AgentSpec, table), fields)
+    except TownsfolkError as error:
+        raise TownsfolkError(*map(Origin(str(path), fields).locate, error.problems)) from None
+
+
+def home_of(resident: Resident, town: Town) -> str | None:
+    """The living area down to its arena. One that the map lacks is kept, to be reported."""
+    names = resident.file.spatial.address.living_area
+    names = (names if town.find(names[:2]) else names[1:])[:2]
+    return town.find(names) or address_of(names) or None
+
+
+def knowledge_of(resident: Resident, town: Town) -> tuple[list[str], list[Problem]]:
+    """The innermost places of an agent's tree, and a warning for each that the map lacks."""
+    known, warnings = [], []
+    for world, sectors in resident.file.spatial.tree.items():
+        for names, is_leaf in _branches(sectors):
+            if address := town.find(names):
+                known += [address] * is_leaf
+            elif (outer := town.find(names[:-1]) if names[:-1] else "") is not None:
+                field = ".".join(["spatial.tree", world, *names[:-1]])
+                message = f"the map has no place {address_of(names)!r}, so it is left out"
+                mend = suggest(names[-1], town.inside(outer))
+                warnings.append(Problem(message, field, str(resident.path), mend, warning=True))
+    return list(dict.fromkeys(known)), warnings
+
+
+def _branches(sectors: dict[str, dict[str, list[str]]]) -> Iterator[tuple[list[str], bool]]:
+    for sector, arenas in sectors.items():
+        yield [sector], not arenas
+        for arena, objects in arenas.items():
+            yield [sector, arena], not objects
+            yield from (([sector, arena, name], True) for name in objects)

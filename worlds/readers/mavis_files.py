@@ -1,0 +1,128 @@
+"""The keys that are read from the files of a MAVIS world, and where each goes in a scenario."""
+
+from functools import reduce
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from townsfolk.worlds.readers.foreign import Foreign
+from townsfolk.worlds.schema import GoalWeights
+
+SETTINGS = {
+    "radius": "percept.vision_r",
+    "bandwidth": "percept.att_bandwidth",
+    "retention": "associate.retention",
+    "reflection_threshold": "think.poignancy_max",
+    "tendency_window": "think.tendency_window",
+    "tendency_refresh_minutes": "think.tendency_refresh",
+    "tendency_decay_per_hour": "think.tendency_decay_per_hour",
+}
+PERSONA = {
+    "age": "scratch.age",
+    "traits": "scratch.innate",
+    "background": "scratch.learned",
+    "lifestyle": "scratch.lifestyle",
+    "daily_plan": "scratch.daily_plan",
+    "currently": "currently",
+    "directive": "role_directive",
+    "idle_text": "idle_text",
+}
+
+
+def _joined(text: Any) -> Any:
+    return "; ".join(map(str, text)) if isinstance(text, list) else text
+
+
+def _split(address: Any) -> Any:
+    return address.split(":") if isinstance(address, str) else address
+
+
+def _keys(objects: Any) -> Any:
+    return list(objects or ()) if objects is None or isinstance(objects, dict) else objects
+
+
+def _arenas(arenas: Any) -> Any:
+    is_names = isinstance(arenas, list) and all(isinstance(name, str) for name in arenas)
+    return dict.fromkeys(arenas) if is_names else arenas
+
+
+Prose = Annotated[str, BeforeValidator(_joined)]
+Arenas = Annotated[
+    dict[str, Annotated[list[str], BeforeValidator(_keys)]], BeforeValidator(_arenas)
+]
+
+
+def given(model: Foreign, paths: dict[str, str]) -> dict[str, Any]:
+    """The values at some dotted paths, under new names."""
+    values = {name: reduce(getattr, path.split("."), model) for name, path in paths.items()}
+    return {name: value for name, value in values.items() if value is not None}
+
+
+class _Percept(Foreign):
+    vision_r: int | None = None
+    att_bandwidth: int | None = None
+
+
+class _Think(Foreign):
+    poignancy_max: float | None = None
+    tendency_window: int | None = None
+    tendency_refresh: float | None = None
+    tendency_decay_per_hour: float | None = None
+
+
+class _Associate(Foreign):
+    retention: int | None = None
+
+
+class Tuning(Foreign):
+    """Settings for a world or for one agent. Models and their keys are not read."""
+
+    percept: _Percept = Field(default_factory=_Percept)
+    think: _Think = Field(default_factory=_Think)
+    associate: _Associate = Field(default_factory=_Associate)
+
+    def settings(self, minutes_per_tick: float) -> dict[str, Any]:
+        settings = given(self, SETTINGS)
+        if "tendency_refresh_minutes" in settings:
+            settings["tendency_refresh_minutes"] *= minutes_per_tick
+        return settings
+
+
+class ConfigFile(Foreign):
+    agent: Tuning = Field(default_factory=Tuning)
+
+
+class GovernanceFile(Foreign):
+    roles: dict[str, GoalWeights] = {}
+
+
+class _Scratch(Foreign):
+    age: str | None = None
+    innate: Prose | None = None
+    learned: Prose | None = None
+    lifestyle: Prose | None = None
+    daily_plan: Prose | None = None
+
+
+class _Addresses(Foreign):
+    living_area: Annotated[list[str], BeforeValidator(_split)] = []
+
+
+class _Spatial(Foreign):
+    address: _Addresses = Field(default_factory=_Addresses)
+    tree: dict[str, dict[str, Arenas]] = {}
+
+
+class AgentFile(Tuning):
+    name: str
+    coord: tuple[int, int] | None = None
+    currently: Prose | None = None
+    scratch: _Scratch = Field(default_factory=_Scratch)
+    spatial: _Spatial
+    role_type: str = "user"
+    initial_tendency: dict[str, float] | None = None
+    goals: dict[str, float] = {}
+    role_directive: Prose | None = None
+    no_sleep: bool = False
+    idle_text: str | None = None
+    duty: Any = None

@@ -1,0 +1,77 @@
+"""townsfolk.toml: what a MAVIS world lacks, in the words of a scenario file."""
+
+from typing import Any
+
+from pydantic import Field
+
+from townsfolk.components.settings import Settings, Strict
+from townsfolk.ecs import Clock, Problem
+from townsfolk.ecs.errors import unknown
+from townsfolk.worlds import limits
+from townsfolk.worlds.origin import Origin
+from townsfolk.worlds.schema import ActivitySpec, AgentSpec, Name, PlaceSpec, RoleSpec, Text
+from townsfolk.worlds.times import Moment
+
+
+class Overlay(Strict):
+    description: Text = ""
+    start: Moment = Clock().start
+    minutes_per_tick: float = Field(
+        1, ge=limits.SHORTEST_TICK_MINUTES, le=limits.LONGEST_TICK_MINUTES
+    )
+    settings: Settings = Field(default_factory=Settings)
+    wording: dict[str, Any] = {}
+    places: list[PlaceSpec] = []
+    activities: dict[Name, ActivitySpec] = {}
+    roles: dict[Name, RoleSpec] = {}
+    #: Changes to the imported agents, by name.
+    agents: list[AgentSpec] = []
+
+    def strangers(self, names: list[str]) -> list[Problem]:
+        return [
+            unknown("agent", agent.name, names, f"agents[{index}].name")
+            for index, agent in enumerate(self.agents)
+            if agent.name not in names
+        ]
+
+    def apply(self, table: dict[str, Any], origin: Origin, file: str) -> None:
+        """Lay it over an imported scenario, and note which fields are now its own."""
+        changes = self.model_dump(exclude_unset=True)
+        for index, place in enumerate(changes.pop("places", [])):
+            origin.fields[f"places[{len(table['places'])}]"] = (file, f"places[{index}]")
+            _claim(origin, f"places[{len(table['places'])}]", place, file, f"places[{index}]")
+            table["places"].append(place)
+        rows = {agent["name"]: row for row, agent in enumerate(table["agents"])}
+        for index, change in enumerate(changes.pop("agents", [])):
+            row = rows[change.pop("name")]
+            agent, role = table["agents"][row], self.roles.get(change.get("role"))
+            if role and role.routine is not None:
+                agent.pop("routine", None)
+            _claim(origin, f"agents[{row}]", change, file, f"agents[{index}]")
+            # Weights make sense only together, so they are replaced and not merged.
+            agent |= {key: change.pop(key) for key in ("goals", "constraints") if key in change}
+            _merge(agent, change)
+        _claim(origin, "", changes, file, "")
+        _merge(table, changes)
+
+
+def _merge(table: dict[str, Any], changes: dict[str, Any]) -> None:
+    for key, value in changes.items():
+        if isinstance(value, dict) and isinstance(table.get(key), dict):
+            _merge(table[key], value)
+        else:
+            table[key] = value
+
+
+def _claim(origin: Origin, field: str, value: Any, file: str, source: str) -> None:
+    """Record the overlay as the source of everything inside a value."""
+    if isinstance(value, dict):
+        steps = {f".{key}": inner for key, inner in value.items()}
+    else:
+        steps = (
+            {f"[{i}]": inner for i, inner in enumerate(value)} if isinstance(value, list) else {}
+        )
+    for step, inner in steps.items():
+        inner_field, inner_source = (field + step).lstrip("."), (source + step).lstrip(".")
+        origin.fields[inner_field] = (file, inner_source)
+        _claim(origin, inner_field, inner, file, inner_source)

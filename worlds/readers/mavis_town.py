@@ -1,0 +1,87 @@
+"""What the names of an imported map say about its places."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from townsfolk.worlds.files import read_document
+from townsfolk.worlds.readers.lexicon import DATA, Lexicon, ends_with, units, words
+from townsfolk.worlds.readers.tile_map import LEVELS, address_of
+from townsfolk.worlds.schema import ActivitySpec, PlaceSpec
+
+
+def within(address: str, outer: str) -> bool:
+    return f"{address}:".startswith(f"{outer}:")
+
+
+def sector_of(address: str) -> str:
+    return address.partition(":")[0]
+
+
+def _lineage(address: str) -> list[str]:
+    names = address.split(":")
+    return [":".join(names[:depth]) for depth in range(1, len(names) + 1)]
+
+
+class Town:
+    """The places of a map by address, with what can be done in each."""
+
+    def __init__(self, places: list[PlaceSpec], activities: Mapping[str, ActivitySpec]) -> None:
+        self._spots: dict[str, tuple[int, int]] = {}
+        for place in places:
+            for address in _lineage(place.address):
+                self._spots.setdefault(address, place.area[:2] if place.area else place.tiles[0])
+        self._spelling = {address.casefold(): address for address in self._spots}
+        #: The addresses that end in each name, by the units of the name.
+        self.named: dict[tuple[str, ...], list[str]] = defaultdict(list)
+        #: The activities of the objects in each place.
+        self.offers: dict[str, set[str]] = {address: set() for address in self._spots}
+        #: The sectors where somebody lives.
+        self.inhabited: set[str] = set()
+        uses = _uses(activities)
+        for address in self._spots:
+            self.named[units(name := address.rpartition(":")[2])].append(address)
+            if address.count(":") == LEVELS - 1:
+                found = [(len(word), offered) for word, offered in uses.read(name) if offered]
+                for outer in _lineage(address):
+                    self.offers[outer].update(max(found)[1] if found else ())
+
+    def find(self, names: Iterable[str]) -> str | None:
+        """An address as the map spells it."""
+        return self._spelling.get(address_of(names).casefold())
+
+    def inside(self, address: str) -> list[str]:
+        """The names one level down; for "", the sectors."""
+        parts = (each.rpartition(":") for each in self._spots)
+        return [name for outer, _, name in parts if outer == address]
+
+    def distance(self, one: str, other: str) -> int:
+        return int(np.abs(np.subtract(self._spots[one], self._spots[other])).sum())
+
+    def rules(self, visited: Iterable[str]) -> list[dict[str, Any]]:
+        """The rules that names imply. Places `visited` by outsiders are opened to them."""
+        rules: dict[str, dict[str, Any]] = defaultdict(dict)
+        for address in visited:
+            if sector_of(address) in self.inhabited:
+                rules[address]["private"] = False
+        for address, offers in self.offers.items():
+            if address.count(":") == LEVELS - 1:
+                if not offers and not ends_with(address, words().places.fixtures):
+                    rules[address]["activities"] = list(words().general)
+            elif address not in self.inhabited and ends_with(address, words().places.outdoors):
+                rules[address] |= {"outdoors": True, "private": False}
+        return [{"address": address, **rules[address]} for address in sorted(rules)]
+
+
+def _uses(added: Mapping[str, ActivitySpec]) -> Lexicon[list[str]]:
+    """The activities that each word in an object's name stands for."""
+    standard = read_document(DATA / "everyday.toml")["activities"]
+    lists = {name: activity.get("words", []) for name, activity in standard.items()}
+    lists |= {name: spec.words for name, spec in added.items() if "words" in spec.model_fields_set}
+    uses = defaultdict(list)
+    for activity, phrases in lists.items():
+        for phrase in phrases:
+            uses[phrase].append(activity)
+    return Lexicon(uses.items())

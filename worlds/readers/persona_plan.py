@@ -1,0 +1,109 @@
+"""What a persona's clauses say about the day: habits, and stretches spent on one thing."""
+
+from dataclasses import dataclass, field
+
+from townsfolk.worlds.readers.lexicon import Deed, Period, words
+from townsfolk.worlds.readers.mavis_town import sector_of, within
+from townsfolk.worlds.readers.persona_text import DAY, HALF_DAY, Clause
+from townsfolk.worlds.readers.tile_map import LEVELS
+
+MEALS = ("breakfast", "lunch", "dinner")
+#: With nothing else to go by, 7 is in the morning and 6 in the evening.
+DAYTIME = 12.9
+
+
+@dataclass
+class Stint:
+    """A stretch of the day. What the text leaves open is None."""
+
+    begins: float | None = None
+    ends: float | None = None
+    period: Period | None = None
+    hours: float | None = None
+    deed: Deed | None = None
+    place: str | None = None
+
+
+@dataclass
+class Outline:
+    """One person's day, as far as their text gives it."""
+
+    home: str
+    #: Every place that they know, with the places round it.
+    known: set[str]
+    habits: dict[str, float] = field(default_factory=dict)
+    meal_places: dict[str, str] = field(default_factory=dict)
+    stints: list[Stint] = field(default_factory=list)
+
+    def place(self, mentions: list[list[str]], context: str | None = None) -> str | None:
+        """The place that some names mean together: "the library at the college" is the library."""
+        found = None
+        for addresses in sorted(mentions, key=lambda each: each[0].count(":")):
+            outer = found or (context and sector_of(context))
+            fitting = [address for address in addresses if outer and within(address, outer)]
+            if not fitting and not found:
+                fitting = self._meant(addresses)
+            found = fitting[0] if fitting else found
+        return found
+
+    def _meant(self, addresses: list[str]) -> list[str]:
+        """Of places with one name: that at home, or else the only one known, or the only one."""
+        for outer in (self.home, sector_of(self.home)):
+            if own := [address for address in addresses if within(address, outer)]:
+                return own
+        known = [address for address in addresses if address in self.known]
+        # An object's name is too common a word to send anybody where they have never been.
+        choices = known or [address for address in addresses if address.count(":") < LEVELS - 1]
+        return choices if len(choices) == 1 else []
+
+    def note_habits(self, clause: Clause) -> None:
+        if len(clause.times) == 2 and clause.habits == ["bed"]:
+            clause.habits.append("wake")
+        for habit, hour in zip(clause.habits, clause.times, strict=False):
+            # "Eats at 7pm" is not lunch.
+            if habit == "lunch" and hour.certain:
+                habit = min(MEALS, key=lambda meal: abs(words().habits[meal].around - hour.value))
+            if habit not in MEALS or not clause.deed:
+                self.habits[habit] = hour.near(words().habits[habit].around)
+        if place := self.home if clause.home else self.place(clause.places):
+            self.meal_places |= {habit: place for habit in clause.habits if habit in MEALS}
+
+    def note_plan(self, clause: Clause) -> None:
+        last = self.stints[-1] if self.stints else None
+        around = clause.period.around if clause.period else DAYTIME
+        begins = next((hour.near(around) for hour in clause.times if not hour.is_end), None)
+        if clause.stop or ((clause.habits or clause.home) and not clause.deed):
+            if last and last.ends is None and clause.times and (clause.stop or clause.home):
+                last.ends = _end(last, clause)
+            return
+        if {"bed", "wake"} & set(clause.habits):
+            return
+        place = self.place(clause.places, last.place if last else None)
+        if clause.home and not (place and within(place, sector_of(self.home))):
+            place = self.home or None
+        if last and begins is None and _continues(last, clause, place):
+            last.deed, last.hours = last.deed or clause.deed, last.hours or clause.hours
+            last.place = max(last.place or "", place or "", key=len) or None
+            if last.period and clause.period:
+                span = (last.period.span[0], clause.period.span[1])
+                last.period = last.period.model_copy(update={"span": span})
+        elif place or clause.deed:
+            last = Stint(begins, None, clause.period, clause.hours, clause.deed, place)
+            self.stints.append(last)
+        if last and any(hour.is_end for hour in clause.times):
+            last.ends = _end(last, clause)
+
+
+def _continues(last: Stint, clause: Clause, place: str | None) -> bool:
+    """Whether a clause only says more about the stint before it."""
+    if last.ends is not None or (clause.period and (last.deed or place)):
+        return False
+    if last.deed and clause.deed and last.deed.activity != clause.deed.activity:
+        return False
+    return not (place and last.place) or within(place, last.place) or within(last.place, place)
+
+
+def _end(stint: Stint, clause: Clause) -> float:
+    begins = stint.begins if stint.begins is not None else words().working_day[0]
+    # The first such hour after it begins.
+    return clause.times[-1].near((begins + HALF_DAY / 2 + 0.01) % DAY)

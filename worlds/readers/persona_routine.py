@@ -1,0 +1,197 @@
+"""A whole routine from a persona: what its text says, and an ordinary day round that."""
+
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import time
+from typing import Any
+
+from townsfolk.worlds import limits
+from townsfolk.worlds.readers.lexicon import words
+from townsfolk.worlds.readers.mavis_town import Town, sector_of, within
+from townsfolk.worlds.readers.persona_plan import MEALS, Outline, Stint
+from townsfolk.worlds.readers.persona_text import DAY, PersonaReader
+from townsfolk.worlds.schema import AgentSpec
+
+# Lengths are in hours.
+WASH_AFTER, BREAKFAST_AFTER, READY_AFTER = 0.1, 0.5, 1.0
+MEAL, VISIT, OUTING, SITTING, SHORTEST = 0.75, 1.5, 1.25, 3.0, 0.25
+USUAL_SLEEP = 8
+#: Breakfast and dinner this far apart have a lunch between them.
+LUNCH_GAP = 7
+#: A plan that fills less than this leaves room for the person's trade.
+BUSY_DAY = 4
+#: Outings go at least this many tiles from home, where the town allows.
+FAR = 50
+DESK_WORK = ("work", "study")
+
+
+@dataclass(frozen=True)
+class Span:
+    """Hours count from the midnight before waking, so a late night runs past 24."""
+
+    begins: float
+    ends: float
+    activity: str | None
+    place: str | None
+
+
+def routine_of(agent: AgentSpec, employed: bool, town: Town, reader: PersonaReader) -> list[Any]:
+    """The blocks of an agent's routine, as a scenario file would give them."""
+    home = town.find((agent.home or "").split(":")) or ""
+    known = {":".join(a.split(":")[:depth]) for a in agent.knows for depth in (1, 2, 3)}
+    outline = Outline(home, known)
+    lifestyle = reader.clauses(agent.persona.lifestyle)
+    plan = reader.clauses(agent.persona.daily_plan)
+    for clause in [*lifestyle, *plan]:
+        outline.note_habits(clause)
+    for clause in plan or [clause for clause in lifestyle if clause.times or clause.period]:
+        outline.note_plan(clause)
+    trade, mentions = reader.calling(agent.persona.background)
+    trade = None if trade == "idle" else trade or ("work" if employed else None)
+    day = _Day(outline, town, trade, outline.place(mentions))
+    for stint, following in zip(outline.stints, [*outline.stints[1:], None], strict=False):
+        day.add(stint, following)
+    if agent.no_sleep:
+        return [_block(span) for span in day.spans][: limits.ROUTINE_BLOCKS]
+    day.add_trade()
+    day.add_outings(zlib.crc32(agent.name.encode()))
+    return list(day.blocks())[: limits.ROUTINE_BLOCKS]
+
+
+class _Day:
+    def __init__(self, outline: Outline, town: Town, trade: str | None, workplace: str | None):
+        self.outline, self.town, self.trade, self.workplace = outline, town, trade, workplace
+        self.spans: list[Span] = []
+        habits, usual = outline.habits, words().habits
+        self.wake = habits.get("wake", (habits.get("bed", usual["bed"].around) + USUAL_SLEEP) % DAY)
+        self.bed = self._today(habits.get("bed", self.wake))
+        if self.bed - self.wake < READY_AFTER:
+            self.bed = self.wake + DAY - USUAL_SLEEP
+        dinner = self.wake + usual["dinner"].around - usual["wake"].around
+        self.meals = {"breakfast": self.wake + BREAKFAST_AFTER, "dinner": dinner}
+        self.meals |= {meal: self._today(habits[meal]) for meal in MEALS if meal in habits}
+        breakfast, dinner = self.meals["breakfast"], self.meals["dinner"]
+        if dinner - breakfast >= LUNCH_GAP:
+            self.meals.setdefault("lunch", round((breakfast + dinner) * 2) / 4)
+
+    def _today(self, hour: float) -> float:
+        return self.wake + (hour - self.wake) % DAY
+
+    def _start(self, stint: Stint) -> float | None:
+        if stint.begins is not None:
+            return self._today(stint.begins)
+        return max(stint.period.span[0], self.wake + READY_AFTER) if stint.period else None
+
+    def add(self, stint: Stint, following: Stint | None) -> None:
+        activity, place = self._settle(stint)
+        opens, closes = words().working_day
+        earliest = self.spans[-1].ends if self.spans else max(opens, self.wake + READY_AFTER)
+        begins = earliest if (start := self._start(stint)) is None else start
+        usual = stint.deed.hours if stint.deed else closes - opens if activity else VISIT
+        if stint.ends is not None:
+            ends = begins + (stint.ends - begins) % DAY
+        elif stint.hours:
+            ends = begins + stint.hours
+        elif stint.period and stint.begins is None and not (stint.deed and stint.deed.brief):
+            ends = stint.period.span[1]
+        elif activity in DESK_WORK:
+            ends = min(begins + usual, max(closes, begins + SITTING))
+        else:
+            ends = begins + min(usual, SITTING)
+        if following and (next_start := self._start(following)) and next_start > begins:
+            ends = min(ends, next_start)
+        if (ends := min(ends, self.bed)) - begins >= SHORTEST:
+            self.spans.append(Span(begins, ends, activity, place))
+
+    def _settle(self, stint: Stint) -> tuple[str | None, str | None]:
+        """The activity and the place of a stint whose text may give only one of them."""
+        activity, place = stint.deed.activity if stint.deed else None, stint.place
+        if place is None:
+            if activity in DESK_WORK:
+                return self._at(activity, self.workplace or self.outline.home or None)
+            venues = [venue for venue, offered in self._venues() if offered == activity]
+            return activity, venues[0] if venues else None
+        offers = self.town.offers[place]
+        at_work = self.workplace is not None and within(place, sector_of(self.workplace))
+        if activity is None and (at_work or not offers & set(words().places.outings)):
+            works = self.trade in DESK_WORK or offers & set(DESK_WORK) or not offers
+            activity = ("study" if self.trade == "study" else "work") if works else None
+        return self._at(activity, place)
+
+    def _at(self, activity: str | None, place: str | None) -> tuple[str | None, str | None]:
+        """Prefer what the furniture is for: writing in a library is study."""
+        if place and activity in DESK_WORK and activity not in self.town.offers[place]:
+            activity = next((a for a in DESK_WORK if a in self.town.offers[place]), activity)
+        return activity, place
+
+    def _venues(self) -> list[tuple[str, str]]:
+        """The known sectors where nobody lives, each with what people go there for."""
+        sectors = sorted({sector_of(a) for a in self.outline.known} - self.town.inhabited)
+        outings = words().places.outings
+        return [(s, a) for s in sectors for a in outings if a in self.town.offers[s]]
+
+    def _gaps(self, length: float) -> list[tuple[float, float]]:
+        """The free stretches of the waking day that are at least so long."""
+        taken = [(span.begins, span.ends) for span in self.spans]
+        taken += [(hour, hour + MEAL) for hour in self.meals.values()]
+        gaps, free = [], self.wake + READY_AFTER
+        for begins, ends in sorted([*taken, (self.bed - MEAL, self.bed)]):
+            if min(begins, self.bed) - free >= length:
+                gaps.append((free, begins))
+            free = max(free, ends)
+        return gaps
+
+    def add_trade(self) -> None:
+        """Two sittings before dinner, for somebody with a trade and no hours."""
+        planned = sum(span.ends - span.begins for span in self.spans)
+        if self.trade is None or planned >= BUSY_DAY:
+            return
+        place = self.workplace or self.outline.home or None
+        if place and not self.workplace and self.trade not in self.town.offers[place]:
+            wider = sector_of(place)
+            place = wider if self.trade in self.town.offers[wider] else place
+        for begins, ends in self._gaps(VISIT)[:2]:
+            if begins < self.meals["dinner"]:
+                ends = min(ends, begins + SITTING)
+                self.spans.append(Span(begins, ends, *self._at(self.trade, place)))
+
+    def add_outings(self, luck: int) -> None:
+        """One outing a day, or two for somebody who would otherwise stay at home."""
+        home = self.outline.home
+        away = {sector_of(s.place) for s in self.spans if s.place} - {sector_of(home)}
+        venues = [venue for venue in self._venues() if venue[0] not in away]
+        for _ in range(1 if away else 2):
+            if not (home and venues and (gaps := self._gaps(OUTING))):
+                return
+            far = min(FAR, max(self.town.distance(home, place) for place, _ in venues))
+            choices = [venue for venue in venues if self.town.distance(home, venue[0]) >= far]
+            luck, pick = divmod(luck, len(choices))
+            luck, slot = divmod(luck, len(gaps))
+            (place, activity), (begins, ends) = choices[pick], gaps[slot]
+            begins = min(begins + luck % 4 * SHORTEST, ends - OUTING)
+            self.spans.append(Span(begins, begins + OUTING, activity, place))
+            venues = [venue for venue in venues if venue[0] != place]
+
+    def blocks(self) -> Iterator[dict[str, Any]]:
+        yield _block(Span(self.bed, self.wake, "sleep", "home" if self.outline.home else None))
+        yield {"at": _clock(self.wake + WASH_AFTER), "activity": "wash"}
+        spans = self.spans
+        for meal, hour in sorted(self.meals.items(), key=lambda item: item[1]):
+            place = self.outline.meal_places.get(meal)
+            where = {"place": place} if place and "eat" in self.town.offers[place] else {}
+            yield {"at": _clock(hour), "activity": "eat", **where}
+            before = [replace(span, ends=min(span.ends, hour)) for span in spans]
+            after = [replace(span, begins=max(span.begins, hour + MEAL)) for span in spans]
+            spans = [span for span in before + after if span.ends - span.begins >= SHORTEST]
+        yield from map(_block, sorted(spans, key=lambda span: span.begins))
+
+
+def _clock(hour: float) -> time:
+    return time(*divmod(round(hour * 60) % (DAY * 60), 60))
+
+
+def _block(span: Span) -> dict[str, Any]:
+    block = {"activity": span.activity, "place": span.place}
+    given = {key: value for key, value in block.items() if value}
+    return {"at": _clock(span.begins), "until": _clock(span.ends), **given}

@@ -1,0 +1,148 @@
+"""A persona's text as clauses: the times, places and doings that each one names."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from townsfolk.worlds.readers.lexicon import Deed, Lexicon, Period, words
+from townsfolk.worlds.readers.mavis_town import Town
+
+DAY, HALF_DAY = 24, 12
+_NUMBER = re.compile(r"([0-9]{1,2})(?:[:.]([0-5][0-9]))?")
+
+
+class Token(NamedTuple):
+    kind: str
+    value: Any = None
+
+
+@dataclass(frozen=True)
+class Hour:
+    """A time of day. Unless it is `certain`, it may be meant twelve hours later."""
+
+    value: float
+    certain: bool
+    is_end: bool
+
+    def near(self, around: float) -> float:
+        if self.certain:
+            return self.value
+        earliest = around - HALF_DAY / 2
+        return (earliest + (self.value - earliest) % HALF_DAY) % DAY
+
+
+@dataclass
+class Clause:
+    times: list[Hour] = field(default_factory=list)
+    period: Period | None = None
+    hours: float | None = None
+    #: For each place named, the addresses that it may mean.
+    places: list[list[str]] = field(default_factory=list)
+    habits: list[str] = field(default_factory=list)
+    deed: Deed | None = None
+    home: bool = False
+    stop: bool = False
+
+
+class PersonaReader:
+    """Reads text about the people of one town."""
+
+    def __init__(self, town: Town) -> None:
+        table = words()
+        places = [(" ".join(name), Token("place", at)) for name, at in town.named.items()]
+        self._plans = Lexicon(
+            [
+                *places,
+                *((w, Token(kind)) for kind, marks in table.marks.items() for w in marks),
+                *((w, Token("number", (n, False))) for w, n in table.numbers.items()),
+                *((w, Token("moment", hour)) for w, hour in table.moments.items()),
+                *((w, Token("period", period)) for period in table.periods for w in period.words),
+                *((w, Token("habit", name)) for name, h in table.habits.items() for w in h.words),
+                *((w, Token("deed", deed)) for deed in table.deeds for w in deed.words),
+                *((w, Token("other")) for w in table.unrelated["words"]),
+            ]
+        )
+        callings = ((w, Token("calling", c)) for c, each in table.callings.items() for w in each)
+        self._backgrounds = Lexicon([*places, *callings])
+
+    def calling(self, background: str) -> tuple[str | None, list[list[str]]]:
+        """The activity of somebody's trade, and the places that their background names."""
+        tokens = [token for _, token in self._backgrounds.read(background) if token]
+        trade = next((token.value for token in tokens if token.kind == "calling"), None)
+        return trade, [token.value for token in tokens if token.kind == "place"]
+
+    def clauses(self, text: str) -> list[Clause]:
+        runs: list[list[Token]] = [[]]
+        for piece, token in self._plans.read(text.replace("\n", ";")):
+            if token and token.kind == "pause":
+                runs.append([])
+            else:
+                runs[-1].append(token or _number(piece))
+        return [_clause(run) for run in runs if run]
+
+
+def _number(piece: str) -> Token:
+    """Its value, and whether it is written as on a clock."""
+    if not (found := _NUMBER.fullmatch(piece)) or int(found[1]) > DAY:
+        return Token("minutes", int(piece)) if found and not found[2] else Token("other")
+    value = int(found[1]) + int(found[2] or 0) / 60
+    if found[2] and piece.startswith("0"):
+        return Token("moment", value)
+    return Token("number", (value, bool(found[2])))
+
+
+def _clause(tokens: list[Token]) -> Clause:
+    clause = Clause()
+    for index, (kind, value) in enumerate(tokens):
+        if kind == "place":
+            clause.places.append(value)
+        elif kind == "habit" and value not in clause.habits:
+            clause.habits.append(value)
+        elif kind == "deed":
+            clause.deed = clause.deed or value
+        elif kind == "period":
+            clause.period = clause.period or value
+        elif kind == "number" and [token.kind for token in tokens[index + 1 :][:1]] == ["hours"]:
+            clause.hours = value[0]
+        elif kind in ("number", "moment") and (hour := _hour(tokens, index)):
+            clause.times.append(hour)
+        clause.home |= kind == "home"
+        clause.stop |= kind == "stop"
+    return clause
+
+
+def _hour(tokens: list[Token], index: int) -> Hour | None:
+    """The time that a number stands for, if the words round it make it one."""
+    before = [token.kind for token in tokens[max(index - 3, 0) : index] if token.kind != "period"]
+    after = [*tokens[index + 1 : index + 3], Token("other"), Token("other")]
+    is_end = before[-1:] == ["until"] or before[-2:] == ["until", "at"]
+    if tokens[index].kind == "moment" and after[0].kind != "pm":
+        return Hour(tokens[index].value, True, is_end)
+    value, on_clock = (
+        (tokens[index].value, True) if tokens[index].kind == "moment" else tokens[index].value
+    )
+    if after[0].kind == "oclock":
+        value += _past(after[1]) / 60
+    if after[0].kind in ("am", "pm"):
+        return Hour(value % HALF_DAY + HALF_DAY * (after[0].kind == "pm"), True, is_end)
+    begins_range = after[0].kind == "until" and after[1].kind == "number"
+    if not (on_clock or is_end or begins_range or after[0].kind == "oclock" or "at" in before[-1:]):
+        return None
+    hour = Hour(value % DAY, not 1 <= value < HALF_DAY + 1, is_end)
+    # "9 in the morning" has its period after it, and other languages put it before.
+    nearby = [*tokens[max(index - 1, 0) : index], *tokens[index + 1 : index + 4]]
+    for token in nearby:
+        if token.kind == "period":
+            return Hour(hour.near(token.value.around), True, is_end)
+        if token.kind in ("until", "habit"):
+            break
+    return hour
+
+
+def _past(token: Token) -> float:
+    """The minutes that follow an hour."""
+    if token.kind == "number":
+        return float(token.value[0])
+    if token.kind == "minutes":
+        return float(token.value)
+    return 30 if token.kind == "half" else 0

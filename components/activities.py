@@ -59,6 +59,8 @@ class Catalogue:
     emoji: list[str]
     #: The declared alignment of each activity with goals.
     goals: list[dict[str, float]]
+    #: One bit for each need that an activity offered somewhere restores.
+    findable_needs: int = 0
 
     def find(self, name: str) -> int:
         if name not in self.names:
@@ -134,6 +136,8 @@ class Plan(Pool):
     place: Int32 = column(NONE)
     once: Bool
     weight: Float32
+    #: It was added after the day was planned, and stands until it is over.
+    appointment: Bool
 
 
 class Agenda(Component):

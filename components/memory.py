@@ -86,5 +86,5 @@ class Happening(Component):
     subject: Int32 = column(NONE)
     object: Int32 = column(NONE)
     place: Int32 = column(NONE)
-    importance: UInt8
-    valence: Int8
+    importance: UInt8 = column(1)
+    valence: Float32

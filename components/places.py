@@ -31,7 +31,7 @@ class Places(NamedTuple):
     roles: Int64  # one bit for each role that may use it
     appeal: Float32
     ambience: Int16  # a row of `Atlas.ambiences`
-    first_tile: Int32  # `tiles[first_tile[p]:first_tile[p + 1]]` are its own, as y * width + x
+    first_tile: Int32  # `tiles[first_tile[p]:first_tile[p + 1]]` are its own, as y << 16 | x
     tiles: Int32
     first_offer: Int32  # likewise for the two arrays below
     offer_place: Int32
@@ -71,9 +71,12 @@ class Atlas:
     #: Change in each need for an hour spent there. The first row is for the open street.
     ambiences: Float32
 
+    def lineage(self, place: int) -> list[int]:
+        """The places from the sector down to this one."""
+        return [] if place == NONE else [*self.lineage(self.places.parent[place]), int(place)]
+
     def path(self, place: int) -> list[str]:
-        """The names from the sector down."""
-        return [] if place == NONE else [*self.path(self.places.parent[place]), self.names[place]]
+        return [self.names[step] for step in self.lineage(place)]
 
     def address(self, place: int) -> str:
         return SEPARATOR.join([self.world, *self.path(place)])

@@ -47,7 +47,7 @@ class Weights(Strict):
     mood: NotNegative = 0.3
     taste: NotNegative = 0.3
     variety: NotNegative = 0.2
-    curiosity: NotNegative = 2
+    curiosity: NotNegative = 1
 
 
 class Settings(Personal):
@@ -69,14 +69,14 @@ class Settings(Personal):
     mood_half_life_minutes: Positive = 90
     content_at: Level = 65
 
-    memory_half_life_hours: Positive = 6
     recency_weight: NotNegative = 0.5
     relevance_weight: NotNegative = 3
     importance_weight: NotNegative = 2
     recency_per_hour: float = Field(0.995, gt=0, le=1)
     naming_bonus: NotNegative = 0.5
+    feeling_bonus: NotNegative = 1
     recalled_per_decision: int = Field(5, ge=1, le=100)
-    recalled_per_subject: int = Field(6, ge=1, le=100)
+    recalled_per_subject: int = Field(8, ge=1, le=100)
 
     temperature: Positive = 0.08
     weights: Weights = Field(default_factory=Weights)

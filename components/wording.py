@@ -30,7 +30,8 @@ def template_over(*arguments: str) -> AfterValidator:
     return AfterValidator(check)
 
 
-Template = Annotated[str, template_over(*ARGUMENTS)]
+_PHRASE = template_over(*ARGUMENTS)
+Template = Annotated[str, _PHRASE]
 ActivityTemplate = Annotated[str, template_over("activity", *ARGUMENTS)]
 
 
@@ -46,6 +47,7 @@ class Wording(Strict):
     somebody: str
     outdoors: str
     object_in_place: Annotated[str, template_over("object", "place")]
+    activity_at_place: Annotated[str, template_over("activity", "place")]
     walk: str
     walk_emoji: str
     wait: str
@@ -64,6 +66,14 @@ class Wording(Strict):
     often_at: Template
     kind: Template
     hostile: Template
+
+    def templates(self) -> list[str]:
+        """Those that become phrases as they stand."""
+        return [
+            getattr(self, name)
+            for name, field in type(self).model_fields.items()
+            if _PHRASE in field.metadata
+        ]
 
 
 @dataclass(frozen=True)
@@ -87,6 +97,12 @@ class Glossary:
         if not inside:
             return sector
         return self.wording.object_in_place.format(object=inside[-1], place=sector)
+
+    def doing(self, activity: int, place: int) -> str:
+        label = self.catalogue.labels[activity]
+        if place == NONE:
+            return label
+        return self.wording.activity_at_place.format(activity=label, place=self.place(place))
 
     def sentence(
         self, template: str, subject: int = NONE, other: int = NONE, place: int = NONE

@@ -16,8 +16,8 @@ from townsfolk.ecs.arrays import (
 from townsfolk.ecs.clock import Clock
 from townsfolk.ecs.component import Component, Pool, column
 from townsfolk.ecs.errors import Problem, StaleEntityError, TownsfolkError
-from townsfolk.ecs.schedule import Asking, Schedule
 from townsfolk.ecs.saving import Snapshot, digest, restore, snapshot
+from townsfolk.ecs.schedule import Asking, Schedule
 from townsfolk.ecs.state import Resource, State
 from townsfolk.ecs.world import Query, World
 

@@ -1,0 +1,1 @@
+"""Scenarios: their schema, how they are built, read and checked, and the bundled ones."""

@@ -270,6 +270,10 @@ class Scenario(Strict):
     def origin(self) -> Origin:
         return self._origin
 
+    def all_roles(self) -> list[RoleSpec]:
+        """Everything that can hold a routine: roles, agents and populations."""
+        return [*self.roles.values(), *self.agents, *self.populations]
+
     def agent_names(self) -> list[str]:
         crowd = [name for group in self.populations for name in group.names]
         return [agent.name for agent in self.agents] + crowd

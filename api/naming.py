@@ -1,0 +1,28 @@
+"""From the names that people use to the rows of agents."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from townsfolk.components.agents import Agent, Roster
+from townsfolk.ecs import NONE, Rows, StaleEntityError, TownsfolkError, World
+from townsfolk.ecs.errors import unknown
+
+
+def entity_of(world: World, who: str | int) -> int:
+    """A living agent, by name or entity id."""
+    roster = world[Roster]
+    entity = roster.entity(who.strip()) if isinstance(who, str) else int(who)
+    if isinstance(who, str) and entity == NONE:
+        raise TownsfolkError(unknown("agent", who, roster.names.values()))
+    if entity not in roster.names:
+        raise StaleEntityError(f"entity {entity} is not an agent")
+    if not world.has(Agent, entity):
+        raise StaleEntityError(f"{roster.names[entity]} has left the world")
+    return entity
+
+
+def rows_of(world: World, agents: Iterable[str | int]) -> Rows:
+    """The rows of some agents, in the order given and each once."""
+    entities = dict.fromkeys(entity_of(world, who) for who in agents)
+    return world.rows(Agent, np.array(list(entities), np.int32))

@@ -1,0 +1,174 @@
+"""A scenario, running. The caller owns the loop."""
+
+import math
+import operator
+from collections.abc import Callable, Iterable, Mapping
+from datetime import datetime
+from typing import Any
+
+import townsfolk.changes as changes
+from townsfolk.components.activities import Action, Catalogue
+from townsfolk.components.agents import Agent
+from townsfolk.components.tendency import Goals
+from townsfolk.ecs import (
+    Clock,
+    Rows,
+    Schedule,
+    Snapshot,
+    TownsfolkError,
+    World,
+    digest,
+    restore,
+    snapshot,
+)
+from townsfolk.ecs.clock import DAY, HOUR, MINUTE
+from townsfolk.minds import Embedder, LexicalEmbedder, Mind
+from townsfolk.minds.embedding import PhraseVectors
+from townsfolk.naming import entity_of
+from townsfolk.summary import summarise
+from townsfolk.systems.asking import Minds
+from townsfolk.systems.inputs import Input, Logged, submit
+from townsfolk.systems.setup import Extension, Setup
+from townsfolk.systems.tendency import Alignment, Feedback, Scorer, declared_or_cosine
+from townsfolk.systems.tick import TICK, daily_life
+from townsfolk.turn import Turn
+from townsfolk.views import Agents, AgentView
+from townsfolk.worlds.populate import found
+from townsfolk.worlds.prepare import prepare_or_raise
+from townsfolk.worlds.schema import Scenario
+
+
+class Simulation:
+    """The same scenario, seed and inputs always give the same run.
+
+    `alignment(action, goal)` replaces the scorer of activities against goals, and
+    `consequence(agent, action)` all feedback; an action is an activity's name.
+    """
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        seed: int = 0,
+        *,
+        extensions: Iterable[Extension] = (),
+        minds: Mapping[str, Mind] | None = None,
+        embedder: Embedder | None = None,
+        clock: Clock | None = None,
+        alignment: Scorer | None = None,
+        consequence: Callable[[AgentView, str], Mapping[str, float]] | None = None,
+    ) -> None:
+        if not isinstance(scenario, Scenario):
+            raise TownsfolkError(
+                f"a Simulation takes a scenario, not a {type(scenario).__name__}: use townsfolk.load"
+            )
+        prepared, embedder = prepare_or_raise(scenario), embedder or LexicalEmbedder()
+        self.scenario, self.seed = scenario, seed
+        self.world = world = World(
+            seed, clock or Clock(scenario.start, scenario.minutes_per_tick * MINUTE)
+        )
+        self.schedule = Schedule(TICK)
+        #: Every input that has reached its tick.
+        self.inputs: list[Logged] = []
+        self._turn: Turn | None = None
+        self._agent_ticks_timed = 0
+
+        found(world, prepared)
+        world.provide(Minds(others=dict(minds or {})))
+        world.provide(PhraseVectors(prepared.phrases, embedder))
+        scorer = alignment or declared_or_cosine(prepared.catalogue, embedder)
+        world.provide(Alignment(prepared.catalogue, world[Goals], scorer))
+        setup = Setup(world, self.schedule)
+        with world.editing():
+            daily_life(setup)
+            for kind in changes.BUILT_IN:
+                setup.input(kind)
+            if consequence:
+                setup.feedback(_one_by_one(consequence))
+            for extension in extensions:
+                extension(setup)
+
+    @property
+    def tick(self) -> int:
+        return self.world.clock.tick
+
+    @property
+    def now(self) -> datetime:
+        return self.world.clock.now
+
+    @property
+    def agents(self) -> Agents:
+        return Agents(self.world)
+
+    def agent(self, who: str | int) -> AgentView:
+        """An agent, by name or entity id."""
+        return AgentView(self.world, entity_of(self.world, who))
+
+    def step(self, ticks: int = 1) -> None:
+        if operator.index(ticks) < 0:
+            raise TownsfolkError(f"time only runs forward: cannot step {ticks} ticks")
+        for _ in range(ticks):
+            for _ in self.turn():
+                pass
+
+    def ticks_in(self, *, days: float = 0, hours: float = 0) -> int:
+        """How many ticks it takes for so much time to pass."""
+        return math.ceil(round((days * DAY + hours * HOUR) / self.world.clock.seconds_per_tick, 6))
+
+    def turn(self) -> Turn:
+        """The next tick, or the one that is under way, for a caller who answers questions itself."""
+        if self._turn is None:
+            self._turn = Turn(self.schedule.tick(self.world), self.world[Minds], self._tick_over)
+        if self._turn.failed:
+            raise TownsfolkError(
+                "a system raised and left a tick half done: restore a snapshot or start again"
+            )
+        return self._turn
+
+    def submit(self, change: Input) -> None:
+        """Check an input now, and apply it at the start of the next tick."""
+        submit(self.world, change)
+
+    def intervene(self, agent: str | int, constraints: Mapping[str, float], note: str = "") -> None:
+        """Replace what is expected of an agent, from the next tick."""
+        self.submit(changes.Intervene(agents=agent, constraints=constraints, note=note))
+
+    def digest(self) -> str:
+        return digest(self.world)
+
+    def summary(self) -> dict[str, Any]:
+        return summarise(self.world, self.schedule, self._agent_ticks_timed)
+
+    def snapshot(self) -> Snapshot:
+        """The whole state, as named arrays."""
+        if self._turn is not None:
+            raise TownsfolkError("a tick is under way: finish it first")
+        return snapshot(self.world)
+
+    def restore(self, saved: Snapshot) -> None:
+        """Go to a snapshot of a simulation with this scenario and these extensions."""
+        restore(self.world, saved)
+        if self._turn is not None:
+            self._turn.abandon()
+        self._turn = None
+        self.inputs = [logged for logged in self.inputs if logged.tick < self.tick]
+
+    def _tick_over(self) -> None:
+        self._turn = None
+        self._agent_ticks_timed += len(self.world[Agent])
+        self.inputs += self.world.events[Logged]
+
+
+def _one_by_one(consequence: Callable[[AgentView, str], Mapping[str, float]]) -> Feedback:
+    def feedback(world: World, rows: Rows) -> dict[str, list[float]]:
+        names, pairs = (
+            world[Catalogue].names,
+            zip(world[Agent].entities[rows], world[Action].activity[rows], strict=True),
+        )
+        each = [
+            consequence(AgentView(world, int(entity)), names[activity])
+            for entity, activity in pairs
+        ]
+        goals = dict.fromkeys(goal for given in each for goal in given)
+        return {goal: [given.get(goal, 0.0) for given in each] for goal in goals}
+
+    return feedback

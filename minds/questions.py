@@ -1,0 +1,193 @@
+"""What a mind is asked. A question is put for a batch of agents and answered in arrays.
+
+Lists of lists are kept flat: agent `i` has the entries from `first[i]` to `first[i + 1]`.
+"""
+
+from dataclasses import dataclass
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+
+import numpy as np
+
+from townsfolk.components.memory import MOST_CITED, MOST_IMPORTANT, Memories
+from townsfolk.components.wording import Glossary
+from townsfolk.ecs import NONE, Array, Bool, Float32, Float64, Int32, Int64, Rows, TownsfolkError
+from townsfolk.ecs.arrays import offsets
+
+A = TypeVar("A")
+
+#: In place of an option: the agent carries on, and the real answer comes as an input.
+LATER = -1
+
+
+@dataclass(frozen=True)
+class Question(Generic[A]):
+    """Carries all that its answer needs, and nothing that its agents do not know."""
+
+    mind: str
+    agents: Int32
+    #: Random bits for each agent, so that an answer depends on the question alone.
+    luck: Int64
+    glossary: Glossary
+
+    def check(self, answer: A) -> None:
+        """Raise `TownsfolkError` if an answer does not fit."""
+
+
+class Mind(Protocol):
+    def answer(self, question: Question[Any]) -> Any:
+        """An answer for every agent in the question, or None to leave it to the rule mind."""
+
+
+def expect(kind: type, answer: object) -> None:
+    if not isinstance(answer, kind):
+        raise TownsfolkError(f"the answer must be a {kind.__name__}, not {type(answer).__name__}")
+
+
+def expect_within(
+    name: str, values: Array, count: int, low: Any, high: Any, kinds: str = "iu"
+) -> None:
+    """Require an array of `count` numbers from `low` to `high`."""
+    if (
+        not isinstance(values, np.ndarray)
+        or values.shape[:1] != (count,)
+        or values.dtype.kind not in kinds
+    ):
+        whole = "" if "f" in kinds else "whole "
+        raise TownsfolkError(f"the answer's {name} must be an array of {count} {whole}numbers")
+    if not (legal := (values >= low) & (values <= high)).all():
+        raise TownsfolkError(
+            f"the answer's {name} holds {values[~legal][0]}, which is out of range"
+        )
+
+
+class Blocks(NamedTuple):
+    """Parts of day plans. Times are in the clock's seconds."""
+
+    first: Int64
+    begins: Float64
+    ends: Float64
+    activity: Int32
+    place: Int32
+    once: Bool
+    weight: Float32
+
+    def keep(self, kept: Bool) -> "Blocks":
+        return Blocks(offsets(kept)[self.first], *(column[kept] for column in self[1:]))
+
+
+@dataclass(frozen=True)
+class PlanDay(Question[Blocks]):
+    """What will you do from this waking to the next?"""
+
+    routine: Blocks
+    chance: Float32
+    #: Seconds by which people miss their usual times.
+    looseness: float
+
+    def check(self, answer: Blocks) -> None:
+        expect(Blocks, answer)
+        count = len(answer.begins)
+        expect_within("first", answer.first, len(self.agents) + 1, 0, count)
+        if answer.first[0] or answer.first[-1] != count or (np.diff(answer.first) < 0).any():
+            raise TownsfolkError("the answer's first must rise from 0 to the number of blocks")
+        activities, places = len(self.glossary.catalogue.names), len(self.glossary.atlas.names)
+        expect_within("begins", answer.begins, count, -np.inf, np.inf, "iuf")
+        expect_within("ends", answer.ends, count, answer.begins, np.inf, "iuf")
+        expect_within("activity", answer.activity, count, NONE, activities - 1)
+        expect_within("place", answer.place, count, NONE, places - 1)
+        expect_within("once", answer.once, count, 0, 1, "biu")
+        expect_within("weight", answer.weight, count, 0, 100, "iuf")
+
+
+class Options(NamedTuple):
+    """What some agents could do next: activities at places they know, can reach and may use."""
+
+    #: For each agent: its row, its first option, and how badly it lacks a place for some need.
+    rows: Rows
+    first: Int64
+    lack: Float32
+    #: For each option. `agent` is a row, to index any component of agents with.
+    agent: Rows
+    activity: Int32
+    place: Int32
+    x: Int32
+    y: Int32
+    seconds_away: Float32
+    #: The slot of the block in the agent's plan that it would fulfil, or NONE.
+    block: Int64
+
+    def keep(self, kept: Bool) -> "Options":
+        first = offsets(kept)[self.first]
+        return Options(self.rows, first, self.lack, *(column[kept] for column in self[3:]))
+
+
+class Choice(NamedTuple):
+    #: For each agent, the position of an option among its own, or LATER.
+    option: Int64
+
+
+@dataclass(frozen=True)
+class Choose(Question[Choice]):
+    """What will you do next?"""
+
+    options: Options
+    #: How each option appears to its agent, by the name of each consideration.
+    terms: dict[str, Array]
+    recalled: Memories
+    first_recalled: Int64
+    temperature: float
+
+    def describe(self, index: int) -> list[str]:
+        """The options of one agent, in words."""
+        options, words = self.options, self.glossary
+        return [
+            words.doing(options.activity[option], options.place[option])
+            for option in range(options.first[index], options.first[index + 1])
+        ]
+
+    def check(self, answer: Choice) -> None:
+        expect(Choice, answer)
+        first = self.options.first
+        expect_within("option", answer.option, len(self.agents), LATER, first[1:] - first[:-1] - 1)
+
+
+class Thoughts(NamedTuple):
+    """At most one conclusion for each subject. `phrase` is NONE where there is none."""
+
+    phrase: Int32
+    place: Int32
+    activity: Int32
+    importance: Int32
+    valence: Float32
+    #: [subject, MOST_CITED]: positions in the question's evidence, or NONE.
+    cites: Int64
+    #: Conclusions in the mind's own words, by subject. They take the place of `phrase`.
+    texts: dict[int, str] | None = None
+
+
+@dataclass(frozen=True)
+class Reflect(Question[Thoughts]):
+    """What do you make of the people and places that have been on your mind?"""
+
+    first_subject: Int64
+    #: For each subject: it is a person or else a place, with the other NONE.
+    person: Int32
+    place: Int32
+    first_evidence: Int64
+    evidence: Memories
+
+    def check(self, answer: Thoughts) -> None:
+        expect(Thoughts, answer)
+        count, words = len(self.person), self.glossary
+        expect_within("phrase", answer.phrase, count, NONE, words.phrases.pinned - 1)
+        expect_within("place", answer.place, count, NONE, len(words.atlas.names) - 1)
+        expect_within("activity", answer.activity, count, NONE, len(words.catalogue.names) - 1)
+        expect_within("importance", answer.importance, count, 1, MOST_IMPORTANT)
+        expect_within("valence", answer.valence, count, -1, 1, "iuf")
+        if np.shape(answer.cites) != (count, MOST_CITED):
+            raise TownsfolkError(f"the answer's cites must have {MOST_CITED} entries a subject")
+        lowest = np.where(answer.cites == NONE, NONE, self.first_evidence[:-1, None])
+        expect_within("cites", answer.cites, count, lowest, self.first_evidence[1:, None] - 1)
+        expect_within(
+            "texts", np.fromiter(answer.texts or (), int), len(answer.texts or ()), 0, count - 1
+        )

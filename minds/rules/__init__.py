@@ -1,0 +1,33 @@
+"""The rule mind: an answer to every question, for any number of agents, with no model."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from townsfolk.ecs import TownsfolkError
+from townsfolk.minds.questions import Choose, PlanDay, Question, Reflect
+from townsfolk.minds.rules.choosing import choose
+from townsfolk.minds.rules.planning import plan_day
+from townsfolk.minds.rules.reflecting import reflect
+
+Q = TypeVar("Q", bound=Question[Any])
+
+
+class RuleMind:
+    """One function for each kind of question."""
+
+    def __init__(self) -> None:
+        self._rules: dict[type, Callable[[Any], Any]] = {}
+        self.learn(PlanDay, plan_day)
+        self.learn(Choose, choose)
+        self.learn(Reflect, reflect)
+
+    def learn(self, kind: type[Q], rule: Callable[[Q], Any]) -> None:
+        """Add the rule for a new kind of question, or replace one."""
+        self._rules[kind] = rule
+
+    def answer(self, question: Question[Any]) -> Any:
+        if (rule := self._rules.get(type(question))) is None:
+            raise TownsfolkError(
+                f"no rule answers {type(question).__name__}: add one with setup.rule"
+            )
+        return rule(question)

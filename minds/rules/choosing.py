@@ -1,0 +1,35 @@
+"""An option's score is the sum of its terms, and the choice is drawn by softmax."""
+
+import math
+
+import numpy as np
+
+from townsfolk.ecs import Float32, Int64
+from townsfolk.ecs.chance import unit
+from townsfolk.ecs.kernels import kernel
+from townsfolk.minds.questions import Choice, Choose
+
+
+def choose(question: Choose) -> Choice:
+    scores = np.zeros(len(question.options.activity), np.float32)
+    for term in question.terms.values():
+        scores += term
+    return Choice(softmax_draw(scores, question.options.first, question.luck, question.temperature))
+
+
+@kernel
+def softmax_draw(scores: Float32, first: Int64, luck: Int64, temperature: float) -> Int64:
+    """For each agent, the position among its own scores of the one drawn."""
+    drawn = np.zeros(len(luck), np.int64)
+    odds = np.empty(len(scores))
+    for agent in range(len(luck)):
+        best, total = -np.inf, 0.0
+        for option in range(first[agent], first[agent + 1]):
+            best = max(best, scores[option])
+        for option in range(first[agent], first[agent + 1]):
+            total += math.exp((scores[option] - best) / temperature)
+            odds[option] = total
+        mark = unit(luck[agent], 0) * total
+        for option in range(first[agent], first[agent + 1] - 1):
+            drawn[agent] += odds[option] <= mark
+    return drawn

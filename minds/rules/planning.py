@@ -1,0 +1,26 @@
+"""The day is the routine, a little early or late, less what the agent skips today."""
+
+import numpy as np
+
+from townsfolk.ecs import Float64, Int64
+from townsfolk.ecs.chance import combine, unit
+from townsfolk.ecs.kernels import kernel
+from townsfolk.minds.questions import Blocks, PlanDay
+
+
+def plan_day(question: PlanDay) -> Blocks:
+    routine = question.routine
+    skip, early, late = _draws(routine.first, question.luck)
+    begins = routine.begins + (2 * early - 1) * question.looseness
+    ends = np.maximum(routine.ends + (2 * late - 1) * question.looseness, begins)
+    return routine._replace(begins=begins, ends=ends).keep(skip < question.chance)
+
+
+@kernel
+def _draws(first: Int64, luck: Int64) -> Float64:
+    draws = np.empty((3, first[-1]))
+    for agent in range(len(luck)):
+        for block in range(first[agent], first[agent + 1]):
+            for draw in range(3):
+                draws[draw, block] = unit(combine(luck[agent], block - first[agent]), draw)
+    return draws

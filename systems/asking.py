@@ -1,0 +1,60 @@
+"""Who answers for whom."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from townsfolk.components.agents import Agent
+from townsfolk.components.wording import Glossary
+from townsfolk.ecs import Int32, Int64, Rows, State, World
+from townsfolk.minds import Mind, Question, RuleMind
+
+RULES = "rules"
+
+
+@dataclass
+class MindNames(State):
+    """What the numbers in `Agent.mind` stand for."""
+
+    names: list[str] = field(default_factory=lambda: [RULES])
+
+    def number(self, name: str) -> int:
+        if name not in self.names:
+            self.names.append(name)
+        return self.names.index(name)
+
+
+@dataclass
+class Minds:
+    rules: RuleMind = field(default_factory=RuleMind)
+    others: dict[str, Mind] = field(default_factory=dict)
+
+    def answer(self, question: Question[Any]) -> Any:
+        """The answer of the mind that was asked or, if it has none, that of the rules."""
+        mind = self.others.get(question.mind)
+        if mind is None or (answer := mind.answer(question)) is None:
+            return self.rules.answer(question)
+        question.check(answer)
+        return answer
+
+
+class Heading(NamedTuple):
+    """The fields that every question begins with."""
+
+    mind: str
+    agents: Int32
+    luck: Int64
+    glossary: Glossary
+
+
+def by_mind(world: World, rows: Rows, topic: str) -> Iterator[tuple[Heading, Rows]]:
+    """Split agents by mind, so that no mind is shown another's. Yields positions in `rows`."""
+    if not len(rows):
+        return
+    agents, names = world[Agent], world[MindNames].names
+    minds, luck = agents.mind[rows], world.random(topic).bits(agents.key[rows])
+    for number, name in enumerate(names):
+        if len(own := np.flatnonzero(minds == number)):
+            yield Heading(name, agents.entities[rows[own]], luck[own], world[Glossary]), own

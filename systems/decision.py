@@ -1,0 +1,175 @@
+"""Those whose activity has ended choose the next, and set out for it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from townsfolk.components.activities import Action, Activities, Catalogue, Plan, Stage
+from townsfolk.components.agents import Agent, Walk
+from townsfolk.components.places import Atlas, Places, open_for
+from townsfolk.components.settings import Settings
+from townsfolk.components.space import Grid
+from townsfolk.components.tally import Tally
+from townsfolk.ecs import NONE, Array, Asking, Float64, Int32, Int64, Rows, TownsfolkError, World
+from townsfolk.ecs.arrays import where
+from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.minds import LATER, Choice, Choose, Options
+from townsfolk.systems.activity import await_answer, set_out
+from townsfolk.systems.asking import Heading, by_mind
+from townsfolk.systems.options import EARLINESS, options_for
+from townsfolk.systems.retrieval import recalled_by
+from townsfolk.systems.spots import spot
+
+#: Gives one number for each option.
+Term: TypeAlias = Callable[[World, Options], ArrayLike]
+#: Gives, for each option, whether it is allowed.
+Condition: TypeAlias = Callable[[World, Options], ArrayLike]
+
+
+@dataclass
+class Considerations:
+    """What narrows and scores options: terms with their weights, and conditions by activity."""
+
+    terms: dict[str, tuple[Term, float]] = field(default_factory=dict)
+    conditions: list[tuple[int, Condition]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Decided:
+    """An event: a question about what to do next, and its answer."""
+
+    question: Choose
+    choice: Choice
+
+
+def decision(world: World) -> Asking:
+    deciding = where(world[Action].stage == Stage.DECIDING)
+    for heading, own in by_mind(world, deciding, "decision"):
+        question = _pose(world, heading, deciding[own])
+        choice: Choice = yield question
+        options, answered = question.options, choice.option != LATER
+        if not answered.all():
+            await_answer(world, options.rows[~answered])
+        take_up(world, options, (options.first[:-1] + choice.option)[answered])
+        world.events.emit(Decided(question, choice))
+
+
+def legal_options(world: World, rows: Rows, wishes_aside: bool = False) -> Options:
+    options = options_for(world, rows, wishes_aside)
+    for activity, condition in world[Considerations].conditions:
+        allowed = _one_each(condition(world, options), options, "a condition", np.bool_)
+        options = options.keep(allowed | (options.activity != activity))
+    return options
+
+
+def take_up(world: World, options: Options, chosen: Array) -> None:
+    """Send agents off to the options at some positions, one for each agent at most."""
+    rows, keys = options.agent[chosen], world[Agent].key
+    spread = world[Settings].duration_spread
+    stretch = 1 + spread * (2 * world.random("duration").uniform(keys[rows]) - 1)
+    length, latest = _time_allowed(
+        options,
+        chosen.astype(np.int64),
+        stretch,
+        keys,
+        world[Walk].seconds_per_tile,
+        world[Plan],
+        world[Catalogue].activities,
+        world[Atlas].places,
+        world[Grid].regions,
+        world.clock.seconds,
+    )
+    set_out(
+        world,
+        rows,
+        options.activity[chosen],
+        options.place[chosen],
+        options.x[chosen],
+        options.y[chosen],
+        length,
+        latest,
+    )
+    world[Tally].decisions += len(rows)
+
+
+def _pose(world: World, heading: Heading, rows: Rows) -> Choose:
+    options, recalled = legal_options(world, rows), recalled_by(world, rows)
+    terms = {
+        name: _one_each(term(world, options), options, f"the term {name!r}", np.float32)
+        * np.float32(weight)
+        for name, (term, weight) in world[Considerations].terms.items()
+    }
+    return Choose(
+        *heading,
+        options,
+        terms,
+        recalled.memories,
+        recalled.first,
+        float(world[Settings].temperature),
+    )
+
+
+def _one_each(values: ArrayLike, options: Options, source: str, dtype: type) -> Array:
+    array: Array = np.asarray(values, dtype)
+    if array.shape != options.agent.shape:
+        raise TownsfolkError(
+            f"{source} must give one value for each of {len(options.agent)} options, not shape {array.shape}. "
+            "Index an agent's column with options.agent."
+        )
+    return array
+
+
+@kernel
+def _time_allowed(
+    options: Options,
+    chosen: Int64,
+    stretch: Float64,
+    keys: Int64,
+    seconds_per_tile: Array,
+    plan: Plan,
+    activities: Activities,
+    places: Places,
+    regions: Int32,
+    now: float,
+) -> tuple[Float64, Float64]:
+    """How long each will take, and when it must end: at closing time, or for the plan's sake."""
+    length, latest = np.empty(len(chosen)), np.full(len(chosen), np.inf)
+    for index, option in enumerate(chosen):
+        activity, place, block = (
+            options.activity[option],
+            options.place[option],
+            options.block[option],
+        )
+        row, arrival = options.agent[option], now + options.seconds_away[option]
+        length[index] = activities.seconds[activity] * stretch[index]
+        if block != NONE and not plan.once[block]:
+            latest[index] = plan.ends[block]
+            length[index] = np.inf if activities.sleep[activity] else length[index]
+        if place != NONE:
+            latest[index] = min(latest[index], arrival + open_for(places, place, arrival))
+        if not _is_necessity(activities, activity):
+            x, y = options.x[option], options.y[option]
+            for other in range(plan.start[row], plan.start[row] + plan.size[row]):
+                if plan.weight[other] and plan.begins[other] - EARLINESS > arrival:
+                    to_x, to_y = (
+                        (NONE, NONE)
+                        if plan.place[other] == NONE
+                        else spot(places, plan.place[other], regions, regions[y, x], keys[row])
+                    )
+                    tiles = 0 if to_x == NONE else abs(to_x - x) + abs(to_y - y)
+                    latest[index] = min(
+                        latest[index], plan.begins[other] - tiles * seconds_per_tile[row]
+                    )
+    return length, latest
+
+
+@inner
+def _is_necessity(activities: Activities, activity: int) -> bool:
+    """What is only done when needed is finished, even if that makes the agent late."""
+    necessity = False
+    for need in range(activities.below.shape[1]):
+        necessity |= activities.below[activity, need] < np.inf
+    return necessity

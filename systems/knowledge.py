@@ -1,0 +1,114 @@
+"""Agents learn places by seeing them or being told of them."""
+
+import numpy as np
+
+from townsfolk.components.agents import Agent, KnownPlaces, Position, Walk
+from townsfolk.components.memory import Senses
+from townsfolk.components.places import Atlas, Places, holds, may_use
+from townsfolk.components.space import MOVES, STRAIGHT_MOVES, Grid
+from townsfolk.ecs import NONE, Array, Bool, Int32, Rows, World
+from townsfolk.ecs.arrays import where
+from townsfolk.ecs.kernels import inner, kernel
+
+
+def sightseeing(world: World) -> None:
+    """Those who have just moved look along the street and through open doors."""
+    clock = world.clock
+    moved = where(world[Walk].stepped_at > clock.seconds - clock.seconds_per_tick)
+    if len(moved):
+        radius, blocked = world[Senses].radius, world[Grid].blocked
+        _look(
+            world[KnownPlaces],
+            moved,
+            world[Agent],
+            world[Position],
+            radius,
+            world[Atlas].places,
+            blocked,
+        )
+
+
+def learn_places(world: World, rows: Rows, places: Array) -> None:
+    """Tell each of some agents of a place. NONE tells nothing."""
+    _learn_each(world[KnownPlaces], rows, places.astype(np.int32), world[Atlas].places)
+
+
+@inner
+def knows(known: KnownPlaces, row: int, places: Places, place: int) -> bool:
+    for slot in range(known.start[row], known.start[row] + known.size[row]):
+        if holds(places, known.place[slot], place):
+            return True
+    return False
+
+
+@inner
+def worth_learning(places: Places, place: int) -> int:
+    """What a sight of a place teaches: the room with its objects, but not the rooms off a hall."""
+    area = places.area[place]
+    for inside in range(area + 1, places.end[area]):
+        if places.area[inside] != area:
+            area = place if place != area else NONE
+            break
+    offers_nothing = (
+        area == NONE or places.first_offer[area] == places.first_offer[places.end[area]]
+    )
+    return NONE if offers_nothing else int(area)
+
+
+@inner
+def _learn(known: KnownPlaces, row: int, places: Places, place: int) -> None:
+    if place == NONE or knows(known, row, places, place):
+        return
+    # It takes the place of any parts of it that were known, or else of the oldest thing learned.
+    start, kept, learned = known.start[row], 0, True
+    must_forget = known.size[row] == known.capacity[row]
+    for slot in range(start, start + known.size[row]):
+        must_forget &= not holds(places, place, known.place[slot])
+    for slot in range(start, start + known.size[row]):
+        if holds(places, place, known.place[slot]):
+            learned &= known.learned[slot]
+        elif must_forget and known.learned[slot]:
+            must_forget = False
+        else:
+            known.place[start + kept], known.learned[start + kept] = (
+                known.place[slot],
+                known.learned[slot],
+            )
+            kept += 1
+    if kept < known.capacity[row]:
+        known.place[start + kept], known.learned[start + kept] = place, learned
+        known.size[row] = kept + 1
+
+
+@kernel
+def _learn_each(known: KnownPlaces, rows: Rows, told: Int32, places: Places) -> None:
+    for index in range(len(rows)):
+        _learn(known, rows[index], places, told[index])
+
+
+@kernel
+def _look(
+    known: KnownPlaces,
+    rows: Rows,
+    agent: Agent,
+    position: Position,
+    radius: Int32,
+    places: Places,
+    blocked: Bool,
+) -> None:
+    height, width = blocked.shape
+    for row in rows:
+        last = np.int32(NONE)
+        for move in range(STRAIGHT_MOVES):
+            for distance in range(radius[row] + 1):
+                x, y = (
+                    position.x[row] + MOVES[move, 0] * distance,
+                    position.y[row] + MOVES[move, 1] * distance,
+                )
+                if not (0 <= x < width and 0 <= y < height) or blocked[y, x]:
+                    break
+                place = places.at[y, x]
+                if place != NONE and place != last:
+                    last = place
+                    if may_use(places, place, agent.key[row], agent.role[row], agent.home[row]):
+                        _learn(known, row, places, worth_learning(places, place))

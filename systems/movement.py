@@ -1,0 +1,127 @@
+"""Finding the way, and walking it."""
+
+import numpy as np
+
+from townsfolk.components.activities import Action, Stage, Wait
+from townsfolk.components.agents import Position, Route, Walk
+from townsfolk.components.places import Atlas, Places
+from townsfolk.components.settings import Settings
+from townsfolk.components.space import MOVE_LENGTHS, MOVES, Grid
+from townsfolk.components.tally import Tally
+from townsfolk.ecs import NONE, Array, Float64, Int32, Rows, World
+from townsfolk.ecs.arrays import where
+from townsfolk.ecs.clock import MINUTE
+from townsfolk.ecs.kernels import kernel
+from townsfolk.systems.activity import enter, release, stop
+from townsfolk.systems.routes import find_routes
+
+#: Sums of short steps may miss a tick's end by a rounding error.
+SLACK = 1e-6
+
+
+def pathfinding(world: World) -> None:
+    """Find a route for all who need one. Those who have none decide again."""
+    walk, position = world[Walk], world[Position]
+    rows = where(walk.needs_route)
+    if not len(rows):
+        return
+    starts = np.column_stack((position.x[rows], position.y[rows]))
+    goals = np.column_stack((walk.goal_x[rows], walk.goal_y[rows]))
+    routes = find_routes(world[Grid], starts, goals, world[Settings].diagonal)
+    world.pool(Route).assign(rows, routes.sizes, move=routes.moves)
+    walk.needs_route[rows], walk.steps_taken[rows] = False, 0
+    if len(lost := rows[routes.lengths == np.inf]):
+        release(world, lost)
+
+
+def movement(world: World) -> None:
+    rows = where(world[Action].stage == Stage.WALKING)
+    if len(rows):
+        tally, patience = world[Tally], world[Settings].patience_minutes * MINUTE
+        tally.tiles_walked += _walk(
+            rows,
+            world[Position],
+            world[Walk],
+            world[Route],
+            world[Action],
+            world[Atlas].places,
+            tally.seconds,
+            world.clock.tick_end,
+            float(patience),
+        )
+
+
+def place_at(places: Places, x: Array, y: Array) -> tuple[Int32, Int32]:
+    """The innermost place on some tiles, and the room round it."""
+    place = places.at[y, x]
+    room = np.full_like(place, NONE)
+    room[place != NONE] = places.room[place[place != NONE]]
+    return place, room
+
+
+def put(world: World, rows: Rows, x: Array, y: Array) -> None:
+    """Set agents down on other tiles. Those who were walking carry on from there."""
+    position, walking = world[Position], world[Action].stage[rows] == Stage.WALKING
+    stop(world, rows[~walking])
+    position.x[rows], position.y[rows] = x, y
+    position.place[rows], position.room[rows] = place_at(world[Atlas].places, x, y)
+    world[Walk].needs_route[rows] = walking
+
+
+def set_tiles(world: World, x: Array, y: Array, blocked: bool) -> None:
+    """Block or open tiles. Routes follow, and whoever stood there steps to the nearest open tile."""
+    grid, position = world[Grid], world[Position]
+    grid.blocked[y, x] = blocked
+    grid.clear_cache()
+    world[Walk].needs_route |= world[Action].stage == Stage.WALKING
+    if len(buried := where(grid.blocked[position.y, position.x])):
+        from scipy import ndimage
+
+        to_y, to_x = ndimage.distance_transform_edt(
+            grid.blocked, return_distances=False, return_indices=True
+        )
+        here = position.y[buried], position.x[buried]
+        put(world, buried, to_x[here], to_y[here])
+
+
+@kernel
+def _walk(
+    rows: Rows,
+    position: Position,
+    walk: Walk,
+    route: Route,
+    action: Action,
+    places: Places,
+    seconds: Float64,
+    tick_end: float,
+    patience: float,
+) -> float:
+    total = 0.0
+    for row in rows:
+        x, y, step, time, tiles = (
+            position.x[row],
+            position.y[row],
+            walk.steps_taken[row],
+            walk.stepped_at[row],
+            0.0,
+        )
+        while step < route.size[row]:
+            move = route.move[route.start[row] + step]
+            finished = time + MOVE_LENGTHS[move] * walk.seconds_per_tile[row]
+            if finished > tick_end + SLACK:
+                break
+            x, y = x + MOVES[move, 0], y + MOVES[move, 1]
+            step, time, tiles = step + 1, finished, tiles + MOVE_LENGTHS[move]
+        place = position.place[row] = places.at[y, x]
+        position.x[row], position.y[row], position.room[row] = (
+            x,
+            y,
+            NONE if place == NONE else places.room[place],
+        )
+        walk.steps_taken[row], walk.stepped_at[row] = step, time
+        walk.tiles_walked[row] += tiles
+        total += tiles
+        if step == route.size[row]:
+            enter(action, row, Stage.WAITING, time, seconds)
+            action.wait[row], action.until[row] = Wait.FOR_ROOM, time + patience
+    return total

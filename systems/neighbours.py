@@ -1,0 +1,147 @@
+"""Who can see what: the nearest few, in the same room or along an open line out of doors."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from townsfolk.components.agents import Position
+from townsfolk.ecs import NONE, Bool, Int32, Int64
+from townsfolk.ecs.kernels import inner, kernel
+
+
+class Points(NamedTuple):
+    x: Int32
+    y: Int32
+    room: Int32
+
+
+class Nearest(NamedTuple):
+    """Watcher `i` sees the targets `index[i, :count[i]]`, nearest first and then in their order."""
+
+    index: Int32
+    count: Int32
+
+
+class _Cells(NamedTuple):
+    """Targets sorted into squares. Squares share buckets, so the size follows the targets."""
+
+    shift: int
+    across: int
+    first: Int32
+    #: [x, y, room, index] of each target, bucket by bucket.
+    targets: Int32
+
+
+def points(position: Position) -> Points:
+    return Points(position.x, position.y, position.room)
+
+
+@kernel
+def nearest(
+    watchers: Points, radius: Int32, most: Int32, targets: Points, blocked: Bool, same: bool
+) -> Nearest:
+    """Up to `most[i]` targets for each watcher. If they are the `same` points, not itself."""
+    widest, furthest = 0, 1
+    for watcher in range(len(most)):
+        widest, furthest = max(widest, most[watcher]), max(furthest, radius[watcher])
+    found = Nearest(np.empty((len(most), widest), np.int32), np.zeros(len(most), np.int32))
+    cells, ranks = (
+        _sort_into_cells(targets, furthest, blocked.shape[1]),
+        np.empty(widest + 1, np.int64),
+    )
+    for watcher in range(len(most)):
+        if most[watcher]:
+            itself = watcher if same else NONE
+            x, y, room = watchers.x[watcher], watchers.y[watcher], watchers.room[watcher]
+            count = _scan(cells, x, y, room, radius[watcher], most[watcher], itself, blocked, ranks)
+            found.count[watcher] = count
+            for rank in range(count):
+                found.index[watcher, rank] = ranks[rank] & 0xFFFFFFFF
+    return found
+
+
+@inner
+def _bucket(cells: _Cells, column: int, row: int, room: int) -> int:
+    return (row * cells.across + column + room * 7) & (len(cells.first) - 3)
+
+
+@kernel
+def _sort_into_cells(targets: Points, radius: int, width: int) -> _Cells:
+    shift, buckets, count = 1, 64, len(targets.x)
+    while 1 << shift < 2 * radius:
+        shift += 1
+    while buckets < 2 * count:
+        buckets *= 2
+    cells = _Cells(
+        shift, (width >> shift) + 2, np.zeros(buckets + 2, np.int32), np.empty((count, 4), np.int32)
+    )
+    for i in range(count):
+        cells.first[
+            _bucket(cells, targets.x[i] >> shift, targets.y[i] >> shift, targets.room[i]) + 2
+        ] += 1
+    for bucket in range(2, buckets + 2):
+        cells.first[bucket] += cells.first[bucket - 1]
+    for i in range(count):
+        bucket = _bucket(cells, targets.x[i] >> shift, targets.y[i] >> shift, targets.room[i]) + 1
+        slot = cells.first[bucket]
+        cells.targets[slot, 0], cells.targets[slot, 1] = targets.x[i], targets.y[i]
+        cells.targets[slot, 2], cells.targets[slot, 3] = targets.room[i], i
+        cells.first[bucket] += 1
+    return cells
+
+
+@inner
+def _scan(
+    cells: _Cells,
+    x: int,
+    y: int,
+    room: int,
+    radius: int,
+    most: int,
+    itself: int,
+    blocked: Bool,
+    ranks: Int64,
+) -> int:
+    """Fill `ranks` with squared distance and index packed into one number, in rising order."""
+    count, shift = 0, cells.shift
+    for row in range(max(y - radius, 0) >> shift, ((y + radius) >> shift) + 1):
+        for column in range(max(x - radius, 0) >> shift, ((x + radius) >> shift) + 1):
+            bucket = _bucket(cells, column, row, room)
+            for slot in range(cells.first[bucket], cells.first[bucket + 1]):
+                tx, ty, target = (
+                    cells.targets[slot, 0],
+                    cells.targets[slot, 1],
+                    cells.targets[slot, 3],
+                )
+                distance = (tx - x) ** 2 + (ty - y) ** 2
+                rank = distance << 32 | target
+                if (
+                    cells.targets[slot, 2] != room
+                    or target == itself
+                    or distance > radius**2
+                    or tx >> shift != column
+                    or ty >> shift != row
+                    or (count == most and rank > ranks[count - 1])
+                    or (room == NONE and not _open_line(blocked, x, y, tx, ty))
+                ):
+                    continue
+                place = count
+                while place and ranks[place - 1] > rank:
+                    ranks[place] = ranks[place - 1]
+                    place -= 1
+                ranks[place], count = rank, min(count + 1, most)
+                if count == most and ranks[count - 1] >> 32 == 0:
+                    return count  # Nobody is nearer than these, however large the heap of people.
+    return count
+
+
+@inner
+def _open_line(blocked: Bool, x: int, y: int, to_x: int, to_y: int) -> bool:
+    steps = max(abs(to_x - x), abs(to_y - y))
+    for step in range(1, steps):
+        # Halves round up from either end, so that sight goes both ways.
+        tile_x = (2 * (x * steps + (to_x - x) * step) + steps) // (2 * steps)
+        tile_y = (2 * (y * steps + (to_y - y) * step) + steps) // (2 * steps)
+        if blocked[tile_y, tile_x]:
+            return False
+    return True

@@ -1,0 +1,293 @@
+"""What an agent could do next: activities at places that it knows, can reach and may use."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from townsfolk.components.activities import EXPLORE, Activities, Catalogue, Plan
+from townsfolk.components.agents import Agent, KnownPlaces, Position, Walk
+from townsfolk.components.needs import SATISFIED, Drives, Needs
+from townsfolk.components.places import Atlas, Places, holds, may_use, open_for
+from townsfolk.components.settings import Settings
+from townsfolk.components.space import Grid
+from townsfolk.ecs import NONE, Bool, Float32, Int32, Int64, Rows, UInt8, World
+from townsfolk.ecs.chance import combine
+from townsfolk.ecs.clock import MINUTE
+from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.minds import Options
+from townsfolk.systems.knowledge import knows, worth_learning
+from townsfolk.systems.spots import spot
+
+#: An agent will turn up this early for something planned.
+EARLINESS = 6 * MINUTE
+#: Nobody sets out for a place that will shut within this long of their arrival.
+WORTH_THE_TRIP = 5 * MINUTE
+EXPLORING_GLANCES = 48
+
+
+class _Land(NamedTuple):
+    places: Places
+    regions: Int32
+    activities: Activities
+    now: float
+
+
+class _Decider(NamedTuple):
+    row: int
+    key: int
+    role: int
+    home: int
+    x: int
+    y: int
+    region: int
+    seconds_per_tile: float
+
+
+class _Wanderlust(NamedTuple):
+    below: float
+    range: int
+    #: One bit for each need that some place serves.
+    findable: int
+
+
+def options_for(world: World, rows: Rows, wishes_aside: bool = False) -> Options:
+    """With `wishes_aside`, also what an agent could do but has neither need nor plan for."""
+    settings, catalogue = world[Settings], world[Catalogue]
+    land = _Land(
+        world[Atlas].places, world[Grid].regions, catalogue.activities, world.clock.seconds
+    )
+    wanderlust = _Wanderlust(
+        float(settings.explore_below), settings.explore_range, catalogue.findable_needs
+    )
+    agents = world[Agent]
+    options = _gather(
+        rows,
+        agents,
+        world[Position],
+        world[Walk].seconds_per_tile,
+        world[Needs].levels,
+        world[Drives].felt,
+        world[KnownPlaces],
+        world[Plan],
+        land,
+        wanderlust,
+        world.random("exploring").bits(agents.key[rows]),
+        wishes_aside,
+    )
+    count = options.first[-1]
+    return Options(*options[:3], *(column[:count] for column in options[3:]))
+
+
+@kernel
+def _gather(
+    rows: Rows,
+    agent: Agent,
+    position: Position,
+    seconds_per_tile: Float32,
+    levels: tuple[Float32, ...],
+    felt: UInt8,
+    known: KnownPlaces,
+    plan: Plan,
+    land: _Land,
+    wanderlust: _Wanderlust,
+    luck: Int64,
+    wishes_aside: bool,
+) -> Options:
+    places, activities = land.places, land.activities
+    options, count = _allocate(rows, known, plan, land), 0
+    wanted = np.ones(len(activities.seconds), np.bool_)
+    for index, row in enumerate(rows):
+        x, y = position.x[row], position.y[row]
+        who = _Decider(
+            row,
+            agent.key[row],
+            agent.role[row],
+            agent.home[row],
+            x,
+            y,
+            land.regions[y, x],
+            seconds_per_tile[row],
+        )
+        if not wishes_aside:
+            _mark_wanted(wanted, activities, levels, row, agent.always_on[row], felt[row])
+        served = 0
+        for activity in range(len(wanted)):
+            if activities.anywhere[activity] and activity != EXPLORE:
+                served |= activities.restores[activity]
+                count = _add(
+                    options, count, who, activity, NONE, x, y, wanted[activity], plan, land
+                )
+        for slot in range(known.start[row], known.start[row] + known.size[row]):
+            outer = known.place[slot]
+            for offer in range(places.first_offer[outer], places.first_offer[places.end[outer]]):
+                activity, place = places.offer_activity[offer], places.offer_place[offer]
+                to_x, to_y = _usable_spot(who, place, land)
+                if to_x != NONE and not (activities.sleep[activity] and agent.always_on[row]):
+                    served |= (
+                        0 if activities.planned_only[activity] else activities.restores[activity]
+                    )
+                    count = _add(
+                        options,
+                        count,
+                        who,
+                        activity,
+                        place,
+                        to_x,
+                        to_y,
+                        wanted[activity],
+                        plan,
+                        land,
+                    )
+        count = _add_planned(options, count, options.first[index], who, plan, land)
+
+        options.lack[index] = _lack(
+            levels, row, felt[row] & wanderlust.findable & ~served, wanderlust.below
+        )
+        if options.lack[index]:
+            to_x, to_y = _somewhere_new(who, known, land, wanderlust.range, luck[index])
+            count = _add(options, count, who, EXPLORE, NONE, to_x, to_y, True, plan, land)
+        options.first[index + 1] = count
+    return options
+
+
+@kernel
+def _allocate(rows: Rows, known: KnownPlaces, plan: Plan, land: _Land) -> Options:
+    most, places = 0, land.places
+    for anywhere in land.activities.anywhere:
+        most += anywhere * len(rows)
+    for row in rows:
+        most += plan.size[row]
+        for slot in range(known.start[row], known.start[row] + known.size[row]):
+            most += (
+                places.first_offer[places.end[known.place[slot]]]
+                - places.first_offer[known.place[slot]]
+            )
+    return Options(
+        rows,
+        np.zeros(len(rows) + 1, np.int64),
+        np.empty(len(rows), np.float32),
+        np.empty(most, np.int64),
+        np.empty(most, np.int32),
+        np.empty(most, np.int32),
+        np.empty(most, np.int32),
+        np.empty(most, np.int32),
+        np.empty(most, np.float32),
+        np.empty(most, np.int64),
+    )
+
+
+@inner
+def _mark_wanted(
+    wanted: Bool,
+    activities: Activities,
+    levels: tuple[Float32, ...],
+    row: int,
+    always_on: bool,
+    felt: int,
+) -> None:
+    """Which activities the agent would consider without having planned them."""
+    for activity in range(len(wanted)):
+        restores = activities.restores[activity]
+        wanted[activity] = not (
+            activities.planned_only[activity] or (always_on and restores and not restores & felt)
+        )
+    for need in range(len(levels)):
+        level = levels[need][row]
+        for activity in range(len(wanted)):
+            wanted[activity] &= level < activities.below[activity, need]
+
+
+@inner
+def _usable_spot(who: _Decider, place: int, land: _Land) -> tuple[int, int]:
+    if not may_use(land.places, place, who.key, who.role, who.home):
+        return NONE, NONE
+    return spot(land.places, place, land.regions, who.region, who.key)
+
+
+@inner
+def _add(
+    options: Options,
+    count: int,
+    who: _Decider,
+    activity: int,
+    place: int,
+    x: int,
+    y: int,
+    wanted: bool,
+    plan: Plan,
+    land: _Land,
+) -> int:
+    """Add an option if it is wanted or planned, and open on arrival. Returns the new count."""
+    away = (abs(x - who.x) + abs(y - who.y)) * who.seconds_per_tile
+    fulfils, weight = NONE, 0.0
+    for block in range(plan.start[who.row], plan.start[who.row] + plan.size[who.row]):
+        if (
+            plan.begins[block] - EARLINESS <= land.now + away < plan.ends[block]
+            and plan.weight[block] > weight
+            and (plan.activity[block] == activity or (plan.activity[block] == NONE and wanted))
+            and (plan.place[block] == NONE or holds(land.places, plan.place[block], place))
+        ):
+            fulfils, weight = block, plan.weight[block]
+    shut = place != NONE and open_for(land.places, place, land.now + away) < WORTH_THE_TRIP
+    if shut or not (wanted or fulfils != NONE):
+        return count
+    options.agent[count], options.activity[count], options.place[count] = who.row, activity, place
+    options.x[count], options.y[count] = x, y
+    options.seconds_away[count], options.block[count] = away, fulfils
+    return count + 1
+
+
+@inner
+def _add_planned(
+    options: Options, count: int, first: int, who: _Decider, plan: Plan, land: _Land
+) -> int:
+    """A plan can ask for an activity at a place where no object offers it."""
+    places = land.places
+    for block in range(plan.start[who.row], plan.start[who.row] + plan.size[who.row]):
+        place, activity = plan.place[block], plan.activity[block]
+        if place == NONE or plan.ends[block] <= land.now:
+            continue
+        offered = False
+        for offer in range(places.first_offer[place], places.first_offer[places.end[place]]):
+            offered |= places.offer_activity[offer] == activity
+        for option in range(first, count):
+            offered |= activity == NONE and options.block[option] == block
+        x, y = (NONE, NONE) if offered else _usable_spot(who, place, land)
+        if x != NONE:
+            # With no activity named, being there is enough.
+            added = _add(
+                options, count, who, max(activity, 0), place, x, y, activity == NONE, plan, land
+            )
+            count = added if added > count and options.block[count] == block else count
+    return count
+
+
+@inner
+def _lack(levels: tuple[Float32, ...], row: int, unserved: int, below: float) -> float:
+    lack = 0.0
+    for need in range(len(levels)):
+        if unserved >> need & 1 and levels[need][row] < below:
+            lack = max(lack, (1 - levels[need][row] / SATISFIED) ** 2)
+    return lack
+
+
+@inner
+def _somewhere_new(
+    who: _Decider, known: KnownPlaces, land: _Land, reach: int, luck: int
+) -> tuple[int, int]:
+    """A reachable tile in range: one in a place it has yet to see, if a few glances find one."""
+    height, width = land.regions.shape
+    left, top = max(who.x - reach, 0), max(who.y - reach, 0)
+    across, down = min(who.x + reach + 1, width) - left, min(who.y + reach + 1, height) - top
+    found = (who.x, who.y)
+    for glance in range(EXPLORING_GLANCES):
+        x, y = left + combine(luck, 2 * glance) % across, top + combine(luck, 2 * glance + 1) % down
+        place = land.places.at[y, x]
+        if land.regions[y, x] == who.region and (
+            place == NONE or may_use(land.places, place, who.key, who.role, who.home)
+        ):
+            found = (x, y)
+            lesson = NONE if place == NONE else worth_learning(land.places, place)
+            if lesson != NONE and not knows(known, who.row, land.places, lesson):
+                break
+    return found

@@ -1,0 +1,66 @@
+"""The extension points. Built-in features use the same ones."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias, TypeVar
+
+from townsfolk.components.activities import IDLE, Catalogue
+from townsfolk.components.agents import Agent
+from townsfolk.ecs import Component, Schedule, TownsfolkError, World
+from townsfolk.ecs.component import Values
+from townsfolk.ecs.schedule import Processor, System
+from townsfolk.minds import Question
+from townsfolk.systems.activity import Effect, Effects
+from townsfolk.systems.asking import Minds
+from townsfolk.systems.decision import Condition, Considerations, Term
+from townsfolk.systems.inputs import Input, InputKinds
+from townsfolk.systems.tendency import Consequence, Feedback
+
+Q = TypeVar("Q", bound=Question[Any])
+
+
+class Setup:
+    """What an extension is given: a world with its agents in it, before the first tick."""
+
+    def __init__(self, world: World, schedule: Schedule) -> None:
+        self.world = world
+        self.schedule = schedule
+
+    def component(self, component: type[Component] | Values) -> None:
+        """Give a component to every agent, also those who come later. Its rows are theirs."""
+        self.world.attach(component, to=Agent)
+
+    def system(self, phase: str, system: System | Processor, name: str = "") -> None:
+        """Run a function each tick, after those that are already in the phase."""
+        self.schedule.add(phase, system, name)
+
+    def term(self, name: str, term: Term, weight: float = 1) -> None:
+        """Add a named term to the score of every option, or replace the one of that name."""
+        self.world[Considerations].terms[name] = (term, weight)
+
+    def condition(self, activity: str, condition: Condition) -> None:
+        """Let a function say which agents have an activity among their options."""
+        if (index := self.activity(activity)) == IDLE:
+            raise TownsfolkError(f"{activity!r} takes no condition: it is what is always left")
+        self.world[Considerations].conditions.append((index, condition))
+
+    def effect(self, activity: str, effect: Effect) -> None:
+        """Call a function with the agents who have just stopped doing an activity."""
+        self.world[Effects].by_activity.append((self.activity(activity), effect))
+
+    def feedback(self, feedback: Feedback) -> None:
+        """Replace the feedback that shapes tendencies, for a batch of agents at a time."""
+        self.world[Consequence].feedback = feedback
+
+    def rule(self, question: type[Q], rule: Callable[[Q], Any]) -> None:
+        """Teach the rule mind to answer a kind of question."""
+        self.world[Minds].rules.learn(question, rule)
+
+    def input(self, kind: type[Input]) -> None:
+        self.world[InputKinds][kind.__name__] = kind
+
+    def activity(self, name: str) -> int:
+        """The number that stands for an activity in options and events."""
+        return self.world[Catalogue].find(name)
+
+
+Extension: TypeAlias = Callable[[Setup], None]

@@ -1,0 +1,223 @@
+"""Actions bring feedback, and feedback slowly becomes what an agent values."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from townsfolk.components.activities import Action, Catalogue, Stage
+from townsfolk.components.settings import Settings
+from townsfolk.components.tendency import Goals, Learning, Samples, Tendency
+from townsfolk.ecs import Float64, Int32, Resource, Rows, TownsfolkError, World
+from townsfolk.ecs.arrays import offsets, where
+from townsfolk.ecs.clock import HOUR
+from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.minds import Embedder, LexicalEmbedder
+
+#: How well an activity, by name, serves a goal: from -1 to 1.
+Scorer: TypeAlias = Callable[[str, str], float]
+#: For the agents in some rows, the feedback on each goal from what they are doing.
+Feedback: TypeAlias = Callable[[World, Rows], Mapping[str, ArrayLike]]
+
+#: Wide enough that unrelated words do not meet in a hash bucket and pass for alignment.
+COLLISION_FREE = LexicalEmbedder(2**16)
+
+
+def declared_or_cosine(catalogue: Catalogue, embedder: Embedder) -> Scorer:
+    """Declared values win, since a cosine cannot tell honouring a goal from violating it."""
+    embedder = COLLISION_FREE if isinstance(embedder, LexicalEmbedder) else embedder
+
+    def score(activity: str, goal: str) -> float:
+        index = catalogue.find(activity)
+        if goal in catalogue.goals[index]:
+            return catalogue.goals[index][goal]
+        doing, aim = embedder.embed([catalogue.labels[index], goal])
+        return float((doing * aim).sum())
+
+    return score
+
+
+class Alignment(Resource):
+    """The scorer's answers, asked for once."""
+
+    def __init__(self, catalogue: Catalogue, goals: Goals, scorer: Scorer) -> None:
+        self._activities, self._goals, self._scorer = catalogue.names, goals, scorer
+        self.clear_cache()
+
+    def clear_cache(self) -> None:
+        self._table = np.zeros((len(self._activities), 0))
+
+    def table(self) -> Float64:
+        """[activity, goal]"""
+        if new := self._goals.names[self._table.shape[1] :]:
+            scores = np.array(
+                [[self._scorer(a, goal) for goal in new] for a in self._activities], float
+            )
+            if not np.isfinite(scores).all():
+                raise TownsfolkError("an alignment must be a number from -1 to 1")
+            self._table = np.hstack((self._table, scores.clip(-1, 1)))
+        return self._table
+
+
+@dataclass
+class Consequence:
+    """A replacement for the built-in feedback, if there is one."""
+
+    feedback: Feedback | None = None
+
+
+def tendency(world: World) -> None:
+    """Sample when an action begins, and at each refresh while it lasts."""
+    action, learning, tick_end = world[Action], world[Learning], world.clock.tick_end
+    rows = where(learning.next_sample < tick_end)
+    if not len(rows):
+        return
+    sampled = (
+        (action.stage[rows] == Stage.DOING)
+        & ~action.asleep[rows]
+        & (world[Tendency].size[rows] > 0)
+    )
+    sampled &= learning.next_sample[rows] < action.until[rows]
+    learning.next_sample[rows[~sampled]] = np.inf
+    rows, settings = rows[sampled], world[Settings]
+    if custom := world[Consequence].feedback:
+        feedback = _by_slot(world, rows, custom(world, rows))
+    else:
+        feedback = _feedback(
+            rows,
+            world[Tendency],
+            action.activity,
+            world[Alignment].table(),
+            float(settings.min_alignment),
+        )
+    _learn(
+        rows,
+        feedback,
+        world[Tendency],
+        world[Samples],
+        learning,
+        action.until,
+        tick_end,
+        float(settings.min_persona),
+    )
+
+
+def give_goal(world: World, rows: Rows, goal: int) -> Rows:
+    """The slot of a goal in each of some distinct agents' tendencies. It is added where missing."""
+    pool = world[Tendency]
+    has_it = np.diff(offsets(pool.goal[pool.slots(rows)] == goal)[offsets(pool.size[rows])]) > 0
+    if len(lacking := rows[~has_it]):
+        world.pool(Tendency).append(lacking, np.ones(len(lacking), np.int64), goal=goal)
+        world.pool(Samples).append(lacking, world[Learning].window[lacking])
+    slots = world[Tendency].slots(rows)
+    return slots[world[Tendency].goal[slots] == goal]
+
+
+def set_constraints(world: World, rows: Rows, weights: Mapping[str, float]) -> None:
+    """Replace what is expected of some agents. Their tendencies move only with later samples."""
+    aimless = rows[world[Tendency].size[rows] == 0]
+    world[Tendency].constraint[world[Tendency].slots(rows)] = 0
+    for name, weight in weights.items():
+        slots = give_goal(world, rows, world[Goals].number(name))
+        world[Tendency].constraint[slots] = weight
+    world[Tendency].persona[world[Tendency].slots(aimless)] = 1 / max(len(weights), 1)
+
+
+def _by_slot(world: World, rows: Rows, by_goal: Mapping[str, ArrayLike]) -> Float64:
+    given = {}
+    for name, values in by_goal.items():
+        amounts = np.broadcast_to(np.asarray(values, float), rows.shape)
+        if not np.isfinite(amounts).all():
+            raise TownsfolkError(f"the feedback on {name!r} must be a finite number")
+        give_goal(world, rows[amounts > 0], goal := world[Goals].number(name))
+        given[goal] = amounts.clip(0)
+    pool = world[Tendency]
+    goals, feedback = pool.goal[pool.slots(rows)], np.zeros(pool.size[rows].sum())
+    for goal, amounts in given.items():
+        feedback += amounts.repeat(pool.size[rows]) * (goals == goal)
+    return feedback
+
+
+@kernel
+def _feedback(
+    rows: Rows, tendency: Tendency, activity: Int32, alignment: Float64, least: float
+) -> Float64:
+    """Weight times share of alignment, for each goal of each agent in turn."""
+    count = 0
+    for row in rows:
+        count += tendency.size[row]
+    feedback, at = np.zeros(count), 0
+    for row in rows:
+        start, size, constrained, total = tendency.start[row], tendency.size[row], False, 0.0
+        for slot in range(start, start + size):
+            constrained |= tendency.constraint[slot] > 0
+        for goal in range(size):
+            weight = (
+                tendency.constraint[start + goal] if constrained else tendency.persona[start + goal]
+            )
+            aligned = alignment[activity[row], tendency.goal[start + goal]]
+            if weight > 0 and aligned >= least:
+                feedback[at + goal], total = weight * aligned, total + aligned
+        for goal in range(size if total else 0):
+            feedback[at + goal] /= total
+        at += size
+    return feedback
+
+
+@kernel
+def _learn(
+    rows: Rows,
+    feedback: Float64,
+    tendency: Tendency,
+    samples: Samples,
+    learning: Learning,
+    until: Float64,
+    tick_end: float,
+    min_persona: float,
+) -> None:
+    at = 0
+    for row in rows:
+        goals, window, total = tendency.size[row], learning.window[row], 0.0
+        for goal in range(goals):
+            total += feedback[at + goal]
+        while learning.next_sample[row] < min(tick_end, until[row]):
+            for goal in range(goals if total else 0):
+                slot = samples.start[row] + goal * window + learning.samples[row] % window
+                samples.feedback[slot], samples.time[slot] = (
+                    feedback[at + goal],
+                    learning.next_sample[row],
+                )
+            learning.samples[row] += total > 0
+            learning.next_sample[row] += learning.refresh[row]
+        if total:
+            learning.alpha[row] = max(min_persona, 1 - learning.samples[row] / window)
+            _blend(row, tendency, samples, learning)
+        at += goals
+
+
+@inner
+def _blend(row: int, tendency: Tendency, samples: Samples, learning: Learning) -> None:
+    """Set the tendency to alpha of the persona, and the rest from experience."""
+    start, window, alpha, total = (
+        tendency.start[row],
+        learning.window[row],
+        learning.alpha[row],
+        0.0,
+    )
+    newest = samples.time[samples.start[row] + (learning.samples[row] - 1) % window]
+    for goal in range(tendency.size[row]):
+        experience, first = 0.0, samples.start[row] + goal * window
+        for slot in range(first, first + window):
+            if learning.decay_per_hour[row] == 1:
+                experience += samples.feedback[slot]
+            elif samples.feedback[slot]:
+                experience += samples.feedback[slot] * learning.decay_per_hour[row] ** (
+                    (newest - samples.time[slot]) / HOUR
+                )
+        tendency.value[start + goal], total = experience, total + experience
+    for slot in range(start, start + tendency.size[row]):
+        tendency.value[slot] = (
+            alpha * tendency.persona[slot] + (1 - alpha) * tendency.value[slot] / total
+        )

@@ -1,0 +1,64 @@
+"""The whole tick, in order."""
+
+from townsfolk.components.agents import Agent
+from townsfolk.components.settings import Settings
+from townsfolk.components.tally import Tally
+from townsfolk.ecs import World
+from townsfolk.ecs.schedule import System
+from townsfolk.systems import terms
+from townsfolk.systems.activity import Effects, arrivals, endings, release
+from townsfolk.systems.decision import Considerations, decision
+from townsfolk.systems.inputs import Inbox, InputKinds, inputs
+from townsfolk.systems.knowledge import sightseeing
+from townsfolk.systems.memory import collect_phrases
+from townsfolk.systems.movement import movement, pathfinding
+from townsfolk.systems.needs import Metabolism, needs, urges
+from townsfolk.systems.perception import perception
+from townsfolk.systems.planning import planning
+from townsfolk.systems.reflection import reflection
+from townsfolk.systems.retrieval import retrieval
+from townsfolk.systems.setup import Setup
+from townsfolk.systems.tendency import Consequence, tendency
+
+
+def census(world: World) -> None:
+    tally, agents = world[Tally], len(world[Agent])
+    tally.agent_ticks += agents
+    tally.agent_seconds += agents * world.clock.seconds_per_tick
+
+
+TICK: dict[str, list[System]] = {
+    "inputs": [inputs],
+    "story": [],
+    "needs": [needs, urges, endings],
+    "perception": [perception, sightseeing],
+    "planning": [planning],
+    "retrieval": [retrieval],
+    "reflection": [reflection],
+    "decision": [decision],
+    "interaction": [],
+    "movement": [pathfinding, movement, arrivals],
+    "consequence": [tendency],
+    "publish": [census, collect_phrases],
+}
+
+
+def daily_life(setup: Setup) -> None:
+    """The extension that every world has."""
+    world, settings = setup.world, setup.world[Settings]
+    for resource in (
+        Inbox(),
+        InputKinds(),
+        Considerations(),
+        Effects(),
+        Consequence(),
+        Metabolism.of(settings),
+    ):
+        world.provide(resource)
+    for phase, systems in TICK.items():
+        for system in systems:
+            setup.system(phase, system)
+    for term in terms.BUILT_IN:
+        if weight := getattr(settings.weights, term.__name__):
+            setup.term(term.__name__, term, weight)
+    world.on_remove(Agent, release)

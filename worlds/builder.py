@@ -1,0 +1,150 @@
+"""Building a scenario in code."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from townsfolk.components.validation import validate
+from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.worlds import limits
+from townsfolk.worlds.schema import Scenario
+
+_GROUPS = ("places", "goals", "traits", "needs")
+_COLUMNS = ("home", "at", "mood", "shift")
+
+
+class WorldBuilder:
+    """Each method takes the keys of the matching table in a scenario file, and returns the builder."""
+
+    def __init__(
+        self, name: str = "World", *, size: tuple[int, int] | None = None, **scenario: Any
+    ) -> None:
+        self._document: dict[str, Any] = {"name": name, **scenario}
+        self._rooms: list[tuple[Sequence[int], Sequence[Sequence[int]]]] = []
+        if size is not None:
+            self._document["map"] = {"size": size}
+
+    def map(self, rows: str | Sequence[str] = (), **keys: Any) -> Self:
+        """Draw the map as text, or name a `file`."""
+        self._document["map"] = {"rows": rows, **keys} if rows else keys
+        return self
+
+    def settings(self, **settings: Any) -> Self:
+        self._document["settings"] = self._document.get("settings", {}) | settings
+        return self
+
+    def place(self, address: str, **keys: Any) -> Self:
+        """A place with no walls of its own, or more rules for one that exists."""
+        return self._append("places", {"address": address, **keys})
+
+    def room(
+        self, address: str, area: Sequence[int], *, doors: Sequence[Sequence[int]] = (), **keys: Any
+    ) -> Self:
+        """A place with a wall round the inside edge of its area, but for the tiles in `doors`."""
+        self._rooms.append((area, doors))
+        return self.place(address, area=area, **keys)
+
+    def object(self, address: str, *tiles: Sequence[int], **keys: Any) -> Self:
+        return self.place(address, tiles=tiles, object=True, **keys)
+
+    def building(
+        self, rows: str | Sequence[str], at: Mapping[str, Sequence[int]], **keys: Any
+    ) -> Self:
+        return self._append("buildings", {"rows": rows, "at": at, **keys})
+
+    def activity(self, name: str, **keys: Any) -> Self:
+        self._document["activities"] = self._document.get("activities", {}) | {name: keys}
+        return self
+
+    def role(self, name: str, **keys: Any) -> Self:
+        self._document["roles"] = self._document.get("roles", {}) | {name: keys}
+        return self
+
+    def agent(self, name: str, **keys: Any) -> Self:
+        return self._append("agents", {"name": name, **keys})
+
+    def population(self, table: Any = None, *, count: int | None = None, **keys: Any) -> Self:
+        """Many agents at once, from arrays or from a data frame or dict of columns.
+
+        A table's columns are `name`, `home`, `x`, `y`, `mood`, `shift`, and dotted ones such as
+        `goals.thrift` and `places.work`. One value stands for a whole column.
+        """
+        fields = {} if table is None else _from_table(table)
+        for key, value in keys.items():
+            fields[key] = fields.get(key, {}) | dict(value) if key in _GROUPS else value
+        columns = [fields.get("names"), *(fields.get(name) for name in _COLUMNS if name != "at")]
+        columns += [column for group in _GROUPS for column in fields.get(group, {}).values()]
+        columns += [fields["at"]] if np.ndim(fields.get("at", ())) > 1 else []
+        if count is None:
+            count = max(
+                (len(c) for c in columns if hasattr(c, "__len__") and not isinstance(c, str)),
+                default=0,
+            )
+        if not 0 < count <= limits.AGENTS:
+            message = f"a population has from 1 to {limits.AGENTS:,} agents, not {count:,}"
+            raise TownsfolkError(Problem(message, "count", mend="Give `count`, or a column."))
+        if "names" not in fields:
+            before = sum(len(group["names"]) for group in self._document.get("populations", ()))
+            fields["names"] = [
+                f"{fields.get('role') or 'agent'} {before + n + 1}" for n in range(count)
+            ]
+        for name in ("names", *_COLUMNS):
+            if name in fields:
+                fields[name] = _column(fields[name], count, int(name == "at"))
+        for group in fields.keys() & _GROUPS:
+            fields[group] = {key: _column(values, count) for key, values in fields[group].items()}
+        return self._append("populations", fields)
+
+    def build(self) -> Scenario:
+        scenario = validate(Scenario, self._document)
+        return self._with_walls(scenario) if self._rooms else scenario
+
+    def save(self, path: str | Path) -> None:
+        self.build().save(path)
+
+    def _append(self, table: str, entry: dict[str, Any]) -> Self:
+        self._document[table] = [*self._document.get(table, ()), entry]
+        return self
+
+    def _with_walls(self, scenario: Scenario) -> Scenario:
+        spec = scenario.map
+        if spec.file or not (spec.walls and spec.ground):
+            raise TownsfolkError("rooms need a drawn map or a size; on a map file, use place()")
+        width, height = spec.size or (max(map(len, spec.rows)), len(spec.rows))
+        tiles = np.full((height, width), spec.ground[0])
+        for y, row in enumerate(spec.rows):
+            tiles[y, : len(row)] = list(row)
+        for (x, y, across, down), _ in self._rooms:
+            room = tiles[y : y + down, x : x + across]
+            room[:1], room[-1:], room[:, :1], room[:, -1:] = [spec.walls[0]] * 4
+        for x, y in (door for _, doors in self._rooms for door in doors):
+            if not (0 <= x < width and 0 <= y < height):
+                raise TownsfolkError(Problem(f"({x}, {y}) is off the map", "doors"))
+            tiles[y, x] = spec.ground[0]
+        drawn = spec.model_copy(
+            update={"rows": tiles.view(f"U{width}").ravel().tolist(), "size": None}
+        )
+        return scenario.model_copy(update={"map": drawn})
+
+
+def _from_table(table: Any) -> dict[str, Any]:
+    columns = {str(key).strip(): table[key] for key in table}
+    fields: dict[str, Any] = {}
+    if {"x", "y"} <= columns.keys():
+        fields["at"] = np.column_stack((columns.pop("x"), columns.pop("y")))
+    for name, values in columns.items():
+        group, _, key = name.partition(".")
+        if key:
+            fields.setdefault(group.lower(), {})[key] = values
+        else:
+            fields["names" if name.lower() == "name" else name.lower()] = values
+    return fields
+
+
+def _column(values: Any, count: int, dimensions: int = 0) -> list[Any]:
+    """A list of `count` values, each of so many dimensions, from all of them or from one."""
+    listed = values.tolist() if hasattr(values, "tolist") else values
+    is_column = isinstance(listed, list | tuple | range) and np.ndim(listed[:1]) > dimensions
+    return list(listed) if is_column else [listed] * count

@@ -1,0 +1,100 @@
+"""Finding a world by name or path, and reading it."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from townsfolk.components.validation import problems_in
+from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.ecs.errors import suggest
+from townsfolk.worlds.checks import check_scenario
+from townsfolk.worlds.files import read_document, refuse
+from townsfolk.worlds.schema import Scenario
+from townsfolk.worlds.town import generate_town
+
+BUNDLED = Path(__file__).parent / "bundled"
+GENERATED = "town"
+FOLDER_FILES = ("scenario.toml", "scenario.json")
+
+
+def bundled_names() -> list[str]:
+    return sorted([GENERATED, *(path.stem for path in BUNDLED.glob("*.toml"))])
+
+
+def load(world: str | Path, *, agents: int | None = None) -> Scenario:
+    """A bundled world by name, a scenario file, or a folder. `agents` sizes the generated town.
+
+    A bundled name wins over a path that is spelt the same: write "./village" for that.
+    """
+    if world == GENERATED:
+        return generate_town() if agents is None else generate_town(agents)
+    if agents is not None:
+        mend = f"Only {GENERATED!r} is generated at any size."
+        raise TownsfolkError(Problem(f"{str(world)!r} has its own agents", "agents", mend=mend))
+    path = BUNDLED / f"{world}.toml" if world in bundled_names() else Path(world)
+    try:
+        is_folder, exists = path.is_dir(), path.exists()
+    except OSError as error:
+        raise refuse(path, error.strerror or str(error)) from None
+    if not exists:
+        raise refuse(
+            path,
+            "there is no such world, file or folder",
+            mend=suggest(str(world), bundled_names()),
+        )
+    return _read_folder(path) if is_folder else read_scenario(path)
+
+
+def check(world: Scenario | str | Path) -> list[Problem]:
+    """Every problem of a world, errors first. It runs unless one of them is not a warning."""
+    try:
+        return check_scenario(world if isinstance(world, Scenario) else load(world))
+    except TownsfolkError as error:
+        return list(error.problems)
+
+
+def read_scenario(path: Path) -> Scenario:
+    document = read_document(path)
+    try:
+        return _located(Scenario.model_validate(document), path)
+    except ValidationError as error:
+        problems = problems_in(error, Scenario, str(path))
+        raise TownsfolkError(*problems, *_errors_behind(document, error, path)) from None
+
+
+def _read_folder(folder: Path) -> Scenario:
+    from townsfolk.worlds.readers.mavis import is_mavis, read_mavis
+
+    for name in FOLDER_FILES:
+        if (folder / name).exists():
+            return read_scenario(folder / name)
+    if is_mavis(folder):
+        return read_mavis(folder)
+    raise refuse(folder, f"this folder holds no {', '.join(FOLDER_FILES)} or maze.json")
+
+
+def _located(scenario: Scenario, path: Path) -> Scenario:
+    scenario.origin.file = str(path)
+    if scenario.map.file:
+        scenario.map.file = str(path.absolute().parent / scenario.map.file)
+    return scenario
+
+
+def _errors_behind(document: dict[str, Any], error: ValidationError, path: Path) -> list[Problem]:
+    """What else is wrong once the faulty keys are left out, so that one pass shows everything."""
+    for detail in error.errors(include_url=False, include_input=False):
+        location = [step for step in detail["loc"] if step != "[key]"]
+        while location and not isinstance(location[-1], str):
+            location.pop()
+        with suppress(LookupError, TypeError):
+            table: Any = document
+            for step in location[:-1]:
+                table = table[step]
+            del table[location[-1]]
+    try:
+        problems = check_scenario(_located(Scenario.model_validate(document), path))
+    except ValidationError:
+        return []
+    return [problem for problem in problems if not problem.warning]

@@ -1,0 +1,300 @@
+"""Making a world from prepared tables, and putting agents in it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from townsfolk.components.activities import (
+    IDLE,
+    Action,
+    Agenda,
+    Catalogue,
+    Likes,
+    Occupancy,
+    Plan,
+    Routine,
+)
+from townsfolk.components.agents import Agent, KnownPlaces, Persona, Position, Roster, Route, Walk
+from townsfolk.components.memory import Cognition, Happening, Memories, MemoryKind, Noticed, Senses
+from townsfolk.components.needs import (
+    BODILY,
+    DECAY_PER_HOUR,
+    NEEDS,
+    Drives,
+    Mood,
+    Needs,
+    need_bits,
+    per_need,
+)
+from townsfolk.components.phrases import Phrases
+from townsfolk.components.places import Atlas
+from townsfolk.components.settings import Settings
+from townsfolk.components.tally import Tally
+from townsfolk.components.tendency import Goals, Learning, Samples, Tendency
+from townsfolk.components.wording import Glossary
+from townsfolk.ecs import NONE, Array, Int32, Rows, World
+from townsfolk.ecs.clock import DAY, HOUR, MINUTE
+from townsfolk.systems.asking import MindNames
+from townsfolk.systems.knowledge import learn_places
+from townsfolk.systems.memory import remember
+from townsfolk.systems.movement import place_at
+from townsfolk.worlds.cohorts import Cohort, RoutineBlock, always_on
+from townsfolk.worlds.households import sector_of
+from townsfolk.worlds.prepare import Prepared
+from townsfolk.worlds.schema import MemorySpec, Scenario
+from townsfolk.worlds.times import WEEKDAYS, seconds_of
+
+#: Something planned for once may be done this long after its time.
+ONCE_WINDOW = 90 * MINUTE
+#: So that a meal comes before work, and sleep before most else.
+ONCE_WEIGHT, SLEEP_WEIGHT, USUAL_WEIGHT = 1.5, 1.25, 1.0
+FIRST_ROUTE_ROOM = 64
+FIRST_MEMORY_IMPORTANCE = 7
+
+_PER_AGENT = (
+    Agent,
+    Position,
+    Walk,
+    Route,
+    KnownPlaces,
+    Needs,
+    Drives,
+    Mood,
+    Action,
+    Routine,
+    Plan,
+    Agenda,
+    Likes,
+    Memories,
+    Cognition,
+    Senses,
+    Noticed,
+    Tendency,
+    Samples,
+    Learning,
+)
+
+
+@dataclass(frozen=True)
+class Founding:
+    """What a world keeps of its making, to take in agents later."""
+
+    scenario: Scenario
+    restorable: int
+
+
+def found(world: World, prepared: Prepared) -> None:
+    """Give an empty world its map, its tables and its agents."""
+    roster, catalogue, atlas = Roster(), prepared.catalogue, prepared.atlas
+    resources = (
+        prepared.scenario.settings,
+        prepared.grid,
+        atlas,
+        catalogue,
+        prepared.phrases,
+        roster,
+        Goals(),
+        MindNames(),
+        Glossary(prepared.wording, prepared.phrases, roster, atlas, catalogue),
+        Occupancy(np.zeros(len(atlas.names), np.int32)),
+        Tally(np.zeros(len(catalogue.names) + 2), np.zeros(len(catalogue.names), np.int64)),
+        Founding(prepared.scenario, prepared.restorable),
+    )
+    for resource in resources:
+        world.provide(resource)
+    for kind in (*_PER_AGENT, Happening, Persona):
+        world.register(kind)
+    with world.editing():
+        admit(world, prepared.cohorts)
+
+
+def admit(world: World, cohorts: list[Cohort]) -> Int32:
+    """Create the agents of some cohorts, and return their entities."""
+    arrivals = [(cohort, _spawn(world, cohort)) for cohort in cohorts if cohort.present.any()]
+    for cohort, entities in arrivals:
+        if cohort.single:
+            _give_past(world, cohort, int(entities[0]))
+    return np.concatenate([np.empty(0, np.int32), *(entities for _, entities in arrivals)])
+
+
+def tell(world: World, rows: Rows, memory: MemorySpec, kind: MemoryKind) -> None:
+    """Give agents a memory in somebody's own words. They learn the place that it names."""
+    place = NONE if memory.place is None else world[Atlas].find(memory.place)
+    subject = NONE if memory.about is None else world[Roster].entity(memory.about)
+    phrase = world[Phrases].text(memory.text)
+    remember(
+        world,
+        rows,
+        kind,
+        phrase,
+        subject=subject,
+        place=place,
+        importance=memory.importance,
+        valence=memory.valence,
+    )
+    learn_places(world, rows, np.full(len(rows), place))
+
+
+def _spawn(world: World, cohort: Cohort) -> Int32:
+    settings, own, spec, present = world[Settings], cohort.settings, cohort.spec, cohort.present
+    count, now, places = int(present.sum()), world.clock.seconds, world[Atlas].places
+
+    def column(values: list[Any] | None, default: float) -> Array | float:
+        return np.array(values)[present] if values else default
+
+    (x, y), home = cohort.at[present].T, cohort.home[present]
+    place, room = place_at(places, x, y)
+    usual_decay = per_need(DECAY_PER_HOUR | settings.decay_per_hour)
+    decay = np.ones((count, len(NEEDS)), np.float32) * usual_decay
+    for need, traits in spec.traits.items():
+        decay[:, NEEDS.index(need)] *= column(traits, 1)
+    felt = world[Founding].restorable & ~(int(need_bits(BODILY)) if always_on(cohort.common) else 0)
+    mood, goals = column(spec.mood, 0), _goals(cohort)
+    entities = world.spawn(
+        Agent.of(
+            key=cohort.keys[present],
+            role=cohort.role,
+            home=home,
+            always_on=always_on(cohort.common),
+        ),
+        Position.of(x=x, y=y, place=place, room=room),
+        Walk.of(seconds_per_tile=MINUTE / own.tiles_per_minute, stepped_at=now),
+        Route.of(capacity=FIRST_ROUTE_ROOM),
+        KnownPlaces.of(capacity=1 + len(cohort.known) + own.known_places),
+        Needs.of(**{need: column(spec.needs.get(need), settings.starting_need) for need in NEEDS}),
+        Drives.of(decay_per_hour=decay, felt=felt),
+        Mood.of(value=mood, baseline=mood),
+        Action.of(since=now, until=now, appearance=world[Catalogue].activities.seen[IDLE]),
+        Routine.of(capacity=len(cohort.routine)),
+        Plan.of(capacity=len(cohort.routine)),
+        Agenda,
+        Likes.of(capacity=len(cohort.likes)),
+        Memories.of(capacity=own.memory_capacity),
+        Cognition.of(reflection_threshold=own.reflection_threshold),
+        Senses.of(radius=own.radius, bandwidth=own.bandwidth),
+        Noticed.of(capacity=own.retention),
+        Tendency.of(capacity=len(goals)),
+        Samples.of(capacity=len(goals) * own.tendency_window),
+        Learning.of(
+            window=own.tendency_window,
+            refresh=own.tendency_refresh_minutes * MINUTE,
+            decay_per_hour=own.tendency_decay_per_hour,
+            next_sample=np.inf,
+        ),
+        count=count,
+    )
+    world[Roster].enrol(
+        entities, [name for name, here in zip(spec.names, present.tolist(), strict=True) if here]
+    )
+    rows = world.rows(Agent, entities)
+    _give_places(world, rows, cohort)
+    _give_routine(world, rows, cohort.routine, present, column(spec.shift, 0))
+    _give_goals(world, rows, cohort, goals)
+    _fill(world, Likes, rows, activity=list(cohort.likes), liking=list(cohort.likes.values()))
+    return entities
+
+
+def _fill(world: World, pool: Any, rows: Rows, **fields: list[Any]) -> None:
+    """Give every row the same number of records. Each entry is one value, or one for each row."""
+    size = len(next(iter(fields.values())))
+    columns = {name: np.empty((len(rows), size), pool.columns[name].dtype) for name in fields}
+    for name, entries in fields.items():
+        for index, entry in enumerate(entries):
+            columns[name][:, index] = entry
+    world.pool(pool).assign(
+        rows, np.full(len(rows), size), **{n: c.ravel() for n, c in columns.items()}
+    )
+
+
+def _give_places(world: World, rows: Rows, cohort: Cohort) -> None:
+    if cohort.spec.home:
+        learn_places(world, rows, sector_of(world[Atlas].places, cohort.home[cohort.present]))
+    for places in cohort.known:
+        learn_places(world, rows, places[cohort.present])
+    known = world[KnownPlaces]
+    known.learned[known.slots(rows)] = False
+
+
+def _give_routine(
+    world: World, rows: Rows, routine: list[RoutineBlock], present: Array, shift: Array | float
+) -> None:
+    sleep = world[Catalogue].activities.sleep
+    begins = [(seconds_of(block.spec.at) + shift * HOUR) % DAY for block in routine]
+    spans = [
+        0 if (s := b.spec).until is None else (seconds_of(s.until) - seconds_of(s.at)) % DAY
+        for b in routine
+    ]
+    sleeps = [block.activity != NONE and bool(sleep[block.activity]) for block in routine]
+    usual = [
+        SLEEP_WEIGHT if asleep else USUAL_WEIGHT if span else ONCE_WEIGHT
+        for asleep, span in zip(sleeps, spans, strict=True)
+    ]
+    _fill(
+        world,
+        Routine,
+        rows,
+        begins=begins,
+        lasts=[span or ONCE_WINDOW for span in spans],
+        activity=[block.activity for block in routine],
+        place=[block.place[present] for block in routine],
+        once=[not span for span in spans],
+        chance=[block.spec.chance for block in routine],
+        weight=[
+            weight if b.spec.weight is None else b.spec.weight
+            for b, weight in zip(routine, usual, strict=True)
+        ],
+        weekdays=[
+            sum({1 << WEEKDAYS.index(day) for day in block.spec.days or WEEKDAYS})
+            for block in routine
+        ],
+    )
+    if routine:
+        # The day turns when the longest sleep ends or, with no sleep, the longest block.
+        last = max(range(len(routine)), key=lambda index: (sleeps[index], spans[index]))
+        world[Agenda].day_begins[rows] = (begins[last] + spans[last]) % DAY
+
+
+def _goals(cohort: Cohort) -> list[str]:
+    return list(dict.fromkeys([*cohort.spec.goals, *cohort.common.constraints]))
+
+
+def _give_goals(world: World, rows: Rows, cohort: Cohort, goals: list[str]) -> None:
+    constraints = cohort.common.constraints
+    persona: Mapping[str, Any] = {
+        goal: np.array(weights)[cohort.present] for goal, weights in cohort.spec.goals.items()
+    }
+    if cohort.common.role_type == "ai_tool" and any(constraints.values()):
+        persona = constraints
+    persona = persona or dict.fromkeys(goals, 1.0)
+    shares = [persona.get(goal, 0) / sum(persona.values()) for goal in goals]
+    numbers = [world[Goals].number(goal) for goal in goals]
+    _fill(
+        world,
+        Tendency,
+        rows,
+        goal=numbers,
+        persona=shares,
+        value=shares,
+        constraint=[constraints.get(g, 0) for g in goals],
+    )
+    world.pool(Samples).assign(
+        rows, np.full(len(rows), len(goals) * cohort.settings.tendency_window)
+    )
+
+
+def _give_past(world: World, cohort: Cohort, entity: int) -> None:
+    assert cohort.single
+    agent, rows = cohort.single, world.rows(Agent, [entity])
+    if "persona" in agent.model_fields_set:
+        world.add(entity, Persona(**agent.persona.model_dump()))
+    if currently := agent.persona.currently:
+        tell(
+            world,
+            rows,
+            MemorySpec(text=currently, about=agent.name, importance=FIRST_MEMORY_IMPORTANCE),
+            MemoryKind.THOUGHT,
+        )
+    for memory in agent.memories:
+        tell(world, rows, memory, MemoryKind.OBSERVATION)

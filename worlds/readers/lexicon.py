@@ -33,6 +33,7 @@ class Deed(Strict):
     activity: str
     hours: float
     brief: bool = False
+    as_guest: str | None = None
     words: list[str]
 
 

@@ -121,6 +121,9 @@ def _world(
 ) -> dict[str, Any]:
     town = Town(maze.tiles.places, overlay.activities)
     origin, maze_file = source.origin, source.file(MAZE)
+    for place in overlay.places:
+        if place.activities and (address := town.find(place.address.split(":"))):
+            town.offer(address, place.activities)
     for row, resident in enumerate(residents):
         resident.spec.home = home_of(resident, town)
         resident.spec.knows, warnings = knowledge_of(resident, town)

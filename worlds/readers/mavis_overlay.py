@@ -17,7 +17,7 @@ class Overlay(Strict):
     description: Text = ""
     start: Moment = Clock().start
     minutes_per_tick: float = Field(
-        1, ge=limits.SHORTEST_TICK_MINUTES, le=limits.LONGEST_TICK_MINUTES
+        default=1, ge=limits.SHORTEST_TICK_MINUTES, le=limits.LONGEST_TICK_MINUTES
     )
     settings: Settings = Field(default_factory=Settings)
     wording: dict[str, Any] = {}

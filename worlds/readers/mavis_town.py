@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from townsfolk.worlds.files import read_document
-from townsfolk.worlds.readers.lexicon import DATA, Lexicon, ends_with, units, words
+from townsfolk.worlds.catalogue import ObjectWords, activities_of
+from townsfolk.worlds.readers.lexicon import ends_with, units, words
 from townsfolk.worlds.readers.tile_map import LEVELS, address_of
-from townsfolk.worlds.schema import ActivitySpec, PlaceSpec
+from townsfolk.worlds.schema import ActivitySpec, MapSpec, PlaceSpec, Scenario
 
 
 def within(address: str, outer: str) -> bool:
@@ -18,6 +18,10 @@ def within(address: str, outer: str) -> bool:
 
 def sector_of(address: str) -> str:
     return address.partition(":")[0]
+
+
+def arena_of(address: str) -> str:
+    return ":".join(address.split(":")[: LEVELS - 1])
 
 
 def _lineage(address: str) -> list[str]:
@@ -40,13 +44,16 @@ class Town:
         self.offers: dict[str, set[str]] = {address: set() for address in self._spots}
         #: The sectors where somebody lives.
         self.inhabited: set[str] = set()
-        uses = _uses(activities)
+        specs = activities_of(Scenario(map=MapSpec(size=(1, 1)), activities=dict(activities)))
+        uses, names = ObjectWords(specs), list(specs)
         for address in self._spots:
             self.named[units(name := address.rpartition(":")[2])].append(address)
             if address.count(":") == LEVELS - 1:
-                found = [(len(word), offered) for word, offered in uses.read(name) if offered]
-                for outer in _lineage(address):
-                    self.offers[outer].update(max(found)[1] if found else ())
+                self.offer(address, [names[index] for index in uses.offered_by(name)])
+
+    def offer(self, address: str, activities: list[str]) -> None:
+        for outer in _lineage(address):
+            self.offers[outer].update(activities)
 
     def find(self, names: Iterable[str]) -> str | None:
         """An address as the map spells it."""
@@ -73,15 +80,3 @@ class Town:
             elif address not in self.inhabited and ends_with(address, words().places.outdoors):
                 rules[address] |= {"outdoors": True, "private": False}
         return [{"address": address, **rules[address]} for address in sorted(rules)]
-
-
-def _uses(added: Mapping[str, ActivitySpec]) -> Lexicon[list[str]]:
-    """The activities that each word in an object's name stands for."""
-    standard = read_document(DATA / "everyday.toml")["activities"]
-    lists = {name: activity.get("words", []) for name, activity in standard.items()}
-    lists |= {name: spec.words for name, spec in added.items() if "words" in spec.model_fields_set}
-    uses = defaultdict(list)
-    for activity, phrases in lists.items():
-        for phrase in phrases:
-            uses[phrase].append(activity)
-    return Lexicon(uses.items())

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from townsfolk.worlds.readers.lexicon import Deed, Period, words
-from townsfolk.worlds.readers.mavis_town import sector_of, within
+from townsfolk.worlds.readers.mavis_town import arena_of, sector_of, within
 from townsfolk.worlds.readers.persona_text import DAY, HALF_DAY, Clause
 from townsfolk.worlds.readers.tile_map import LEVELS
 
@@ -81,26 +81,31 @@ class Outline:
         place = self.place(clause.places, last.place if last else None)
         if clause.home and not (place and within(place, sector_of(self.home))):
             place = self.home or None
-        if last and begins is None and _continues(last, clause, place):
+        # Beside an hour, "evening" only says which half of the day is meant.
+        period = None if clause.times else clause.period
+        if last and begins is None and _continues(last, period, clause.deed, place):
             last.deed, last.hours = last.deed or clause.deed, last.hours or clause.hours
-            last.place = max(last.place or "", place or "", key=len) or None
-            if last.period and clause.period:
-                span = (last.period.span[0], clause.period.span[1])
+            if place and not (last.place and within(last.place, place)):
+                last.place = place
+            if last.period and period:
+                span = (last.period.span[0], period.span[1])
                 last.period = last.period.model_copy(update={"span": span})
         elif place or clause.deed:
-            last = Stint(begins, None, clause.period, clause.hours, clause.deed, place)
+            last = Stint(begins, None, period, clause.hours, clause.deed, place)
             self.stints.append(last)
         if last and any(hour.is_end for hour in clause.times):
             last.ends = _end(last, clause)
 
 
-def _continues(last: Stint, clause: Clause, place: str | None) -> bool:
+def _continues(last: Stint, period: Period | None, deed: Deed | None, place: str | None) -> bool:
     """Whether a clause only says more about the stint before it."""
-    if last.ends is not None or (clause.period and (last.deed or place)):
+    if last.ends is not None or (period and (last.deed or place)):
         return False
-    if last.deed and clause.deed and last.deed.activity != clause.deed.activity:
+    if last.deed and deed and last.deed.activity != deed.activity:
         return False
-    return not (place and last.place) or within(place, last.place) or within(last.place, place)
+    if not (place and last.place):
+        return True
+    return within(place, arena_of(last.place)) or within(last.place, place)
 
 
 def _end(stint: Stint, clause: Clause) -> float:

@@ -8,7 +8,7 @@ from typing import Any
 
 from townsfolk.worlds import limits
 from townsfolk.worlds.readers.lexicon import words
-from townsfolk.worlds.readers.mavis_town import Town, sector_of, within
+from townsfolk.worlds.readers.mavis_town import Town, arena_of, sector_of, within
 from townsfolk.worlds.readers.persona_plan import MEALS, Outline, Stint
 from townsfolk.worlds.readers.persona_text import DAY, PersonaReader
 from townsfolk.worlds.schema import AgentSpec
@@ -17,6 +17,8 @@ from townsfolk.worlds.schema import AgentSpec
 WASH_AFTER, BREAKFAST_AFTER, READY_AFTER = 0.1, 0.5, 1.0
 MEAL, VISIT, OUTING, SITTING, SHORTEST = 0.75, 1.5, 1.25, 3.0, 0.25
 USUAL_SLEEP = 8
+#: No outing begins before this hour.
+GOING_OUT = 9
 #: Breakfast and dinner this far apart have a lunch between them.
 LUNCH_GAP = 7
 #: A plan that fills less than this leaves room for the person's trade.
@@ -114,16 +116,22 @@ class _Day:
             return activity, venues[0] if venues else None
         offers = self.town.offers[place]
         at_work = self.workplace is not None and within(place, sector_of(self.workplace))
-        if activity is None and (at_work or not offers & set(words().places.outings)):
+        is_guest = not at_work and bool(offers & set(words().places.outings))
+        if is_guest and stint.deed:
+            activity = stint.deed.as_guest or activity
+        if activity is None and not is_guest:
             works = self.trade in DESK_WORK or offers & set(DESK_WORK) or not offers
             activity = ("study" if self.trade == "study" else "work") if works else None
         return self._at(activity, place)
 
     def _at(self, activity: str | None, place: str | None) -> tuple[str | None, str | None]:
         """Prefer what the furniture is for: writing in a library is study."""
-        if place and activity in DESK_WORK and activity not in self.town.offers[place]:
-            activity = next((a for a in DESK_WORK if a in self.town.offers[place]), activity)
-        return activity, place
+        if not place or not activity or activity in self.town.offers[place]:
+            return activity, place
+        if activity in self.town.offers[arena_of(place)]:
+            return activity, arena_of(place)
+        studies = activity == "work" and "study" in self.town.offers[place]
+        return "study" if studies else activity, place
 
     def _venues(self) -> list[tuple[str, str]]:
         """The known sectors where nobody lives, each with what people go there for."""
@@ -148,9 +156,8 @@ class _Day:
         if self.trade is None or planned >= BUSY_DAY:
             return
         place = self.workplace or self.outline.home or None
-        if place and not self.workplace and self.trade not in self.town.offers[place]:
-            wider = sector_of(place)
-            place = wider if self.trade in self.town.offers[wider] else place
+        if place and self.trade not in DESK_WORK:
+            place = sector_of(place)
         for begins, ends in self._gaps(VISIT)[:2]:
             if begins < self.meals["dinner"]:
                 ends = min(ends, begins + SITTING)
@@ -162,7 +169,9 @@ class _Day:
         away = {sector_of(s.place) for s in self.spans if s.place} - {sector_of(home)}
         venues = [venue for venue in self._venues() if venue[0] not in away]
         for _ in range(1 if away else 2):
-            if not (home and venues and (gaps := self._gaps(OUTING))):
+            gaps = [(max(begins, GOING_OUT), ends) for begins, ends in self._gaps(OUTING)]
+            gaps = [(begins, ends) for begins, ends in gaps if ends - begins >= OUTING]
+            if not (home and venues and gaps):
                 return
             far = min(FAR, max(self.town.distance(home, place) for place, _ in venues))
             choices = [venue for venue in venues if self.town.distance(home, venue[0]) >= far]
@@ -171,7 +180,7 @@ class _Day:
             (place, activity), (begins, ends) = choices[pick], gaps[slot]
             begins = min(begins + luck % 4 * SHORTEST, ends - OUTING)
             self.spans.append(Span(begins, begins + OUTING, activity, place))
-            venues = [venue for venue in venues if venue[0] != place]
+            venues = [venue for venue in venues if venue[0] != place and venue[1] != activity]
 
     def blocks(self) -> Iterator[dict[str, Any]]:
         yield _block(Span(self.bed, self.wake, "sleep", "home" if self.outline.home else None))

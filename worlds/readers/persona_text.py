@@ -74,11 +74,18 @@ class PersonaReader:
     def clauses(self, text: str) -> list[Clause]:
         runs: list[list[Token]] = [[]]
         for piece, token in self._plans.read(text.replace("\n", ";")):
-            if token and token.kind == "pause":
-                runs.append([])
-            else:
+            if not token or token.kind != "pause":
                 runs[-1].append(token or _number(piece))
+            elif not _only_says_when(runs[-1]):
+                runs.append([])
         return [_clause(run) for run in runs if run]
+
+
+def _only_says_when(tokens: list[Token]) -> bool:
+    """Whether it belongs to the clause after it, as "in the afternoon," does."""
+    kinds = [token.kind for token in tokens]
+    is_short = kinds.count("other") <= 1 and kinds[:1] != ["until"]
+    return is_short and not {"place", "habit", "deed", "home", "stop"} & set(kinds)
 
 
 def _number(piece: str) -> Token:

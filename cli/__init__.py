@@ -1,0 +1,5 @@
+"""The `townsfolk` command: parse, call, print."""
+
+from townsfolk.cli.app import main
+
+__all__ = ["main"]

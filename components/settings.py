@@ -82,6 +82,6 @@ class Settings(Personal):
     weights: Weights = Field(default_factory=Weights)
     plan_looseness_minutes: NotNegative = 15
     duration_spread: float = Field(0.25, ge=0, lt=1)
-    patience_minutes: Positive = 12
+    patience_minutes: Positive = 15
     min_alignment: float = Field(0.05, ge=0, le=1)
     min_persona: float = Field(0.1, ge=0, le=1)

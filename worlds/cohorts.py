@@ -1,4 +1,4 @@
-"""Agents and populations with every name resolved to a number. A single agent is a cohort of one."""
+"""Agents and populations with their names resolved to numbers. One agent is a cohort of one."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass

@@ -6,11 +6,12 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from townsfolk.components.validation import problems_in
+from townsfolk.components.validation import problems_in, validate
 from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.ecs.errors import suggest
 from townsfolk.worlds.checks import check_scenario
 from townsfolk.worlds.files import read_document, refuse
+from townsfolk.worlds.library import DATA
 from townsfolk.worlds.schema import Scenario
 from townsfolk.worlds.town import generate_town
 
@@ -53,6 +54,27 @@ def check(world: Scenario | str | Path) -> list[Problem]:
         return check_scenario(world if isinstance(world, Scenario) else load(world))
     except TownsfolkError as error:
         return list(error.problems)
+
+
+def amend(scenario: Scenario, **changes: Any) -> Scenario:
+    """A copy with some top-level keys changed. None leaves a key as it is."""
+    given = {key: value for key, value in changes.items() if value is not None}
+    checked = validate(Scenario, {"map": {"size": (1, 1)}, **given})
+    return scenario.model_copy(update={key: getattr(checked, key) for key in given})
+
+
+def start_world(folder: Path) -> Path:
+    """Write a small scenario into a folder, and return its path."""
+    path = folder / FOLDER_FILES[0]
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with path.open("xb") as file:
+            file.write((DATA / "starter.toml").read_bytes())
+    except FileExistsError as error:
+        raise refuse(Path(error.filename), "it is already there, and was left as it is") from None
+    except OSError as error:
+        raise refuse(path, error.strerror or str(error)) from None
+    return path
 
 
 def read_scenario(path: Path) -> Scenario:

@@ -8,7 +8,7 @@ from townsfolk.ecs import Problem
 @dataclass
 class Origin:
     file: str = ""
-    #: For imported worlds: the (file, field) behind a field of the scenario, such as "agents[2].at".
+    #: For imported worlds: the (file, field) behind a scenario's field, such as "agents[2].at".
     fields: dict[str, tuple[str, str]] = field(default_factory=dict)
     #: What the reader noticed and put up with.
     warnings: list[Problem] = field(default_factory=list)

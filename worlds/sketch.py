@@ -90,7 +90,7 @@ class Sketch:
             for node in parent.children.values():
                 if not node.children and node.number not in painted:
                     others = (other.name for other in parent.children.values() if other is not node)
-                    mend = f"Give it an area or tiles that nothing else covers. {suggest(node.name, others)}"
+                    mend = f"Give it an area or tiles of its own. {suggest(node.name, others)}"
                     self._report.error(node.field, f"{node.name!r} has no tiles", mend.strip())
 
     def _child(self, parent: Node, name: str, field_: str) -> Node:

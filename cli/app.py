@@ -1,0 +1,144 @@
+"""The commands and their options."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import townsfolk as tf
+from townsfolk.cli.account import Diaries, print_account
+from townsfolk.cli.extensions import load_extension
+from townsfolk.cli.output import (
+    BAD_INPUT,
+    console,
+    counted,
+    print_json,
+    print_problems,
+    problems_as_json,
+)
+from townsfolk.cli.progress import run_with_progress
+from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.worlds.loading import amend, start_world
+
+app = typer.Typer(
+    help="Societies of generative agents.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+World = Annotated[
+    str,
+    typer.Argument(help="A bundled world such as village or town, a scenario file, or a folder."),
+]
+Agents = Annotated[int | None, typer.Option(help="The size of the generated town.")]
+Json = Annotated[bool, typer.Option("--json", help="Print only JSON on standard output.")]
+With = Annotated[
+    list[str] | None,
+    typer.Option("--with", metavar="MODULE:FUNCTION", help="An extension of your own."),
+]
+MOST_DAYS = 20_000
+
+
+@app.command()
+def run(
+    world: World,
+    agents: Agents = None,
+    ticks: Annotated[int | None, typer.Option(min=0, help="How many ticks to run.")] = None,
+    days: Annotated[float | None, typer.Option(help="How many days to run; 1 unless told.")] = None,
+    seed: Annotated[int, typer.Option(help="The same seed gives the same run.")] = 0,
+    minutes_per_tick: Annotated[
+        float | None, typer.Option(help="Simulated minutes in a tick.")
+    ] = None,
+    start: Annotated[
+        str | None, typer.Option(metavar="TIME", help='Such as "06:30" or "2026-03-01 06:30".')
+    ] = None,
+    only: Annotated[
+        str | None, typer.Option(metavar="NAME,...", help="Run with only these agents.")
+    ] = None,
+    extensions: With = None,
+    as_json: Json = False,
+) -> None:
+    """Simulate a world, and give an account of it."""
+    if ticks is not None and days is not None:
+        raise TownsfolkError("give --ticks or --days, not both")
+    if days is not None and not 0 <= days <= MOST_DAYS:
+        raise TownsfolkError(Problem(f"it must be from 0 to {MOST_DAYS:,}, not {days:g}", "--days"))
+    scenario = amend(tf.load(world, agents=agents), start=start, minutes_per_tick=minutes_per_tick)
+    if only is not None:
+        scenario = scenario.only(
+            name.strip() for name in only.replace("，", ",").split(",") if name.strip()
+        )
+    sim = tf.Simulation(
+        scenario, seed, extensions=[load_extension(each) for each in extensions or ()]
+    )
+    diaries = Diaries(sim)
+    run_with_progress(
+        sim,
+        sim.ticks_in(days=1 if days is None else days) if ticks is None else ticks,
+        diaries.note,
+    )
+    if as_json:
+        print_json(sim.summary())
+    else:
+        print_account(sim, diaries)
+
+
+@app.command()
+def check(
+    world: World, agents: Agents = None, extensions: With = None, as_json: Json = False
+) -> None:
+    """Report every problem of a world. The status is 2 if it cannot run."""
+    problems = tf.check(world if agents is None else tf.load(world, agents=agents))
+    errors = sum(not problem.warning for problem in problems)
+    if extensions and not errors:
+        tf.Simulation(tf.load(world, agents=agents), extensions=map(load_extension, extensions))
+    if as_json:
+        print_json({"ok": not errors, "problems": problems_as_json(problems)})
+    else:
+        print_problems(problems, stderr=False, most=None)
+        verdict = "cannot run" if errors else "can run"
+        counts = f"{counted(errors, 'error')}, {counted(len(problems) - errors, 'warning')}"
+        console().print(f"{world} {verdict}: {counts}.", soft_wrap=True)
+    raise typer.Exit(BAD_INPUT if errors else 0)
+
+
+@app.command()
+def new(
+    folder: Annotated[Path, typer.Argument(help="Where to put it.")], as_json: Json = False
+) -> None:
+    """Start a world of your own from a small, commented scenario."""
+    path = start_world(folder)
+    if as_json:
+        print_json({"file": str(path)})
+    else:
+        console().print(f"Wrote {path}. Run it with: townsfolk run {folder}", soft_wrap=True)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"townsfolk {tf.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    # A terminal that cannot show an emoji or a name must not cost the user the run.
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="townsfolk")
+    except TownsfolkError as error:
+        print_problems(list(error.problems), stderr=True)
+        if "--json" in sys.argv:
+            print_json({"ok": False, "problems": problems_as_json(error.problems)})
+        sys.exit(BAD_INPUT)

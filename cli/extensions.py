@@ -1,0 +1,28 @@
+"""Code that the user names on the command line. No file ever names code."""
+
+import sys
+from importlib import import_module
+from pathlib import Path
+
+from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.ecs.errors import unknown
+from townsfolk.systems.setup import Extension
+
+
+def load_extension(reference: str) -> Extension:
+    """Import `module:function`, from the working directory too."""
+    module_name, _, name = reference.partition(":")
+    if not (name and all(part.isidentifier() for part in module_name.split("."))):
+        raise TownsfolkError(Problem(f"{reference!r} is not module:function", "--with"))
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    try:
+        module = import_module(module_name)
+    except ModuleNotFoundError as error:
+        raise TownsfolkError(Problem(str(error), "--with")) from None
+    extension: Extension | None = getattr(module, name, None)
+    if not callable(extension):
+        raise TownsfolkError(
+            unknown(f"function in {module_name} called", name, vars(module), "--with")
+        )
+    return extension

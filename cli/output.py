@@ -1,0 +1,43 @@
+"""Results go to standard output, and all else to standard error. Text is never read as markup."""
+
+import json
+import sys
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any
+
+from rich.console import Console
+from rich.text import Text
+
+from townsfolk.ecs import Problem
+from townsfolk.ecs.errors import MOST_PROBLEMS_SHOWN
+
+BAD_INPUT = 2
+
+
+def console(*, stderr: bool = False) -> Console:
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def print_json(result: Any) -> None:
+    json.dump(result, sys.stdout, indent=2)
+    print()
+
+
+def problems_as_json(problems: Iterable[Problem]) -> list[dict[str, Any]]:
+    return [asdict(problem) for problem in problems]
+
+
+def print_problems(
+    problems: list[Problem], *, stderr: bool, most: int | None = MOST_PROBLEMS_SHOWN
+) -> None:
+    out = console(stderr=stderr)
+    for problem in problems[:most]:
+        label = ("warning: ", "yellow") if problem.warning else ("error: ", "bold red")
+        out.print(Text.assemble(label, str(problem)), soft_wrap=True)
+    if hidden := len(problems) - len(problems[:most]):
+        out.print(f"... and {hidden:,} more, which `townsfolk check` lists")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

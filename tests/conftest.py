@@ -1,0 +1,23 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+# Seeded and quick. There is no deadline, since a first call may compile a kernel.
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    deadline=None,
+    max_examples=25,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    if not (folder := os.environ.get("TOWNSFOLK_CORPUS")):
+        pytest.skip("TOWNSFOLK_CORPUS is not set")
+    return Path(folder)

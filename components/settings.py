@@ -43,7 +43,7 @@ class Weights(Strict):
     tendency: NotNegative = 0.6
     people: NotNegative = 0.4
     memories: NotNegative = 0.5
-    distance: NotNegative = 0.015
+    distance: NotNegative = 0.8
     mood: NotNegative = 0.3
     taste: NotNegative = 0.3
     variety: NotNegative = 0.2

@@ -36,6 +36,7 @@ GOOD_RELIEF = 30.0
 #: Everybody has tastes that nobody declared, up to this strong.
 QUIRK = 0.3
 FULL_HOUSE = -0.5
+WORTH_A_WALK = 5 * MINUTE
 SOCIAL = NEEDS.index("social")
 
 
@@ -87,8 +88,10 @@ def memories(world: World, options: Options) -> Array:
 
 
 def distance(world: World, options: Options) -> Array:
-    """Minutes on the way, as the agent reckons them."""
-    return options.seconds_away * np.float32(-1 / MINUTE)
+    """The time on the way, against the time spent there: nobody goes far for something brief."""
+    stay = world[Catalogue].activities.seconds + np.float32(WORTH_A_WALK)
+    score: Array = -options.seconds_away / stay[options.activity]
+    return score
 
 
 def mood(world: World, options: Options) -> Array:

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import Literal, get_args
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from townsfolk.ecs import Bool, Component, Float32, Float64, Rows, UInt8, column
+from townsfolk.ecs import Component, Float32, Float64, Rows, UInt8, column
 
 NeedName = Literal[
     "energy", "hunger", "social", "hygiene", "comfort", "fun", "bladder", "environment"
@@ -19,9 +20,9 @@ def per_need(values: Mapping[NeedName, float], default: float = 0) -> Float32:
     return np.array([values.get(need, default) for need in NEEDS], np.float32)
 
 
-def need_bits(chosen: Bool) -> UInt8:
+def need_bits(chosen: ArrayLike) -> UInt8:
     """Pack a last axis with one flag for each need into a bit set."""
-    return np.packbits(chosen, axis=-1, bitorder="little")[..., 0]
+    return np.packbits(np.asarray(chosen), axis=-1, bitorder="little")[..., 0]
 
 
 DECAY_PER_HOUR: dict[NeedName, float] = {

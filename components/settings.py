@@ -54,11 +54,11 @@ class Settings(Personal):
     diagonal: bool = False
 
     decay_rate: float = Field(1, ge=0, le=1000)
-    decay_per_hour: PerNeed = Field(default_factory=dict)
-    decay_asleep: PerNeed = Field(default_factory=dict)
-    outdoors_per_hour: PerNeed = Field(default_factory=lambda: PerNeed(environment=25))
-    indoors_per_hour: PerNeed = Field(default_factory=dict)
-    company_per_hour: PerNeed = Field(default_factory=lambda: PerNeed(social=6))
+    decay_per_hour: PerNeed = {}
+    decay_asleep: PerNeed = {}
+    outdoors_per_hour: PerNeed = {"environment": 25}
+    indoors_per_hour: PerNeed = {}
+    company_per_hour: PerNeed = {"social": 6}
     starting_need: Level = 80
     critical_threshold: Level = 20
     urgent_behaviour: bool = True

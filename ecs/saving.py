@@ -29,7 +29,7 @@ def digest(world: World) -> str:
     hashed = hashlib.sha256()
     for name, array in _state(world):
         hashed.update(f"{name} {array.dtype} {array.shape}".encode())
-        hashed.update(np.ascontiguousarray(array))
+        hashed.update(np.ascontiguousarray(array).data)
     return hashed.hexdigest()
 
 

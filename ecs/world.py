@@ -166,7 +166,8 @@ class World:
 
     def query(self, *kinds: type[Component], without: Sequence[type[Component]] = ()) -> Query:
         """The entities that have all of some components and none of some others."""
-        entities = min((self[kind].entities for kind in (*kinds, Entity)), key=len)
+        held: list[type[Component]] = [*kinds, Entity]
+        entities = min((self[kind].entities for kind in held), key=len)
         tests = [self.has(k, entities) for k in kinds] + [~self.has(k, entities) for k in without]
         entities = entities[reduce(np.logical_and, tests, np.ones(len(entities), bool))]
         return Query(entities, {kind: self.find(kind, entities) for kind in kinds})

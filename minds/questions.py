@@ -72,7 +72,7 @@ class Blocks(NamedTuple):
     weight: Float32
 
     def keep(self, kept: Bool) -> "Blocks":
-        return Blocks(offsets(kept)[self.first], *(column[kept] for column in self[1:]))
+        return self._make([offsets(kept)[self.first], *(column[kept] for column in self[1:])])
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,7 @@ class Options(NamedTuple):
 
     def keep(self, kept: Bool) -> "Options":
         first = offsets(kept)[self.first]
-        return Options(self.rows, first, self.lack, *(column[kept] for column in self[3:]))
+        return self._make([self.rows, first, self.lack, *(column[kept] for column in self[3:])])
 
 
 class Choice(NamedTuple):

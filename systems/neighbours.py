@@ -16,10 +16,10 @@ class Points(NamedTuple):
 
 
 class Nearest(NamedTuple):
-    """Watcher `i` sees the targets `index[i, :count[i]]`, nearest first and then in their order."""
+    """Watcher `i` sees the targets `target[i, :size[i]]`, nearest first and then in their order."""
 
-    index: Int32
-    count: Int32
+    target: Int32
+    size: Int32
 
 
 class _Cells(NamedTuple):
@@ -54,9 +54,9 @@ def nearest(
             itself = watcher if same else NONE
             x, y, room = watchers.x[watcher], watchers.y[watcher], watchers.room[watcher]
             count = _scan(cells, x, y, room, radius[watcher], most[watcher], itself, blocked, ranks)
-            found.count[watcher] = count
+            found.size[watcher] = count
             for rank in range(count):
-                found.index[watcher, rank] = ranks[rank] & 0xFFFFFFFF
+                found.target[watcher, rank] = ranks[rank] & 0xFFFFFFFF
     return found
 
 

@@ -75,7 +75,7 @@ def options_for(world: World, rows: Rows, wishes_aside: bool = False) -> Options
         wishes_aside,
     )
     count = options.first[-1]
-    return Options(*options[:3], *(column[:count] for column in options[3:]))
+    return Options._make([*options[:3], *(column[:count] for column in options[3:])])
 
 
 @kernel

@@ -57,7 +57,7 @@ def _notice_events(world: World, events: Happening, here: Points, attention: Int
         valence=events.valence[event],
     )
     world.commands.despawn(events.entities[events.until <= world.clock.tick_end])
-    return seen.count
+    return seen.size
 
 
 def _notice_people(world: World, people: Nearest) -> None:
@@ -94,25 +94,25 @@ def _fingerprints(subject: Int32, phrase: Int32, place: Int32) -> Int64:
 def _mark_company(in_company: Bool, people: Nearest, asleep: Bool) -> None:
     for row in range(len(in_company)):
         in_company[row] = False
-        for rank in range(people.count[row]):
-            in_company[row] |= not asleep[people.index[row, rank]]
+        for rank in range(people.size[row]):
+            in_company[row] |= not asleep[people.target[row, rank]]
 
 
 @kernel
 def _unfamiliar(noticed: Noticed, seen: Nearest, fingerprints: Int64) -> tuple[Rows, Rows]:
     """(watcher, target) for all that is seen and not among the watcher's latest observations."""
-    watchers, targets = np.empty(seen.index.size, np.int64), np.empty(seen.index.size, np.int64)
+    watchers, targets = np.empty(seen.target.size, np.int64), np.empty(seen.target.size, np.int64)
     count = 0
-    for row in range(len(seen.count)):
+    for row in range(len(seen.size)):
         first_new = count
-        for rank in range(seen.count[row]):
-            if _offset_of(noticed, row, fingerprints[seen.index[row, rank]]) == noticed.size[row]:
-                watchers[count], targets[count] = row, seen.index[row, rank]
+        for rank in range(seen.size[row]):
+            if _offset_of(noticed, row, fingerprints[seen.target[row, rank]]) == noticed.size[row]:
+                watchers[count], targets[count] = row, seen.target[row, rank]
                 count += 1
         if count > first_new and noticed.capacity[row]:
             # What is still in sight is renewed first, so that the new cannot push it out.
-            for rank in range(seen.count[row]):
-                fingerprint = fingerprints[seen.index[row, rank]]
+            for rank in range(seen.size[row]):
+                fingerprint = fingerprints[seen.target[row, rank]]
                 if _offset_of(noticed, row, fingerprint) < noticed.size[row]:
                     _put_first(noticed, row, fingerprint)
             for new in range(first_new, count):

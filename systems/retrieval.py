@@ -149,10 +149,10 @@ def _concerns(
 
 @kernel
 def _company(rows: Rows, people: Nearest, entities: Int32) -> Int32:
-    company = np.full((len(rows), people.index.shape[1]), NONE, np.int32)
+    company = np.full((len(rows), people.target.shape[1]), NONE, np.int32)
     for index, row in enumerate(rows):
-        for rank in range(people.count[row]):
-            company[index, rank] = entities[people.index[row, rank]]
+        for rank in range(people.size[row]):
+            company[index, rank] = entities[people.target[row, rank]]
     return company
 
 

@@ -112,7 +112,7 @@ def give_goal(world: World, rows: Rows, goal: int) -> Rows:
         world.pool(Tendency).append(lacking, np.ones(len(lacking), np.int64), goal=goal)
         world.pool(Samples).append(lacking, world[Learning].window[lacking])
     slots = world[Tendency].slots(rows)
-    return slots[world[Tendency].goal[slots] == goal]
+    return slots[where(world[Tendency].goal[slots] == goal)]
 
 
 def set_constraints(world: World, rows: Rows, weights: Mapping[str, float]) -> None:

@@ -181,11 +181,11 @@ def _people_there(
 ) -> Float32:
     scores = np.zeros(len(options.agent), np.float32)
     for index, row in enumerate(options.rows):
-        for rank in range(seen.count[row]):
-            other = seen.index[row, rank]
+        for rank in range(seen.size[row]):
+            other = seen.target[row, rank]
             if standing_at[other] == NONE:
                 continue
-            appeal = (1 - social[row] / SATISFIED) ** 2 / seen.count[row]
+            appeal = (1 - social[row] / SATISFIED) ** 2 / seen.size[row]
             for memory in range(first_recalled[index], first_recalled[index + 1]):
                 appeal += _sway(recalled, memory) * (recalled.subject[memory] == entities[other])
             for option in range(options.first[index], options.first[index + 1]):

@@ -74,7 +74,10 @@ class WorldBuilder:
         fields = {} if table is None else _from_table(table)
         for key, value in keys.items():
             fields[key] = fields.get(key, {}) | dict(value) if key in _GROUPS else value
-        columns = [fields.get("names"), *(fields.get(name) for name in _COLUMNS if name != "at")]
+        columns: list[Any] = [
+            fields.get("names"),
+            *(fields.get(name) for name in _COLUMNS if name != "at"),
+        ]
         columns += [column for group in _GROUPS for column in fields.get(group, {}).values()]
         columns += [fields["at"]] if np.ndim(fields.get("at", ())) > 1 else []
         if count is None:

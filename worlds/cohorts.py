@@ -228,7 +228,7 @@ def _given(spec: Any, part: type[Any]) -> dict[str, Any]:
 
 
 def _as_population(agent: AgentSpec) -> PopulationSpec:
-    groups = {
+    groups: dict[str, Any] = {
         g: {key: [value] for key, value in getattr(agent, g).items()}
         for g in ("places", "goals", "traits", "needs")
     }

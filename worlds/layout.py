@@ -116,7 +116,7 @@ def lay_out(scenario: Scenario, activities: dict[str, ActivitySpec], report: Rep
 
 
 def _sketch_map(scenario: Scenario, report: Report) -> Sketch:
-    spec, drawn = scenario.map, {}
+    spec, drawn = scenario.map, dict[str, tuple[Int32, Int32]]()
     places = [(f"places[{index}]", place) for index, place in enumerate(scenario.places)]
     if spec.file:
         from townsfolk.worlds.readers.maps import load_map
@@ -304,8 +304,8 @@ def role_numbers(scenario: Scenario) -> dict[str, int]:
 @kernel
 def _tiles_by_place(at: Int32, count: int) -> tuple[Int32, Int32]:
     first = np.zeros(count + 2, np.int32)
-    for place in at.flat:
-        first[place + 2] += place != NONE
+    for painted in at.flat:
+        first[painted + 2] += painted != NONE
     for place in range(2, count + 2):
         first[place] += first[place - 1]
     tiles = np.empty(first[-1], np.int32)

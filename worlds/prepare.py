@@ -135,7 +135,9 @@ def _needs_served(
         for block in role.routine or ()
         if block.place
     }
-    possible = offered | activities.anywhere | np.isin(catalogue.names, list(planned - {None}))
+    possible = (
+        offered | activities.anywhere | np.array([name in planned for name in catalogue.names])
+    )
     restorable = np.bitwise_or.reduce(activities.restores[possible], initial=0)
     restorable |= need_bits(
         (atlas.ambiences[np.unique(places.ambience[reachable])] > 0).any(axis=0)

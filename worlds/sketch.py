@@ -1,7 +1,8 @@
 """One drawing and its places, as a tree painted on tiles."""
 
+import dataclasses
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -25,8 +26,8 @@ class Node:
     number: int
     level: int
     is_object: bool
-    rules: dict[str, Any] = field(default_factory=dict)
-    children: dict[str, "Node"] = field(default_factory=dict)
+    rules: dict[str, Any] = dataclasses.field(default_factory=dict)
+    children: dict[str, "Node"] = dataclasses.field(default_factory=dict)
 
     def walk(self) -> Iterator["Node"]:
         yield self

@@ -46,12 +46,15 @@ class Town:
         self.inhabited: set[str] = set()
         specs = activities_of(Scenario(map=MapSpec(size=(1, 1)), activities=dict(activities)))
         uses, names = ObjectWords(specs), list(specs)
+        #: The activities that can be done somewhere.
+        self.offered = {name for name, spec in specs.items() if spec.anywhere}
         for address in self._spots:
             self.named[units(name := address.rpartition(":")[2])].append(address)
             if address.count(":") == LEVELS - 1:
                 self.offer(address, [names[index] for index in uses.offered_by(name)])
 
     def offer(self, address: str, activities: list[str]) -> None:
+        self.offered.update(activities)
         for outer in _lineage(address):
             self.offers[outer].update(activities)
 

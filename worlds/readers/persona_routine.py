@@ -17,6 +17,8 @@ from townsfolk.worlds.schema import AgentSpec
 WASH_AFTER, BREAKFAST_AFTER, READY_AFTER = 0.1, 0.5, 1.0
 MEAL, VISIT, OUTING, SITTING, SHORTEST = 0.75, 1.5, 1.25, 3.0, 0.25
 USUAL_SLEEP = 8
+#: Of a night longer than this, the first while is spent winding down and not asleep.
+LONG_NIGHT, WINDING_DOWN = 9, 0.5
 #: No outing begins before this hour.
 GOING_OUT = 9
 #: Breakfast and dinner this far apart have a lunch between them.
@@ -61,12 +63,23 @@ def routine_of(agent: AgentSpec, employed: bool, town: Town, reader: PersonaRead
     return list(day.blocks())[: limits.ROUTINE_BLOCKS]
 
 
+def _bedtime(outline: Outline) -> float:
+    """The usual hour, unless an early start or a night shift is in its way."""
+    bed = words().habits["bed"].around
+    for stint in outline.stints:
+        if stint.ends is not None and (stint.ends - bed) % DAY < USUAL_SLEEP + READY_AFTER:
+            return stint.ends + READY_AFTER
+        if stint.begins is not None and (stint.begins - bed) % DAY < USUAL_SLEEP + READY_AFTER:
+            return stint.begins - VISIT - USUAL_SLEEP
+    return bed
+
+
 class _Day:
     def __init__(self, outline: Outline, town: Town, trade: str | None, workplace: str | None):
         self.outline, self.town, self.trade, self.workplace = outline, town, trade, workplace
         self.spans: list[Span] = []
         habits, usual = outline.habits, words().habits
-        self.wake = habits.get("wake", (habits.get("bed", usual["bed"].around) + USUAL_SLEEP) % DAY)
+        self.wake = habits.get("wake", (habits.get("bed", _bedtime(outline)) + USUAL_SLEEP) % DAY)
         self.bed = self._today(habits.get("bed", self.wake))
         if self.bed - self.wake < READY_AFTER:
             self.bed = self.wake + DAY - USUAL_SLEEP
@@ -82,8 +95,13 @@ class _Day:
 
     def _start(self, stint: Stint) -> float | None:
         if stint.begins is not None:
-            return self._today(stint.begins)
-        return max(stint.period.span[0], self.wake + READY_AFTER) if stint.period else None
+            begins = self._today(stint.begins)
+            return begins if begins < self.bed else self.wake + READY_AFTER
+        if stint.period is None:
+            return None
+        opens, closes = stint.period.span
+        busy = [span.ends for span in self.spans if opens < span.ends < closes]
+        return max(opens, self.wake + READY_AFTER, *busy)
 
     def add(self, stint: Stint, following: Stint | None) -> None:
         activity, place = self._settle(stint)
@@ -183,13 +201,17 @@ class _Day:
             venues = [venue for venue in venues if venue[0] != place and venue[1] != activity]
 
     def blocks(self) -> Iterator[dict[str, Any]]:
-        yield _block(Span(self.bed, self.wake, "sleep", "home" if self.outline.home else None))
-        yield {"at": _clock(self.wake + WASH_AFTER), "activity": "wash"}
+        """A meal or a wash that the town does not offer is left out, but its break is kept."""
+        asleep = self.bed + WINDING_DOWN * (self.wake + DAY - self.bed > LONG_NIGHT)
+        yield _block(Span(asleep, self.wake, "sleep", "home" if self.outline.home else None))
+        if "wash" in self.town.offered:
+            yield {"at": _clock(self.wake + WASH_AFTER), "activity": "wash"}
         spans = self.spans
         for meal, hour in sorted(self.meals.items(), key=lambda item: item[1]):
             place = self.outline.meal_places.get(meal)
             where = {"place": place} if place and "eat" in self.town.offers[place] else {}
-            yield {"at": _clock(hour), "activity": "eat", **where}
+            if "eat" in self.town.offered:
+                yield {"at": _clock(hour), "activity": "eat", **where}
             before = [replace(span, ends=min(span.ends, hour)) for span in spans]
             after = [replace(span, begins=max(span.begins, hour + MEAL)) for span in spans]
             spans = [span for span in before + after if span.ends - span.begins >= SHORTEST]

@@ -76,9 +76,17 @@ class PersonaReader:
         for piece, token in self._plans.read(text.replace("\n", ";")):
             if not token or token.kind != "pause":
                 runs[-1].append(token or _number(piece))
+            elif _opens_range(runs[-1]):
+                runs[-1].append(Token("until"))
             elif not _only_says_when(runs[-1]):
                 runs.append([])
         return [_clause(run) for run in runs if run]
+
+
+def _opens_range(tokens: list[Token]) -> bool:
+    """Whether it ends as "between 9am" does, so that the "and" after it is no pause."""
+    kinds = [token.kind for token in tokens if token.kind not in ("am", "pm", "oclock")]
+    return kinds[-2:] in (["between", "number"], ["between", "moment"])
 
 
 def _only_says_when(tokens: list[Token]) -> bool:

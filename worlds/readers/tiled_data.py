@@ -25,10 +25,10 @@ def decode(data: Any, encoding: str, compression: str, count: int) -> NDArray[np
         if encoding == "base64" and isinstance(data, str):
             raw = _inflate(base64.b64decode(data), compression, count * TILE_ID.itemsize)
             ids = np.frombuffer(raw, TILE_ID, len(raw) // TILE_ID.itemsize)
-        elif isinstance(data, str):
+        elif isinstance(data, str) and data.strip():
             ids = np.loadtxt(["".join(data.splitlines())], TILE_ID, delimiter=",", ndmin=1)
         else:
-            ids = np.array(data, TILE_ID).ravel()
+            ids = np.array([] if isinstance(data, str) else data, TILE_ID).ravel()
     except (ValueError, TypeError, OverflowError, zlib.error, zstd.Error) as error:
         raise ValueError(f"the tiles cannot be read: {error}") from None
     if len(ids) != count:

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from support import live
 
 import townsfolk as tf
 
@@ -147,3 +148,20 @@ def test_an_imported_world_can_be_saved_as_a_scenario(hamlet, tmp_path):
     scenario = tf.load(hamlet({"scratch": {"learned": "A poet."}}))
     scenario.save(tmp_path / "saved.toml")
     assert tf.load(tmp_path / "saved.toml") == scenario
+
+
+@pytest.mark.parametrize(
+    ("language", "plan", "counter"),
+    [
+        ("en", "Opens the Fox and Hounds Inn at 9am, closes at 5pm.", "behind the bar counter"),
+        ("zh", "上午9点开放狐狸酒馆，下午5点关门。", "吧台后面"),
+    ],
+)
+def test_a_day_in_either_language(hamlet, language, plan, counter):
+    folder = hamlet(
+        {"scratch": {"daily_plan": plan}}, language=language, overlay="minutes_per_tick = 5"
+    )
+    day = live(tf.Simulation(tf.load(folder), seed=1), days=1)["Agent 0"]
+    assert 6 <= day.hours["sleep"] <= 10
+    assert 2 <= day.times["eat"] <= 4
+    assert sum(hours for (_, place), hours in day.hours_at.items() if place.endswith(counter)) > 5

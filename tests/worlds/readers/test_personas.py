@@ -1,7 +1,7 @@
 """Routines from the text of a MAVIS persona."""
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import townsfolk as tf
@@ -114,6 +114,23 @@ def test_a_trade_with_no_hours_gets_a_working_day(routine, background, activity,
     assert hours(routine(learned=background), activity, place) == "08:15-16:45"
 
 
+def test_a_long_night_begins_with_winding_down(routine):
+    assert hours(routine(lifestyle="Bed at 10pm, wakes at 9am."), "sleep") == "22:30-09:00"
+
+
+@pytest.mark.parametrize(
+    ("plan", "work", "night"),
+    [
+        ("Works in the office between 9am and 3pm.", "09:00-15:00", "23:00-07:00"),
+        ("Works in the office from 5am to 2pm.", "05:00-14:00", "19:30-03:30"),
+        ("Works in the office from 10pm to 6am.", "22:00-06:00", "07:00-15:00"),
+    ],
+)
+def test_unstated_sleep_fits_round_the_shift(routine, plan, work, night):
+    blocks = routine(daily_plan=plan)
+    assert (hours(blocks, "work"), hours(blocks, "sleep")) == (work, night)
+
+
 def test_the_retired_do_not_work(routine):
     assert hours(routine(learned="Ida is a retired teacher."), "work") is None
 
@@ -135,7 +152,6 @@ PIECES = (
 PIECES += " home office lawn library morning night midnight studies jogs"
 
 
-@settings(max_examples=60, deadline=None, suppress_health_check=list(HealthCheck))
 @given(*[st.lists(st.sampled_from(PIECES.split()), max_size=14).map(" ".join)] * 2)
 def test_any_text_gives_a_routine_with_sleep_and_meals(routine, lifestyle, plan):
     blocks = routine(lifestyle=lifestyle, daily_plan=plan)

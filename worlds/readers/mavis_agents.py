@@ -73,7 +73,7 @@ def knowledge_of(resident: Resident, town: Town) -> tuple[list[str], list[Proble
                 message = f"the map has no place {address_of(names)!r}, so it is left out"
                 mend = suggest(names[-1], town.inside(outer))
                 warnings.append(Problem(message, field, str(resident.path), mend, warning=True))
-    return list(dict.fromkeys(known)), warnings
+    return sorted(set(known)), warnings
 
 
 def _branches(sectors: dict[str, dict[str, list[str]]]) -> Iterator[tuple[list[str], bool]]:

@@ -1,0 +1,1 @@
+"""Townsfolk beside its peers. Run `python -m benchmarks`."""

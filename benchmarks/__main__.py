@@ -1,0 +1,125 @@
+"""Measure Townsfolk beside its peers, print tables and write JSON.
+
+Exits with 1 if the contenders' work or route lengths disagree. When TOWNSFOLK_CORPUS names a
+folder, routes are also searched on its smallville/maze.json and movingai/*.map.
+"""
+
+import argparse
+import json
+import os
+import platform
+import re
+import sys
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import townsfolk as tf
+from benchmarks import fresh, routes, speed, tables, work
+from benchmarks.contenders import BASELINES
+
+PARTS = ("work", "speed", "crowd", "startup", "routes")
+LIBRARIES = ("numpy", "numba", "mesa", "esper", "tcod", "pyastar2d")
+MOST_FOR_BASELINES = 10_000
+
+
+def main(arguments: list[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    results: dict[str, Any] = {"machine": _machine()}
+    try:
+        for part in options.only:
+            print(f"Measuring: {part}", file=sys.stderr)
+            results[part] = _measure(part, options)
+    except tf.TownsfolkError as error:
+        print(error, file=sys.stderr)
+        return 2
+    results["problems"] = problems = _problems(results)
+    rendered, as_json = tables.render(results), json.dumps(results, indent=2)
+    print(as_json if options.json else "\n\n".join(rendered.values()))
+    options.out.parent.mkdir(parents=True, exist_ok=True)
+    options.out.write_text(as_json + "\n", "utf-8")
+    if options.page and not problems:
+        options.page.write_text(tables.fill(options.page.read_text("utf-8"), rendered), "utf-8")
+    print(f"Wrote {options.out}", *problems, sep="\n", file=sys.stderr)
+    return 1 if problems else 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="python -m benchmarks",
+        description=__doc__,
+        formatter_class=argparse.ArgumentDefaultsHelpFormatter,
+    )
+    add = parser.add_argument
+    add("--only", nargs="+", choices=PARTS, default=PARTS, help="the parts to run")
+    add("--work-agents", type=_count, default=100, help="work: the town that lives a day")
+    add(
+        "--agents",
+        nargs="+",
+        type=_count,
+        default=[25, 10_000],
+        help=f"speed: sizes of town; the baselines run up to {MOST_FOR_BASELINES:,}",
+    )
+    add("--crowd", type=_count, default=100_000, help="crowd: agents, for speed and peak memory")
+    add("--routes", type=_count, default=100, help="routes: how many in a batch")
+    add("--json", action="store_true", help="print JSON instead of tables")
+    add("--out", type=Path, default=Path("build/benchmarks.json"), help="where to write the JSON")
+    add("--page", type=_file, help="replace the tables in this page, such as docs/performance.md")
+    return parser
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def _file(text: str) -> Path:
+    if not Path(text).is_file():
+        raise argparse.ArgumentTypeError(f"there is no file {text!r}")
+    return Path(text)
+
+
+def _measure(part: str, options: argparse.Namespace) -> Any:
+    match part:
+        case "work":
+            agents = options.work_agents
+            return {"agents": agents, "per_agent_day": work.measure(agents)}
+        case "speed":
+            return [
+                speed.measure(agents, BASELINES if agents <= MOST_FOR_BASELINES else {})
+                for agents in sorted(options.agents)
+            ]
+        case "crowd":
+            return fresh.crowd(options.crowd)
+        case "startup":
+            return fresh.startup()
+        case "routes":
+            corpus = os.environ.get("TOWNSFOLK_CORPUS")
+            maps = routes.maps(Path(corpus) if corpus else None)
+            return {name: routes.measure(walls, options.routes) for name, walls in maps.items()}
+
+
+def _problems(results: dict[str, Any]) -> list[str]:
+    problems = work.disagreements(results["work"]["per_agent_day"]) if "work" in results else []
+    return problems + [
+        f"{name}: {count} of the lengths from {peer} differ from ours"
+        for name, run in results.get("routes", {}).items()
+        for peer, count in run["unequal_lengths"].items()
+        if count
+    ]
+
+
+def _machine() -> dict[str, Any]:
+    cpuinfo = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.+)", cpuinfo.read_text()) if cpuinfo.exists() else None
+    return {
+        "processor": model[1] if model else platform.machine(),
+        "cores": os.cpu_count(),
+        "system": platform.system(),
+        "versions": {"Python": platform.python_version()} | {n: version(n) for n in LIBRARIES},
+    }
+
+
+if __name__ == "__main__":
+    sys.exit(main())

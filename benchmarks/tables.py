@@ -1,0 +1,128 @@
+"""Results as the Markdown tables of docs/performance.md."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from benchmarks.workload import OURS
+
+
+def render(results: dict[str, Any]) -> dict[str, str]:
+    """The tables that these results fill, by name."""
+    tables = {"machine": _machine(results["machine"])}
+    if "work" in results:
+        tables["work"] = _work(results["work"])
+    if runs := results.get("speed", []) + ([results["crowd"]] if "crowd" in results else []):
+        tables["speed"] = _speed(runs)
+        tables["systems"] = _systems(runs)
+    if "speed" in results:
+        tables["windows"] = _windows(max(results["speed"], key=lambda run: run["agents"]))
+    if "crowd" in results:
+        agents, peak = results["crowd"]["agents"], results["crowd"]["peak_bytes"]
+        tables["memory"] = _table(["Agents", "Peak resident MB"], [[agents, peak / 1e6]])
+    if "startup" in results:
+        tables["startup"] = _startup(results["startup"])
+    if "routes" in results:
+        tables["routes"] = _routes(results["routes"])
+    return tables
+
+
+def fill(page: str, tables: dict[str, str]) -> str:
+    """Put each table between the page's `<!-- name -->` and `<!-- end -->`."""
+
+    def replace(found: re.Match[str]) -> str:
+        name = found[1]
+        return f"<!-- {name} -->\n{tables[name]}\n<!-- end -->" if name in tables else found[0]
+
+    return re.sub(r"<!-- (\w+) -->.*?<!-- end -->", replace, page, flags=re.DOTALL)
+
+
+def _machine(machine: dict[str, Any]) -> str:
+    versions = ", ".join(f"{name} {version}" for name, version in machine["versions"].items())
+    return f"{machine['processor']}, {machine['cores']} cores, {machine['system']}.\n{versions}."
+
+
+def _work(work: dict[str, Any]) -> str:
+    return _table(
+        [f"Per agent-day, {work['agents']:,} agents", "Decisions", "Memories", "Tiles walked"],
+        ([name, *own.values()] for name, own in work["per_agent_day"].items()),
+    )
+
+
+def _speed(runs: list[dict[str, Any]]) -> str:
+    peers = [name for name in runs[0]["agent_ticks_per_second"] if name != OURS]
+    return _table(
+        ["Agents", "Memories full", f"{OURS}, agent-ticks/s", *_peer_headings(peers)],
+        (
+            [
+                run["agents"],
+                f"{run['memory_fill']:.0%}",
+                *_beside(run["agent_ticks_per_second"], peers),
+            ]
+            for run in runs
+        ),
+    )
+
+
+def _windows(run: dict[str, Any]) -> str:
+    rows, peers = [], [name for name in run["agent_ticks_per_second"] if name != OURS]
+    for window, timed in run["windows"].items():
+        agent_ticks = run["agents"] * run["ticks_per_window"]
+        rates = {name: agent_ticks / own["seconds"] for name, own in timed.items()}
+        rows.append([window, *_beside(rates, peers)])
+    heading = [f"Window, {run['agents']:,} agents", f"{OURS}, agent-ticks/s"]
+    return _table([*heading, *_peer_headings(peers)], rows)
+
+
+def _systems(runs: list[dict[str, Any]]) -> str:
+    columns = [run["seconds_per_tick_by_system"] for run in runs]
+    return _table(
+        ["System, µs a tick", *(f"{run['agents']:,} agents" for run in runs)],
+        ([name, *(1e6 * column.get(name, 0) for column in columns)] for name in columns[-1]),
+    )
+
+
+def _startup(seconds: dict[str, float]) -> str:
+    labels = {
+        "import": "`import townsfolk`",
+        "engine_loaded": "and the first use of `tf.load` and `tf.Simulation`",
+        "first_tick": "and a small town built, and its first tick",
+    }
+    return _table(["Starting up", "ms"], ([labels[k], 1e3 * v] for k, v in seconds.items()))
+
+
+def _routes(by_map: dict[str, Any]) -> str:
+    rows = []
+    for name, run in by_map.items():
+        rates = run["routes_per_second"]
+        best_peer = max(rate for search, rate in rates.items() if search != OURS)
+        size = "{} x {}".format(*run["size"])
+        rows.append([name, size, run["mean_length"], *rates.values(), rates[OURS] / best_peer])
+    searches = [f"{OURS}, routes/s", *list(rates)[1:]]
+    return _table(["Map", "Size", "Mean length", *searches, "Times the best peer"], rows)
+
+
+def _peer_headings(peers: list[str]) -> list[str]:
+    return [*peers, *(f"Times {name}" for name in peers)]
+
+
+def _beside(rates: dict[str, float], peers: list[str]) -> list[float | None]:
+    theirs = [rates.get(name) for name in peers]
+    return [rates[OURS], *theirs, *(rate and rates[OURS] / rate for rate in theirs)]
+
+
+def _table(heading: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
+    cells = [list(heading), *([_cell(value) for value in row] for row in rows)]
+    first, *rest = (max(map(len, column)) for column in zip(*cells, strict=True))
+    cells.insert(1, ["-" * first, *("-" * (width - 1) + ":" for width in rest)])
+    return "\n".join(
+        "| " + " | ".join([row[0].ljust(first), *map(str.rjust, row[1:], rest)]) + " |"
+        for row in cells
+    )
+
+
+def _cell(value: str | float | None) -> str:
+    if isinstance(value, float):
+        rounded = float(f"{value:.3g}")
+        return f"{rounded:,.0f}" if rounded >= 100 else f"{rounded:g}"
+    return f"{value:,}" if isinstance(value, int) else value or ""

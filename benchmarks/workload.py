@@ -1,0 +1,43 @@
+"""The town that is measured, and the windows of its day that are timed."""
+
+from collections.abc import Iterator
+
+import townsfolk as tf
+from townsfolk.components.memory import Memories
+from townsfolk.components.tally import Tally
+from townsfolk.ecs.clock import DAY, HOUR, MINUTE
+
+OURS = "Townsfolk"
+SEED = 1
+#: The hour at which each begins.
+WINDOWS = {"commute": 8.25, "lunch": 12.5, "afternoon": 15.0, "evening": 17.0}
+#: The town starts on a Monday, so the windows fall on a working day.
+DAYS_TO_FILL = 2
+#: Untimed hours pass in long ticks, but for a lead-in to each window.
+LONG_TICK, LEAD_IN = 10 * MINUTE, 10 * MINUTE
+
+
+def build(agents: int) -> tf.Simulation:
+    return tf.Simulation(tf.load("town", agents=agents), seed=SEED)
+
+
+def windows(sim: tf.Simulation) -> Iterator[str]:
+    """Bring the simulation to the start of each window in turn."""
+    clock = sim.world.clock
+    usual = clock.seconds_per_tick
+    for name, hour in WINDOWS.items():
+        begins = DAYS_TO_FILL * DAY + hour * HOUR
+        for seconds, until in ((LONG_TICK, begins - LEAD_IN), (usual, begins)):
+            clock.seconds_per_tick = float(seconds)
+            sim.step(max(int((until - clock.seconds) // seconds), 0))
+        yield name
+
+
+def memory_fill(sim: tf.Simulation) -> float:
+    memories = sim.world[Memories]
+    return float(memories.size.sum() / memories.capacity.sum())
+
+
+def work_so_far(sim: tf.Simulation) -> dict[str, float]:
+    tally = sim.world[Tally]
+    return {name: float(getattr(tally, name)) for name in ("decisions", "memories", "tiles_walked")}

@@ -113,7 +113,12 @@ class World:
 
     def spawn(self, *parts: object, count: int = 1) -> Int32:
         """Create entities from component classes, `Kind.of(...)` values, and objects."""
-        return self.create(self.reserve_ids(count), *parts)
+        reserved = self.reserve_ids(count)
+        try:
+            return self.create(reserved, *parts)
+        except TownsfolkError:
+            self[Origin].next_id -= count
+            raise
 
     def reserve_ids(self, count: int) -> Int32:
         origin = self[Origin]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from townsfolk.components.activities import Action, Stage, Wait
+from townsfolk.components.activities import IDLE, Action, Stage, Wait
 from townsfolk.components.agents import Position, Route, Walk
 from townsfolk.components.places import Atlas, Places
 from townsfolk.components.settings import Settings
@@ -32,6 +32,7 @@ def pathfinding(world: World) -> None:
     walk.needs_route[rows], walk.steps_taken[rows] = False, 0
     if len(lost := rows[routes.lengths == np.inf]):
         release(world, lost)
+        world[Action].activity[lost], world[Action].place[lost] = IDLE, NONE
 
 
 def movement(world: World) -> None:

@@ -59,16 +59,18 @@ def options_for(world: World, rows: Rows, wishes_aside: bool = False) -> Options
     wanderlust = _Wanderlust(
         float(settings.explore_below), settings.explore_range, catalogue.findable_needs
     )
-    agents = world[Agent]
+    # Read-only in a system too, so that one compiled kernel also serves the check of an input.
+    tables = world.tables
+    agents = tables[Agent].readable
     options = _gather(
         rows,
         agents,
-        world[Position],
-        world[Walk].seconds_per_tile,
-        world[Needs].levels,
-        world[Drives].felt,
-        world[KnownPlaces],
-        world[Plan],
+        tables[Position].readable,
+        tables[Walk].readable.seconds_per_tile,
+        tables[Needs].readable.levels,
+        tables[Drives].readable.felt,
+        tables[KnownPlaces].readable,
+        tables[Plan].readable,
         land,
         wanderlust,
         world.random("exploring").bits(agents.key[rows]),

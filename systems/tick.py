@@ -1,9 +1,10 @@
 """The whole tick, in order."""
 
+from townsfolk.components.activities import Action
 from townsfolk.components.agents import Agent
 from townsfolk.components.settings import Settings
-from townsfolk.components.tally import Tally
-from townsfolk.ecs import World
+from townsfolk.components.tally import WAITED, Tally
+from townsfolk.ecs import Rows, World
 from townsfolk.ecs.schedule import System
 from townsfolk.systems import terms
 from townsfolk.systems.activity import Effects, arrivals, endings, release
@@ -43,6 +44,12 @@ TICK: dict[str, list[System]] = {
 }
 
 
+def departure(world: World, rows: Rows) -> None:
+    """Those who leave free their places, and have waited since their last stage ended."""
+    release(world, rows)
+    world[Tally].seconds[WAITED] += (world.clock.seconds - world[Action].since[rows]).sum()
+
+
 def daily_life(setup: Setup) -> None:
     """The extension that every world has."""
     world, settings = setup.world, setup.world[Settings]
@@ -61,4 +68,4 @@ def daily_life(setup: Setup) -> None:
     for term in terms.BUILT_IN:
         if weight := getattr(settings.weights, term.__name__):
             setup.term(term.__name__, term, weight)
-    world.on_remove(Agent, release)
+    world.on_remove(Agent, departure)

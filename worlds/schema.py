@@ -161,7 +161,7 @@ class RoleSpec(Strict):
 
 class PersonaSpec(Strict):
     age: Annotated[
-        Text, BeforeValidator(lambda age: str(age) if isinstance(age, int | float) else age)
+        Text, BeforeValidator(lambda age: f"{age:g}" if isinstance(age, int | float) else age)
     ] = ""
     traits: Text = ""
     background: Text = ""

@@ -7,8 +7,10 @@ from datetime import datetime
 from typing import Any
 
 import townsfolk.changes as changes
-from townsfolk.components.activities import Action, Catalogue
+from townsfolk.components.activities import Action, Catalogue, Occupancy
 from townsfolk.components.agents import Agent
+from townsfolk.components.space import Grid
+from townsfolk.components.tally import Tally
 from townsfolk.components.tendency import Goals
 from townsfolk.ecs import (
     Clock,
@@ -146,6 +148,14 @@ class Simulation:
 
     def restore(self, saved: Snapshot) -> None:
         """Go to a snapshot of a simulation with this scenario and these extensions."""
+        # Kernels do not check bounds, so another world's tiles and numbers must not reach them.
+        sized = {
+            "Grid.blocked": self.world[Grid].blocked,
+            "Occupancy.users": self.world[Occupancy].users,
+            "Tally.begun": self.world[Tally].begun,
+        }
+        if any(saved.get(name, own).shape != own.shape for name, own in sized.items()):
+            raise TownsfolkError("this snapshot is of another map, or other places or activities")
         restore(self.world, saved)
         if self._turn is not None:
             self._turn.abandon()

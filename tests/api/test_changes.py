@@ -42,7 +42,7 @@ def test_the_length_of_a_tick_can_change(sim):
 def test_a_newcomer_lives_like_the_others(sim):
     sim.step(3)
     lunch = {"at": "12:00", "activity": "eat"}
-    keys = hungry(35, role="cook", goals={"art": 2}, persona={"age": 30}, routine=[lunch])
+    keys = hungry(35, role="cook", goals={"art": 2}, persona={"age": 30.0}, routine=[lunch])
     sim.submit(tf.AddAgent(name="Cy", **keys))
     sim.step(2)
     cy = sim.agent("Cy")

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import esper
 import pytest
+from scenes import cafes, refusal, start
 
 import townsfolk as tf
 
@@ -86,6 +87,19 @@ def test_a_snapshot_has_the_same_future_in_any_simulation(alone):
     for each in (sim, other):
         each.restore(saved)
         assert finish(each) == alone[7]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda builder: builder.map(size=(50, 5)),
+        lambda builder: builder.place("Yard", area=(5, 0, 1, 1)),
+        lambda builder: builder.activity("dance"),
+    ],
+)
+def test_a_snapshot_of_another_scenario_is_refused(change):
+    saved = start(change(cafes())).snapshot()
+    assert "another map" in refusal(lambda: start(cafes()).restore(saved))
 
 
 def test_a_hosts_esper_world_is_untouched():

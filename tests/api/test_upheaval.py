@@ -53,7 +53,8 @@ def shake(sim, seed, ticks):
     return sim.digest()
 
 
-def test_the_books_balance_and_a_snapshot_has_the_same_future(seed=0):
+@pytest.mark.parametrize("seed", [2])
+def test_the_books_balance_and_a_snapshot_has_the_same_future(seed):
     sim, copy = (tf.Simulation(tf.load("village"), minds={"slow": Slow()}) for _ in range(2))
     shake(sim, seed, 80)
     copy.restore(sim.snapshot())

@@ -72,7 +72,8 @@ def test_a_bad_population_is_refused(keys, message):
 def test_a_saved_scenario_loads_and_runs_as_it_was(build, suffix, tmp_path):
     scenario = build()
     scenario.save(tmp_path / f"scenario.{suffix}")
-    assert (loaded := tf.load(tmp_path)) == scenario
+    loaded = tf.load(tmp_path)
+    assert loaded == scenario
     sims = tf.Simulation(scenario), tf.Simulation(loaded)
     for sim in sims:
         sim.step(3)

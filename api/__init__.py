@@ -1,9 +1,11 @@
 """Townsfolk: an entity-component-system engine for societies of generative agents.
 
-These are the public names. Each is imported on first use, so `import townsfolk` loads nothing.
+The public names are listed in `public.py`. They are imported on first use, so `import townsfolk`
+loads nothing.
 """
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -11,8 +13,10 @@ if TYPE_CHECKING:
 
 
 def __getattr__(name: str) -> Any:
-    # `from townsfolk import ecs` asks here first, and must not load the layers above.
-    if name not in _LAYERS and (name in ("__all__", "__version__") or not name.startswith("_")):
+    if name in ("__all__", "__version__") or (name.isidentifier() and not name.startswith("_")):
+        # `from townsfolk import ecs` asks here first, and must not load the layers above.
+        if find_spec(f"townsfolk.{name}"):
+            return import_module(f"townsfolk.{name}")
         public = import_module("townsfolk.public")
         if name in ("__all__", "__version__", *public.__all__):
             return getattr(public, name)
@@ -21,6 +25,3 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return list(import_module("townsfolk.public").__all__)
-
-
-_LAYERS = ("ecs", "components", "minds", "systems", "worlds", "cli", "public")

@@ -1,39 +1,29 @@
 """The inputs that every simulation takes. Hand one to `Simulation.submit`."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from townsfolk.components.activities import Catalogue
 from townsfolk.components.agents import Agent, Roster
 from townsfolk.components.memory import MemoryKind
 from townsfolk.components.places import Atlas
 from townsfolk.components.space import Grid
-from townsfolk.ecs import NONE, Problem, TownsfolkError, World
+from townsfolk.ecs import Problem, TownsfolkError, World
 from townsfolk.ecs.clock import MINUTE
 from townsfolk.minds import Options
-from townsfolk.naming import entity_of, rows_of
+from townsfolk.naming import Who, entity_of, resolving, rows_of
 from townsfolk.systems.activity import stop
 from townsfolk.systems.asking import MindNames
 from townsfolk.systems.decision import legal_options, take_up
 from townsfolk.systems.inputs import Input
 from townsfolk.systems.movement import set_tiles
-from townsfolk.systems.tendency import set_constraints
 from townsfolk.worlds import limits
 from townsfolk.worlds.cohorts import Cohort, Resolver
-from townsfolk.worlds.origin import Origin
 from townsfolk.worlds.populate import Founding, admit, tell
-from townsfolk.worlds.report import Report
-from townsfolk.worlds.schema import Address, AgentSpec, GoalWeights, MemorySpec, Name, Text, Tile
-
-
-def _as_list(who: Any) -> Any:
-    return [who] if isinstance(who, str | int | np.integer) else who
-
-
-#: One agent or several, by name or entity id.
-Who = Annotated[list[str | int], BeforeValidator(_as_list), Field(min_length=1)]
+from townsfolk.worlds.schema import AgentSpec, MemorySpec
+from townsfolk.worlds.values import Address, Name, Tile
 
 
 class ForAgents(Input):
@@ -41,16 +31,6 @@ class ForAgents(Input):
 
     def check(self, world: World) -> None:
         rows_of(world, self.agents)
-
-
-class Intervene(ForAgents):
-    """Replace the constraints on some agents. Their behaviour follows only through experience."""
-
-    constraints: GoalWeights
-    note: Text = ""
-
-    def apply(self, world: World) -> None:
-        set_constraints(world, rows_of(world, self.agents), self.constraints)
 
 
 class Tell(ForAgents, MemorySpec):
@@ -142,17 +122,14 @@ class AddAgent(Input, AgentSpec):
         admit(world, [self._cohort(world)])
 
     def _cohort(self, world: World) -> Cohort:
-        report, roster = Report(Origin()), world[Roster]
-        resolver = Resolver(
-            world[Founding].scenario, world[Grid], world[Atlas], world[Catalogue], report
-        )
-        cohort = resolver.cohort(self, type(self).__name__)
-        resolver.check_memories(
-            cohort, {self.name, *roster.names.values()} if self.memories else set()
-        )
-        if (namesake := roster.entity(self.name)) != NONE and world.has(Agent, namesake):
-            report.error(f"{cohort.field}.name", f"there is already an agent called {self.name!r}")
-        report.raise_errors()
+        with resolving(world) as names:
+            cohort = Resolver(world[Founding].scenario, world[Grid], names).cohort(
+                self, type(self).__name__
+            )
+            if world.has(Agent, world[Roster].entity(self.name)):
+                names.report.error(
+                    f"{cohort.field}.name", f"there is already an agent called {self.name!r}"
+                )
         return cohort
 
 
@@ -169,7 +146,6 @@ class RemoveAgent(Input):
 
 
 BUILT_IN: tuple[type[Input], ...] = (
-    Intervene,
     Tell,
     SetMind,
     Direct,

@@ -1,12 +1,24 @@
 """From the names that people use to the rows of agents."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Annotated
 
 import numpy as np
+from pydantic import BeforeValidator, Field
 
 from townsfolk.components.agents import Agent, Roster
 from townsfolk.ecs import NONE, Rows, StaleEntityError, TownsfolkError, World
 from townsfolk.ecs.errors import unknown
+from townsfolk.worlds.founding import names_in
+from townsfolk.worlds.names import Names
+from townsfolk.worlds.origin import Origin
+from townsfolk.worlds.report import Report
+from townsfolk.worlds.values import one_or_many
+
+#: One agent or several, by name or entity id.
+Several = Annotated[list[str | int], BeforeValidator(one_or_many)]
+Who = Annotated[Several, Field(min_length=1)]
 
 
 def entity_of(world: World, who: str | int) -> int:
@@ -26,3 +38,11 @@ def rows_of(world: World, agents: Iterable[str | int]) -> Rows:
     """The rows of some agents, in the order given and each once."""
     entities = dict.fromkeys(entity_of(world, who) for who in agents)
     return world.rows(Agent, np.array(list(entities), np.int32))
+
+
+@contextmanager
+def resolving(world: World) -> Iterator[Names]:
+    """Resolve the names in an input, and raise at the end with all that were wrong."""
+    report = Report(Origin())
+    yield names_in(world, report)
+    report.raise_errors()

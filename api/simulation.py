@@ -1,12 +1,12 @@
 """A scenario, running. The caller owns the loop."""
 
 import math
-import operator
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
+from operator import index
 from typing import Any
 
-import townsfolk.changes as changes
+from townsfolk import changes, conversations, governance, news, society
 from townsfolk.components.activities import Action, Catalogue, Occupancy
 from townsfolk.components.agents import Agent
 from townsfolk.components.space import Grid
@@ -24,18 +24,22 @@ from townsfolk.ecs import (
     snapshot,
 )
 from townsfolk.ecs.clock import DAY, HOUR, MINUTE
+from townsfolk.events import Event, read_events
 from townsfolk.minds import Embedder, LexicalEmbedder, Mind
 from townsfolk.minds.embedding import PhraseVectors
 from townsfolk.naming import entity_of
 from townsfolk.summary import summarise
 from townsfolk.systems.asking import Minds
+from townsfolk.systems.circumstances import Circumstances
+from townsfolk.systems.features import FEATURES
 from townsfolk.systems.inputs import Input, Logged, submit
 from townsfolk.systems.setup import Extension, Setup
 from townsfolk.systems.tendency import Alignment, Feedback, Scorer, declared_or_cosine
 from townsfolk.systems.tick import TICK, daily_life
 from townsfolk.turn import Turn
 from townsfolk.views import Agents, AgentView
-from townsfolk.worlds.populate import found
+from townsfolk.work import Work
+from townsfolk.worlds.founding import found
 from townsfolk.worlds.prepare import prepare_or_raise
 from townsfolk.worlds.schema import Scenario
 
@@ -61,7 +65,7 @@ class Simulation:
     ) -> None:
         if not isinstance(scenario, Scenario):
             raise TownsfolkError(
-                f"a Simulation takes a scenario, not a {type(scenario).__name__}: use townsfolk.load"
+                f"give a scenario, not a {type(scenario).__name__}: use townsfolk.load"
             )
         prepared, embedder = prepare_or_raise(scenario), embedder or LexicalEmbedder()
         self.scenario, self.seed = scenario, seed
@@ -71,6 +75,10 @@ class Simulation:
         self.schedule = Schedule(TICK)
         #: Every input that has reached its tick.
         self.inputs: list[Logged] = []
+        self.conversations = conversations.Conversations(world)
+        self.relationships = society.Relationships(world)
+        self.work = Work(world)
+        self._curves: list[governance.Curves] = []
         self._turn: Turn | None = None
         self._agent_ticks_timed = 0
 
@@ -82,12 +90,18 @@ class Simulation:
         setup = Setup(world, self.schedule)
         with world.editing():
             daily_life(setup)
-            for kind in changes.BUILT_IN:
-                setup.input(kind)
+            for name, feature in FEATURES.items():
+                if name not in scenario.without:
+                    feature(setup)
+            for module in (changes, conversations, governance, news, society):
+                for kind in module.BUILT_IN:
+                    setup.input(kind)
             if consequence:
                 setup.feedback(_one_by_one(consequence))
             for extension in extensions:
                 extension(setup)
+        for field, condition in scenario.conditions().items():
+            world[Circumstances].require(condition.type, field)
 
     @property
     def tick(self) -> int:
@@ -101,12 +115,37 @@ class Simulation:
     def agents(self) -> Agents:
         return Agents(self.world)
 
+    @property
+    def alliances(self) -> list[society.AllianceView]:
+        """All of them, the secret ones too."""
+        return society.alliances_in(self.world)
+
+    @property
+    def interventions(self) -> list[governance.Intervention]:
+        """The audit log."""
+        return governance.audit_log(self.world)
+
+    def news(self, id: str) -> news.NewsView:
+        """Who has learned of a story event, and from whom."""
+        return news.news_of(self.world, id)
+
+    def events(self, *kinds: type[Event]) -> list[Event]:
+        """What happened in the last tick, in order: all of it, or events of some kinds."""
+        return read_events(self.world, kinds)
+
+    def follow(self, *agents: str | int) -> governance.Curves:
+        """A list that from now on gains each tendency sample of some agents, or of all."""
+        self._curves.append(
+            governance.Curves({entity_of(self.world, who) for who in agents} or None)
+        )
+        return self._curves[-1]
+
     def agent(self, who: str | int) -> AgentView:
         """An agent, by name or entity id."""
         return AgentView(self.world, entity_of(self.world, who))
 
     def step(self, ticks: int = 1) -> None:
-        if operator.index(ticks) < 0:
+        if index(ticks) < 0:
             raise TownsfolkError(f"time only runs forward: cannot step {ticks} ticks")
         for _ in range(ticks):
             for _ in self.turn():
@@ -117,7 +156,7 @@ class Simulation:
         return math.ceil(round((days * DAY + hours * HOUR) / self.world.clock.seconds_per_tick, 6))
 
     def turn(self) -> Turn:
-        """The next tick, or the one that is under way, for a caller who answers questions itself."""
+        """The next tick, or the one under way, for a caller who answers questions itself."""
         if self._turn is None:
             self._turn = Turn(self.schedule.tick(self.world), self.world[Minds], self._tick_over)
         if self._turn.failed:
@@ -130,9 +169,15 @@ class Simulation:
         """Check an input now, and apply it at the start of the next tick."""
         submit(self.world, change)
 
-    def intervene(self, agent: str | int, constraints: Mapping[str, float], note: str = "") -> None:
+    def intervene(
+        self, agent: str | int, constraints: Mapping[str, float], note: str = "", operator: str = ""
+    ) -> None:
         """Replace what is expected of an agent, from the next tick."""
-        self.submit(changes.Intervene(agents=agent, constraints=constraints, note=note))
+        self.submit(
+            governance.Intervene(
+                agents=agent, constraints=constraints, note=note, operator=operator
+            )
+        )
 
     def digest(self) -> str:
         return digest(self.world)
@@ -166,6 +211,8 @@ class Simulation:
         self._turn = None
         self._agent_ticks_timed += len(self.world[Agent])
         self.inputs += self.world.events[Logged]
+        for curves in self._curves:
+            curves.note(self.world)
 
 
 def _one_by_one(consequence: Callable[[AgentView, str], Mapping[str, float]]) -> Feedback:

@@ -10,6 +10,9 @@ from townsfolk.components.needs import NEEDS
 from townsfolk.components.tally import WAITED, WALKED, Tally
 from townsfolk.ecs import Schedule, World, digest
 from townsfolk.ecs.clock import DAY, HOUR
+from townsfolk.news import reach
+from townsfolk.society import Relationships
+from townsfolk.work import Work
 from townsfolk.worlds.populate import Founding
 
 
@@ -39,8 +42,14 @@ def summarise(world: World, schedule: Schedule, agent_ticks_timed: int) -> dict[
         "per_agent_day": {
             name: daily(getattr(tally, name))
             for name in ("decisions", "memories", "reflections", "tiles_walked")
-        },
+        }
+        | {"conversations": daily(tally.counts.get("conversations_joined", 0))},
         "critical_share": tally.critical_agent_ticks / max(tally.agent_ticks, 1),
+        "conversations": tally.counts.get("conversations", 0),
+        "network_density": Relationships(world).density(),
+        "news": reach(world),
+        "counts": dict(sorted(tally.counts.items())),
+        "processes": Work(world).figures(),
         "needs_held_steady": [
             need for bit, need in enumerate(NEEDS) if not founding.restorable >> bit & 1
         ],

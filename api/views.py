@@ -1,7 +1,7 @@
 """Light, read-only views of agents. Looking never changes a run."""
 
-import re
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple, overload
@@ -10,33 +10,21 @@ import numpy as np
 
 from townsfolk.components.activities import IDLE, Action, Catalogue, Plan, Stage, Wait
 from townsfolk.components.agents import Agent, KnownPlaces, Persona, Position, Walk
-from townsfolk.components.memory import FULL_VALENCE, Memories, MemoryKind
+from townsfolk.components.alliances import Alliance, Allied
+from townsfolk.components.attempts import Attempts, Chancer
 from townsfolk.components.needs import NEEDS, Mood, Needs
 from townsfolk.components.places import Atlas
-from townsfolk.components.tendency import Goals, Tendency
+from townsfolk.components.relationships import Ties
+from townsfolk.components.tendency import Goals, Learning, Tendency
 from townsfolk.components.wording import Glossary
-from townsfolk.ecs import NONE, Array, TownsfolkError, World
-from townsfolk.minds.embedding import PhraseVectors
-from townsfolk.naming import entity_of
-from townsfolk.systems.retrieval import Cues, search
+from townsfolk.components.work import Duty
+from townsfolk.ecs import NONE, Array, World
+from townsfolk.memories import Memory, memories_of, recall
+from townsfolk.naming import entity_of, rows_of
+from townsfolk.society import AllianceView, alliances_in
+from townsfolk.systems.relationships import feelings_now, feelings_of
+from townsfolk.systems.tendency import Alignment
 from townsfolk.worlds.populate import Founding
-
-
-@dataclass(frozen=True)
-class Memory:
-    text: str
-    kind: str
-    time: datetime
-    importance: int
-    valence: float
-    about: str | None
-    place: str | None
-    #: Who told it, or None if it was seen or inferred.
-    told_by: str | None
-    #: Numbers it within its agent. A thought's `evidence` holds the ids that it was inferred from.
-    id: int
-    evidence: tuple[int, ...]
-    score: float | None = None
 
 
 class MoodView(NamedTuple):
@@ -46,6 +34,11 @@ class MoodView(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.label} {self.emoji}"
+
+
+class Feeling(NamedTuple):
+    value: float
+    label: str
 
 
 class PlanBlock(NamedTuple):
@@ -151,6 +144,26 @@ class AgentView:
         }
 
     @property
+    def alignment(self) -> dict[str, float]:
+        """How well the activity that it is doing, or is on its way to, serves each of its goals."""
+        pool, names = self.world[Tendency], self.world[Goals].names
+        scores = self.world[Alignment].table()[self.world[Action].activity[self.row]]
+        return {names[goal]: float(scores[goal]) for goal in pool.goal[pool.span(self.row)]}
+
+    @property
+    def alpha(self) -> float:
+        """The share of its tendency that is still persona."""
+        return float(self.world[Learning].alpha[self.row])
+
+    @property
+    def samples(self) -> int:
+        return int(self.world[Learning].samples[self.row])
+
+    @property
+    def duty(self) -> Duty | None:
+        return deepcopy(self.world.objects.get(entity_of(self.world, self.id), Duty))
+
+    @property
     def tiles_walked(self) -> float:
         return float(self.world[Walk].tiles_walked[self.row])
 
@@ -176,37 +189,39 @@ class AgentView:
     @property
     def memories(self) -> list[Memory]:
         """All that it remembers, oldest first."""
-        pool = self.world[Memories]
-        slots = pool.slots(np.array([self.row]))
-        return [self._memory(slot) for slot in slots[pool.serial[slots].argsort()]]
+        return memories_of(self.world, self.row)
 
     def recall(self, query: str, k: int = 5) -> list[Memory]:
         """Its best memories for a query, best first. The agent does not notice being asked."""
-        if k < 0:
-            raise TownsfolkError(f"k must be 0 or more, not {k}")
-        world, rows = self.world, np.array([self.row])
-        pool, words, atlas = world[Memories], world[Glossary], world[Atlas]
-        own = pool.take(pool.span(rows[0]))
-        people = [
-            e
-            for e in np.union1d(own.subject, own.object)
-            if e != NONE and _names(query, words.name(e), True)
-        ]
-        places = {outer for place in np.unique(own.place) for outer in atlas.lineage(place)}
-        named = [place for place in sorted(places) if _names(query, atlas.names[place], False)]
-        vectors = np.array(world[PhraseVectors].embedder.embed([query]), np.float32)
-        cues = Cues(
-            rows,
-            vectors,
-            np.zeros(1, np.int64),
-            np.array([people], np.int32),
-            np.array([named], np.int32),
+        return recall(self.world, self.row, query, k)
+
+    def feeling_toward(self, other: str | int) -> float:
+        """From -100 to 100. For a stranger, it is what their roles start with."""
+        return float(
+            feelings_of(self.world, np.array([self.row]), rows_of(self.world, [other]))[0][0]
         )
-        found = search(world, cues, min(int(k), len(own.kind)))
-        return [
-            self._memory(slot, float(score))
-            for slot, score in zip(found.slots, found.scores, strict=True)
-        ]
+
+    @property
+    def relationships(self) -> dict[str, Feeling]:
+        """Everybody that it knows, dearest first."""
+        ties, words = self.world[Ties], self.world[Glossary]
+        own = ties.span(self.row)
+        known = sorted(
+            zip(feelings_now(self.world, own).tolist(), ties.other[own].tolist(), strict=True),
+            reverse=True,
+        )
+        return {words.name(other): Feeling(value, words.feeling(value)) for value, other in known}
+
+    @property
+    def alliances(self) -> list[AllianceView]:
+        own = self.world[Allied].alliance[self.row]
+        return alliances_in(self.world, np.sort(self.world.rows(Alliance, own[own != NONE])))
+
+    @property
+    def items(self) -> list[str]:
+        """What its attempts have gained it."""
+        held = int(self.world[Chancer].items[self.row])
+        return [item for bit, item in enumerate(self.world[Attempts].items) if held >> bit & 1]
 
     def _address(self, place: int) -> str | None:
         return None if place == NONE else self.world[Atlas].address(place)
@@ -226,29 +241,6 @@ class AgentView:
             names[goal]: float(value)
             for goal, value in zip(pool.goal[own], values[own], strict=True)
         }
-
-    def _memory(self, slot: int, score: float | None = None) -> Memory:
-        pool, words = self.world[Memories], self.world[Glossary]
-        return Memory(
-            text=words.memory(pool, slot),
-            kind=MemoryKind(pool.kind[slot]).name.lower(),
-            time=self.world.clock.at(pool.time[slot]),
-            importance=int(pool.importance[slot]),
-            valence=int(pool.valence[slot]) / FULL_VALENCE,
-            about=None if pool.subject[slot] == NONE else words.name(pool.subject[slot]),
-            place=self._address(pool.place[slot]),
-            told_by=None if pool.source[slot] == NONE else words.name(pool.source[slot]),
-            id=int(pool.serial[slot]),
-            evidence=tuple(int(cited) for cited in pool.evidence[slot] if cited != NONE),
-            score=score,
-        )
-
-
-def _names(query: str, name: str, or_first_word: bool) -> bool:
-    """Whether a query holds a name as whole words. Scripts without spaces need no boundary."""
-    forms = [name, *name.split()[:or_first_word]]
-    pattern = "|".join(re.escape(form.casefold()) for form in forms)
-    return re.search(f"(?<![a-z0-9])(?:{pattern})(?![a-z0-9])", query.casefold()) is not None
 
 
 class Agents(Sequence[AgentView]):

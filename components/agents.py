@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from townsfolk.ecs import (
     NONE,
     Bool,
@@ -12,6 +14,7 @@ from townsfolk.ecs import (
     Int32,
     Int64,
     Pool,
+    Rows,
     State,
     UInt8,
     column,
@@ -27,6 +30,12 @@ class Agent(Component):
     mind: Int16
     home: Int32 = column(NONE)
     always_on: Bool
+
+
+def has_role(agents: Agent, rows: Rows, roles: int) -> Bool:
+    """Whether each of some agents has one of a bit set of roles."""
+    held: Bool = (roles >> agents.role[rows].astype(np.int64) & 1).astype(bool)
+    return held
 
 
 class Position(Component):
@@ -93,8 +102,12 @@ class Roster(State):
         if self._entities is not None:
             self._entities.update(zip(names, entities.tolist(), strict=True))
 
-    def entity(self, name: str) -> int:
-        """The latest to bear a name, or NONE."""
+    @property
+    def entities(self) -> dict[str, int]:
+        """The latest to bear each name."""
         if self._entities is None:
             self._entities = {name: entity for entity, name in self.names.items()}
-        return self._entities.get(name, NONE)
+        return self._entities
+
+    def entity(self, name: str) -> int:
+        return self.entities.get(name, NONE)

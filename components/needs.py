@@ -33,9 +33,6 @@ DECAY_PER_HOUR: dict[NeedName, float] = {
 #: The share of its waking rate at which a need falls in sleep. Only these needs wake a sleeper.
 DECAY_ASLEEP: dict[NeedName, float] = {"hunger": 0.4, "hygiene": 0.5, "bladder": 0.35}
 
-#: An always-on agent does not have these.
-BODILY = per_need({"energy": 1, "hunger": 1, "hygiene": 1, "comfort": 1, "bladder": 1}) > 0
-
 
 class Needs(Component):
     """From 0 to 100, where 100 is satisfied."""

@@ -9,6 +9,7 @@ from townsfolk.components.needs import NeedName
 Positive = Annotated[float, Field(gt=0, le=1e9)]
 NotNegative = Annotated[float, Field(ge=0, le=1e9)]
 Level = Annotated[float, Field(ge=0, le=100)]
+Feeling = Annotated[float, Field(ge=-100, le=100)]
 PerNeed = dict[NeedName, Annotated[float, Field(ge=-1000, le=1000)]]
 
 
@@ -29,6 +30,8 @@ class Personal(Strict):
     retention: int = Field(8, ge=0, le=256)
     memory_capacity: int = Field(2000, ge=1, le=100_000)
     known_places: int = Field(256, ge=0, le=10_000)
+    most_ties: int = Field(256, ge=0, le=10_000)
+    attempt_modifier: int = Field(0, ge=-20, le=20)
     reflection_threshold: Positive = 150
     tendency_window: int = Field(15, ge=1, le=1000)
     tendency_refresh_minutes: float = Field(5, ge=0.01, le=1e6)
@@ -48,6 +51,7 @@ class Weights(Strict):
     taste: NotNegative = 0.3
     variety: NotNegative = 0.2
     curiosity: NotNegative = 1
+    feelings: NotNegative = 0.5
 
 
 class Settings(Personal):
@@ -85,3 +89,22 @@ class Settings(Personal):
     patience_minutes: Positive = 15
     min_alignment: float = Field(0.05, ge=0, le=1)
     min_persona: float = Field(0.1, ge=0, le=1)
+
+    housemate_feeling: Feeling = 30
+    feeling_half_life_days: Positive = 10
+    memorable_change: Positive = 15
+
+    approaches_per_hour: NotNegative = 0.7
+    talk_range: int = Field(5, ge=0, le=64)
+    join_chance: float = Field(0.15, ge=0, le=1)
+    max_messages: int = Field(6, ge=1, le=1000)
+    seconds_per_turn: float = Field(60, ge=0.1, le=3600)
+    cooldown_minutes: NotNegative = 20
+    talk_restores: PerNeed = {"social": 2.5}
+    talk_temperature: Positive = 0.2
+    news_lifetime_hours: Positive = 96
+
+    weighing_temperature: Positive = 0.2
+    helper_bonus: int = Field(2, ge=0, le=20)
+    betray_below: Level = 35
+    temptations_per_hour: NotNegative = 0.3

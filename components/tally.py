@@ -1,6 +1,6 @@
 """Running totals for a run's summary."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from townsfolk.ecs import Float64, Int64, State
 
@@ -17,6 +17,11 @@ class Tally(State):
     memories: int = 0
     reflections: int = 0
     tiles_walked: float = 0.0
+    #: What features count, by name: conversations, attempts and so on.
+    counts: dict[str, int] = field(default_factory=dict)
+
+    def count(self, name: str, how_many: int) -> None:
+        self.counts[name] = self.counts.get(name, 0) + int(how_many)
 
 
 #: Where walking and waiting stand in `Tally.seconds`.

@@ -41,3 +41,36 @@ class Learning(Component):
     next_sample: Float64
     samples: Int32
     alpha: Float64 = column(1)
+
+
+@dataclass
+class Order:
+    """Constraints that are to be set, for some agents and the holders of some roles."""
+
+    time: float
+    agents: list[int]
+    roles: list[int]
+    constraints: dict[str, float]
+    operator: str
+    note: str
+
+
+@dataclass
+class Amendment:
+    """One intervention. Weights are by goal, with one for each of `agents`."""
+
+    time: float
+    agents: list[int]
+    old: dict[str, list[float]]
+    new: dict[str, list[float]]
+    operator: str
+    note: str
+    undoes: int | None = None
+    revoked: bool = False
+
+
+@dataclass
+class Governance(State):
+    scheduled: list[Order] = field(default_factory=list)
+    #: An amendment's id is its position.
+    audit: list[Amendment] = field(default_factory=list)

@@ -1,16 +1,18 @@
 """The words that a world gives to the engine, and the sentences made from them."""
 
 import string
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
 from townsfolk.components.activities import Catalogue
 from townsfolk.components.agents import Roster
+from townsfolk.components.conversation import Said
 from townsfolk.components.memory import Memories
-from townsfolk.components.phrases import Phrases
+from townsfolk.components.phrases import Phrases, as_template
 from townsfolk.components.places import Atlas
+from townsfolk.components.relationships import feeling_band
 from townsfolk.components.settings import Strict
 from townsfolk.ecs import NONE
 
@@ -33,6 +35,19 @@ def template_over(*arguments: str) -> AfterValidator:
 _PHRASE = template_over(*ARGUMENTS)
 Template = Annotated[str, _PHRASE]
 ActivityTemplate = Annotated[str, template_over("activity", *ARGUMENTS)]
+TopicTemplate = Annotated[str, template_over("topic", *ARGUMENTS)]
+Line = Annotated[str, template_over("topic", "speaker", "listener", "subject", "place")]
+
+
+def nest(template: str, **inner: str) -> str:
+    """Put templates into a template, and leave its subject, object and place open."""
+    kept = {argument: f"{{{argument}}}" for argument in ARGUMENTS}
+    return template.replace("{{", "{{{{").replace("}}", "}}}}").format(**kept, **inner)
+
+
+def fill(template: str, **texts: str) -> str:
+    """Like `nest`, for plain texts."""
+    return nest(template, **{name: as_template(text) for name, text in texts.items()})
 
 
 class MoodWord(Strict):
@@ -67,12 +82,37 @@ class Wording(Strict):
     kind: Template
     hostile: Template
 
+    #: From the coldest to the warmest, parted at -50, -20, 20 and 50.
+    feelings: tuple[str, str, str, str, str]
+    warmed: Template
+    cooled: Template
+    talked: TopicTemplate
+    talked_warmly: TopicTemplate
+    quarrelled: TopicTemplate
+    nothing_much: Template
+    somebody_else: Template
+    recommended: Template
+    warned: Template
+    attempt: TopicTemplate
+    attempt_on: TopicTemplate
+    succeeded: TopicTemplate
+    failed: TopicTemplate
+    do_well: Annotated[str, template_over("topic")]
+    allied: TopicTemplate
+    allied_in_secret: TopicTemplate
+    betrayal: TopicTemplate
+    betrayed: TopicTemplate
+    approval: TopicTemplate
+    breach: TopicTemplate
+    #: What the rule mind says: for each move, a list of lines for each of its voices.
+    lines: dict[str, dict[str, Annotated[list[Line], Field(min_length=1)]]]
+
     def templates(self) -> list[str]:
         """Those that become phrases as they stand."""
         return [
             getattr(self, name)
-            for name, field in type(self).model_fields.items()
-            if _PHRASE in field.metadata
+            for name, info in type(self).model_fields.items()
+            if _PHRASE in info.metadata
         ]
 
 
@@ -85,6 +125,8 @@ class Glossary:
     roster: Roster
     atlas: Atlas
     catalogue: Catalogue
+    #: The lines of every move that the world has, by number.
+    lines: list[str] = field(default_factory=list)
 
     def name(self, entity: int) -> str:
         return self.roster.names.get(int(entity), self.wording.somebody)
@@ -116,6 +158,30 @@ class Glossary:
         return self.sentence(
             template, memories.subject[slot], memories.object[slot], memories.place[slot]
         )
+
+    def familiar(self, entity: int) -> str:
+        """The name that one would use to an agent's face: the first of several words."""
+        first, *rest = self.name(entity).split()
+        return first if rest and rest[0].isalpha() and first.isalpha() else self.name(entity)
+
+    def line(self, said: Said, slot: int) -> str:
+        """What was said. In speech, a place is only its sector."""
+        if said.own_words[slot] != NONE:
+            return self.sentence(self.phrases[said.own_words[slot]])
+        lineage = self.atlas.lineage(said.place[slot])
+        place = self.place(lineage[0] if lineage else NONE)
+        subject, other = self.familiar(said.subject[slot]), self.familiar(said.object[slot])
+        topic = "" if said.topic[slot] == NONE else self.phrases[said.topic[slot]]
+        return self.lines[int(said.line[slot])].format(
+            topic=topic.format(subject=subject, object=other, place=place),
+            subject=subject,
+            place=place,
+            speaker=self.familiar(said.speaker[slot]),
+            listener=self.familiar(said.listener[slot]),
+        )
+
+    def feeling(self, value: float) -> str:
+        return self.wording.feelings[feeling_band(value)]
 
     def mood(self, value: float) -> MoodWord:
         moods = sorted(self.wording.moods, key=lambda mood: -mood.least)

@@ -121,6 +121,15 @@ class Pool(Component):
     def _settable(cls) -> Iterable[str]:
         return ("capacity",)
 
+    @classmethod
+    def records(cls, count: int, **fields: Any) -> Self:
+        """New records, which belong to no entity. Fields left out take their defaults."""
+        arrays = []
+        for position, (name, column) in enumerate(cls.columns.items()):
+            arrays.append(np.empty((count * (position >= POOL_INDEX), *column.shape), column.dtype))
+            arrays[-1][...] = fields.get(name, column.default)
+        return cls(arrays)
+
     def span(self, row: int) -> slice:
         """The filled slots of one entity."""
         return slice(self.start[row], self.start[row] + self.size[row])
@@ -128,6 +137,10 @@ class Pool(Component):
     def slots(self, rows: Rows | slice = slice(None)) -> Int64:
         """The filled slots of several entities, one entity after another."""
         return spans(self.start[rows], self.size[rows])
+
+    def owners(self, rows: Rows) -> Rows:
+        """For each of `slots(rows)`, the position in `rows` of the entity that it belongs to."""
+        return np.arange(len(rows)).repeat(self.size[rows])
 
     def take(self, slots: Array | slice) -> Self:
         """A copy of some records, which belongs to no entity."""

@@ -27,6 +27,11 @@ class Events:
         found: list[T] | None = self._by_kind.get(kind)
         return found[-1] if found else None
 
+    def retract(self, kind: type) -> None:
+        """Withdraw this tick's events of one kind."""
+        self._by_kind.pop(kind, None)
+        self._in_order = [event for event in self._in_order if type(event) is not kind]
+
     def clear(self) -> None:
         self._in_order = []
         self._by_kind = {}

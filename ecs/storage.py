@@ -4,9 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from townsfolk.ecs.arrays import NONE, Array, Int32, Rows, frozen, offsets, spans, where
+from townsfolk.ecs.arrays import NONE, Array, Bool, Int32, Rows, frozen, offsets, spans, where
 from townsfolk.ecs.component import POOL_INDEX, Column, Component
 from townsfolk.ecs.errors import TownsfolkError
+
+#: Arrays this short are not worth shrinking.
+SMALL = 64
 
 
 class Block:
@@ -32,6 +35,18 @@ class Block:
     def keep(self, order: Array) -> None:
         self.arrays = {name: array[order] for name, array in self.arrays.items()}
         self.length = len(order)
+
+    def delete(self, rows: Rows) -> None:
+        """Close up in place from the first gap, so that short-lived entities leave cheaply."""
+        first = int(rows.min())
+        kept = np.ones(self.length - first, bool)
+        kept[rows - first] = False
+        tail = where(kept) + first
+        self.length = first + len(tail)
+        for name, array in self.arrays.items():
+            array[first : self.length] = array[tail]
+            if len(array) > max(4 * self.length, SMALL):
+                self.arrays[name] = array[: self.length].copy()
 
 
 class Table:
@@ -77,9 +92,7 @@ class Table:
         self._refresh()
 
     def delete(self, rows: Rows) -> None:
-        kept = np.ones(self.index.length, bool)
-        kept[rows] = False
-        self.index.keep(where(kept))
+        self.index.delete(rows)
         self._refresh()
 
     def live(self, name: str) -> Array:
@@ -138,6 +151,21 @@ class PoolTable(Table):
         for name, column in self.record_columns.items():
             self.records.arrays[name][slots] = fields.get(name, column.default)
         self.writable.size[rows] = before + sizes
+
+    def push(self, rows: Rows, **fields: Any) -> None:
+        """Add one record for each entry of `rows`, which may repeat."""
+        order = rows.argsort(kind="stable")
+        ordered = {name: v[order] if np.ndim(v) else v for name, v in fields.items()}
+        self.append(*np.unique(rows, return_counts=True), **ordered)
+
+    def keep(self, rows: Rows, kept: Bool) -> None:
+        """Drop records of some distinct rows. `kept` has a flag for each of their `slots`."""
+        pool = self.writable
+        survivors = pool.slots(rows)[kept]
+        pool.size[rows] = np.diff(offsets(kept)[offsets(pool.size[rows])])
+        slots = pool.slots(rows)
+        for array in self.records.arrays.values():
+            array[slots] = array[survivors]
 
     def reserve(self, rows: Rows, needed: Array) -> None:
         """Make room for so many records in each of some distinct rows."""

@@ -197,6 +197,13 @@ class World:
         """This tick's luck for one purpose. Use another name for each independent draw."""
         return Stream(stable_key(f"{self.resources[Origin].seed}/{stream}"), self.clock.tick)
 
+    def structurally(self, change: Callable[[], object]) -> None:
+        """Run a function that changes structure: now if that is allowed, or else when the phase ends."""
+        if self.access is Access.EDIT:
+            change()
+        else:
+            self.commands.call(change)
+
     def clear_caches(self) -> None:
         for resource in self.resources.values():
             if isinstance(resource, Resource):

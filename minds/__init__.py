@@ -14,6 +14,7 @@ from townsfolk.minds.questions import (
     Thoughts,
 )
 from townsfolk.minds.rules import RuleMind
+from townsfolk.minds.social import Speak, Utterance, Verdict, Weigh
 
 __all__ = [
     "LATER",
@@ -28,5 +29,9 @@ __all__ = [
     "Question",
     "Reflect",
     "RuleMind",
+    "Speak",
     "Thoughts",
+    "Utterance",
+    "Verdict",
+    "Weigh",
 ]

@@ -72,7 +72,7 @@ class Blocks(NamedTuple):
     weight: Float32
 
     def keep(self, kept: Bool) -> "Blocks":
-        return self._make([offsets(kept)[self.first], *(column[kept] for column in self[1:])])
+        return Blocks._make([offsets(kept)[self.first], *(column[kept] for column in self[1:])])
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,7 @@ class Options(NamedTuple):
 
     def keep(self, kept: Bool) -> "Options":
         first = offsets(kept)[self.first]
-        return self._make([self.rows, first, self.lack, *(column[kept] for column in self[3:])])
+        return Options._make([self.rows, first, self.lack, *(column[kept] for column in self[3:])])
 
 
 class Choice(NamedTuple):

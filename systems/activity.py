@@ -223,7 +223,7 @@ def _depart(
 ) -> None:
     for row in rows:
         enter(action, row, Stage.WALKING, earliest, seconds)
-        stepped_at[row], action.until[row] = action.since[row], np.inf
+        stepped_at[row], action.until[row] = max(stepped_at[row], action.since[row]), np.inf
 
 
 @kernel

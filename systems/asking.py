@@ -8,7 +8,7 @@ import numpy as np
 
 from townsfolk.components.agents import Agent
 from townsfolk.components.wording import Glossary
-from townsfolk.ecs import Int32, Int64, Rows, State, World
+from townsfolk.ecs import Array, Int32, Int64, Rows, State, World
 from townsfolk.minds import Mind, Question, RuleMind
 
 RULES = "rules"
@@ -49,12 +49,14 @@ class Heading(NamedTuple):
     glossary: Glossary
 
 
-def by_mind(world: World, rows: Rows, topic: str) -> Iterator[tuple[Heading, Rows]]:
+def by_mind(
+    world: World, rows: Rows, topic: str, salt: Array | int = 0
+) -> Iterator[tuple[Heading, Rows]]:
     """Split agents by mind, so that no mind is shown another's. Yields positions in `rows`."""
     if not len(rows):
         return
     agents, names = world[Agent], world[MindNames].names
-    minds, luck = agents.mind[rows], world.random(topic).bits(agents.key[rows])
+    minds, luck = agents.mind[rows], world.random(topic).bits(agents.key[rows] ^ salt)
     for number, name in enumerate(names):
         if len(own := np.flatnonzero(minds == number)):
             yield Heading(name, agents.entities[rows[own]], luck[own], world[Glossary]), own

@@ -59,10 +59,11 @@ def decision(world: World) -> Asking:
 
 def legal_options(world: World, rows: Rows, wishes_aside: bool = False) -> Options:
     options = options_for(world, rows, wishes_aside)
+    barred = np.zeros(len(options.agent), bool)
     for activity, condition in world[Considerations].conditions:
-        allowed = _one_each(condition(world, options), options, "a condition", np.bool_)
-        options = options.keep(allowed | (options.activity != activity))
-    return options
+        if (own := options.activity == activity).any():
+            barred |= own & ~_one_each(condition(world, options), options, "a condition", np.bool_)
+    return options.keep(~barred) if barred.any() else options
 
 
 def take_up(world: World, options: Options, chosen: Array) -> None:

@@ -28,9 +28,11 @@ def sightseeing(world: World) -> None:
         )
 
 
-def learn_places(world: World, rows: Rows, places: Array) -> None:
+def learn_places(world: World, rows: Rows, places: Array, for_good: bool = False) -> None:
     """Tell each of some agents of a place. NONE tells nothing."""
-    _learn_each(world[KnownPlaces], rows, places.astype(np.int32), world[Atlas].places)
+    _learn_each(
+        world[KnownPlaces], rows, places.astype(np.int32), world[Atlas].places, not for_good
+    )
 
 
 @inner
@@ -56,11 +58,11 @@ def worth_learning(places: Places, place: int) -> int:
 
 
 @inner
-def _learn(known: KnownPlaces, row: int, places: Places, place: int) -> None:
+def _learn(known: KnownPlaces, row: int, places: Places, place: int, learned: bool) -> None:
     if place == NONE or knows(known, row, places, place):
         return
     # It takes the place of any parts of it that were known, or else of the oldest thing learned.
-    start, kept, learned = known.start[row], 0, True
+    start, kept = known.start[row], 0
     must_forget = known.size[row] == known.capacity[row]
     for slot in range(start, start + known.size[row]):
         must_forget &= not holds(places, place, known.place[slot])
@@ -81,9 +83,9 @@ def _learn(known: KnownPlaces, row: int, places: Places, place: int) -> None:
 
 
 @kernel
-def _learn_each(known: KnownPlaces, rows: Rows, told: Int32, places: Places) -> None:
+def _learn_each(known: KnownPlaces, rows: Rows, told: Int32, places: Places, learned: bool) -> None:
     for index in range(len(rows)):
-        _learn(known, rows[index], places, told[index])
+        _learn(known, rows[index], places, told[index], learned)
 
 
 @kernel
@@ -111,4 +113,4 @@ def _look(
                 if place != NONE and place != last:
                     last = place
                     if may_use(places, place, agent.key[row], agent.role[row], agent.home[row]):
-                        _learn(known, row, places, worth_learning(places, place))
+                        _learn(known, row, places, worth_learning(places, place), True)

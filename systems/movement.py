@@ -1,5 +1,7 @@
 """Finding the way, and walking it."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from townsfolk.components.activities import IDLE, Action, Stage, Wait
@@ -17,6 +19,12 @@ from townsfolk.systems.routes import find_routes
 
 #: Sums of short steps may miss a tick's end by a rounding error.
 SLACK = 1e-6
+
+
+class Walked(NamedTuple):
+    """An event: these agents, by row, were on their way during this tick."""
+
+    agent: Rows
 
 
 def pathfinding(world: World) -> None:
@@ -38,6 +46,7 @@ def pathfinding(world: World) -> None:
 def movement(world: World) -> None:
     rows = where(world[Action].stage == Stage.WALKING)
     if len(rows):
+        world.events.emit(Walked(rows))
         tally, patience = world[Tally], world[Settings].patience_minutes * MINUTE
         tally.tiles_walked += _walk(
             rows,
@@ -50,6 +59,12 @@ def movement(world: World) -> None:
             world.clock.tick_end,
             float(patience),
         )
+
+
+def detain(world: World, rows: Rows, until: Array) -> None:
+    """Keep agents from walking until some time. They carry on with what they do on the spot."""
+    stepped_at = world[Walk].stepped_at
+    stepped_at[rows] = np.maximum(stepped_at[rows], until)
 
 
 def place_at(places: Places, x: Array, y: Array) -> tuple[Int32, Int32]:
@@ -122,7 +137,7 @@ def _walk(
         walk.steps_taken[row], walk.stepped_at[row] = step, time
         walk.tiles_walked[row] += tiles
         total += tiles
-        if step == route.size[row]:
+        if step == route.size[row] and time <= tick_end + SLACK:
             enter(action, row, Stage.WAITING, time, seconds)
             action.wait[row], action.until[row] = Wait.FOR_ROOM, time + patience
     return total

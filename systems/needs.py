@@ -100,6 +100,14 @@ def move_mood(world: World, rows: Rows, change: Array | float) -> None:
     mood[rows] = np.minimum(np.maximum(mood[rows], -1), 1)
 
 
+def move_needs(world: World, rows: Rows, change: Float32) -> None:
+    """Let an event change some agents' needs, by an amount for each need. Rows may repeat."""
+    levels, felt = world[Needs].levels, world[Drives].felt[rows]
+    for need in change.nonzero()[0]:
+        np.add.at(levels[need], rows, change[need] * (felt >> need & 1))
+        levels[need][rows] = np.minimum(np.maximum(levels[need][rows], 0), SATISFIED)
+
+
 @inner
 def urgency(level: float, critical_threshold: float) -> float:
     """Next to nothing for a need that is nearly met, and above all else for a critical one."""

@@ -111,7 +111,7 @@ def _gather(
             seconds_per_tile[row],
         )
         if not wishes_aside:
-            _mark_wanted(wanted, activities, levels, row, agent.always_on[row], felt[row])
+            _mark_wanted(wanted, activities, levels, row, agent.always_on[row])
         served = 0
         for activity in range(len(wanted)):
             if activities.anywhere[activity] and activity != EXPLORE:
@@ -180,18 +180,13 @@ def _allocate(rows: Rows, known: KnownPlaces, plan: Plan, land: _Land) -> Option
 
 @inner
 def _mark_wanted(
-    wanted: Bool,
-    activities: Activities,
-    levels: tuple[Float32, ...],
-    row: int,
-    always_on: bool,
-    felt: int,
+    wanted: Bool, activities: Activities, levels: tuple[Float32, ...], row: int, always_on: bool
 ) -> None:
     """Which activities the agent would consider without having planned them."""
     for activity in range(len(wanted)):
-        restores = activities.restores[activity]
+        # An always-on agent has no pastimes: it does what it is there for, or idles.
         wanted[activity] = not (
-            activities.planned_only[activity] or (always_on and restores and not restores & felt)
+            activities.planned_only[activity] or (always_on and activities.restores[activity])
         )
     for need in range(len(levels)):
         level = levels[need][row]

@@ -34,10 +34,19 @@ def perception(world: World) -> None:
 
 def people_seen(world: World) -> Nearest:
     """Whom each agent noticed this tick; nobody, in a world that has no perception."""
-    if seen := world.events.latest(Seen):
+    count, seen = len(world[Agent]), world.events.latest(Seen)
+    if seen and len(seen.people.size) == count:
         return seen.people
-    count = len(world[Agent])
     return Nearest(np.empty((count, 0), np.int32), np.zeros(count, np.int32))
+
+
+def onlookers(world: World, rows: Rows) -> tuple[Rows, Rows]:
+    """Those awake whom some agents can see, and so are seen by: (position in `rows`, row)."""
+    seen = people_seen(world)
+    which, rank = np.nonzero(np.arange(seen.target.shape[1]) < seen.size[rows, None])
+    others = seen.target[rows[which], rank].astype(np.int64)
+    awake = ~world[Action].asleep[others]
+    return which[awake], others[awake]
 
 
 def _notice_events(world: World, events: Happening, here: Points, attention: Int32) -> Int32:

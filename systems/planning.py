@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from townsfolk.components.activities import Action, Agenda, Plan, Routine, Stage
+from townsfolk.components.activities import IDLE, Action, Agenda, Plan, Routine, Stage
 from townsfolk.components.settings import Settings
-from townsfolk.ecs import NONE, Array, Asking, Float64, Rows, World
+from townsfolk.ecs import NONE, Array, Asking, Float64, Int64, Rows, World
 from townsfolk.ecs.arrays import offsets, where
 from townsfolk.ecs.clock import DAY, MINUTE
 from townsfolk.minds import Blocks, PlanDay
 from townsfolk.systems.asking import Heading, by_mind
 
 DAYS_IN_A_WEEK = 7
+TIME_TO_GET_THERE = 5 * MINUTE
 
 
 def planning(world: World) -> Asking:
@@ -38,10 +39,11 @@ def add_to_plans(
     place: Array | int = NONE,
     once: Array | bool = False,
 ) -> None:
-    """Add an appointment to the plans of some distinct agents. It outlasts their next planning."""
-    world.pool(Plan).append(
+    """Add an appointment to some agents' plans. It outlasts their next planning."""
+    plan, distinct = world[Plan], np.unique(rows)
+    world.pool(Plan).keep(distinct, plan.ends[plan.slots(distinct)] > world.clock.seconds)
+    world.pool(Plan).push(
         rows,
-        np.ones(len(rows), np.int64),
         begins=begins,
         ends=ends,
         activity=activity,
@@ -50,6 +52,33 @@ def add_to_plans(
         weight=weight,
         appointment=True,
     )
+    action = world[Action]
+    # Whoever is busy until after it begins breaks off in time to get there, unless asleep.
+    busy = (action.stage[rows] == Stage.DOING) & ~action.asleep[rows]
+    leave = np.maximum(begins - TIME_TO_GET_THERE, world.clock.seconds) + np.zeros(len(rows))
+    np.minimum.at(action.until, rows[busy], leave[busy])
+
+
+def cancel_appointments(world: World, rows: Rows, place: Array, when: float) -> None:
+    """End, at some time, the appointments that some agents are keeping at a place each."""
+    plan, action = world[Plan], world[Action]
+    slots = plan.slots(rows)
+    slots = slots[
+        plan.appointment[slots]
+        & (plan.place[slots] == place[plan.owners(rows)])
+        & (plan.begins[slots] <= when)
+    ]
+    plan.ends[slots] = np.minimum(plan.ends[slots], when)
+    staying = rows[(action.stage[rows] == Stage.DOING) & (action.activity[rows] == IDLE)]
+    action.until[staying] = np.minimum(
+        action.until[staying], np.maximum(action.since[staying], when)
+    )
+
+
+def weekday_of(world: World, seconds: Array | float) -> Int64:
+    """From 0 for Monday, for times in the clock's seconds."""
+    days: Int64 = (world.clock.start.weekday() + np.asarray(seconds) // DAY).astype(np.int64)
+    return days % DAYS_IN_A_WEEK
 
 
 def _pose(
@@ -59,8 +88,7 @@ def _pose(
     routine = world[Routine].take(world[Routine].slots(rows))
     began = day_began.repeat(sizes)
     begins = began + (routine.begins - began) % DAY
-    weekday = (world.clock.start.weekday() + begins // DAY).astype(np.int64) % DAYS_IN_A_WEEK
-    today = (routine.weekdays >> weekday & 1).astype(bool)
+    today = (routine.weekdays >> weekday_of(world, begins) & 1).astype(bool)
     blocks = Blocks(
         offsets(sizes),
         begins,

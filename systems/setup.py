@@ -5,14 +5,17 @@ from typing import Any, TypeAlias, TypeVar
 
 from townsfolk.components.activities import IDLE, Catalogue
 from townsfolk.components.agents import Agent
+from townsfolk.components.wording import Glossary
 from townsfolk.ecs import Component, Schedule, TownsfolkError, World
 from townsfolk.ecs.component import Values
 from townsfolk.ecs.schedule import Processor, System
 from townsfolk.minds import Question
 from townsfolk.systems.activity import Effect, Effects
 from townsfolk.systems.asking import Minds
+from townsfolk.systems.circumstances import Circumstance, Circumstances
 from townsfolk.systems.decision import Condition, Considerations, Term
 from townsfolk.systems.inputs import Input, InputKinds
+from townsfolk.systems.moves import Move, Repertoire
 from townsfolk.systems.tendency import Consequence, Feedback
 
 Q = TypeVar("Q", bound=Question[Any])
@@ -46,6 +49,14 @@ class Setup:
     def effect(self, activity: str, effect: Effect) -> None:
         """Call a function with the agents who have just stopped doing an activity."""
         self.world[Effects].by_activity.append((self.activity(activity), effect))
+
+    def move(self, move: Move) -> None:
+        """Add something that a speaker can do with a turn."""
+        self.world[Repertoire].add(move, self.world[Glossary])
+
+    def circumstance(self, name: str, test: Circumstance) -> None:
+        """Add a type of condition, for story events to wait on and alliances to depend on."""
+        self.world[Circumstances][name] = test
 
     def feedback(self, feedback: Feedback) -> None:
         """Replace the feedback that shapes tendencies, for a batch of agents at a time."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -68,6 +68,12 @@ class Consequence:
     feedback: Feedback | None = None
 
 
+class Sampled(NamedTuple):
+    """An event: these agents, by row, were due a sample of what they are doing."""
+
+    agent: Rows
+
+
 def tendency(world: World) -> None:
     """Sample when an action begins, and at each refresh while it lasts."""
     action, learning, tick_end = world[Action], world[Learning], world.clock.tick_end
@@ -82,6 +88,9 @@ def tendency(world: World) -> None:
     sampled &= learning.next_sample[rows] < action.until[rows]
     learning.next_sample[rows[~sampled]] = np.inf
     rows, settings = rows[sampled], world[Settings]
+    if not len(rows):
+        return
+    world.events.emit(Sampled(rows))
     if custom := world[Consequence].feedback:
         feedback = _by_slot(world, rows, custom(world, rows))
     else:
@@ -113,16 +122,6 @@ def give_goal(world: World, rows: Rows, goal: int) -> Rows:
         world.pool(Samples).append(lacking, world[Learning].window[lacking])
     slots = world[Tendency].slots(rows)
     return slots[where(world[Tendency].goal[slots] == goal)]
-
-
-def set_constraints(world: World, rows: Rows, weights: Mapping[str, float]) -> None:
-    """Replace what is expected of some agents. Their tendencies move only with later samples."""
-    aimless = rows[world[Tendency].size[rows] == 0]
-    world[Tendency].constraint[world[Tendency].slots(rows)] = 0
-    for name, weight in weights.items():
-        slots = give_goal(world, rows, world[Goals].number(name))
-        world[Tendency].constraint[slots] = weight
-    world[Tendency].persona[world[Tendency].slots(aimless)] = 1 / max(len(weights), 1)
 
 
 def _by_slot(world: World, rows: Rows, by_goal: Mapping[str, ArrayLike]) -> Float64:

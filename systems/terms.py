@@ -109,7 +109,7 @@ def taste(world: World, options: Options) -> Array:
 
 def variety(world: World, options: Options) -> Array:
     """Less for a pastime each time that it was among the last few activities."""
-    return _repeats(options, world[Action].recent)
+    return _repeats(options, world[Action].recent, world[Catalogue].activities.mood)
 
 
 def curiosity(world: World, options: Options) -> Array:
@@ -241,10 +241,10 @@ def _liking(options: Options, likes: Likes, keys: Int64, activities: Activities)
 
 
 @kernel
-def _repeats(options: Options, recent: Int32) -> Float32:
+def _repeats(options: Options, recent: Int32, pleasure: Float32) -> Float32:
     scores = np.zeros(len(options.agent), np.float32)
     for option, row in enumerate(options.agent):
-        for back in range(RECENT_ACTIVITIES):
+        for back in range(RECENT_ACTIVITIES if pleasure[options.activity[option]] > 0 else 0):
             scores[option] -= recent[row, back] == options.activity[option]
         # Keeping at a planned activity is not a lack of variety.
         scores[option] *= 0.25 if options.block[option] != NONE else 1.0

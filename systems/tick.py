@@ -1,4 +1,4 @@
-"""The whole tick, in order."""
+"""The whole tick, in order. `features.py` adds talk, news and the rest to these phases."""
 
 from townsfolk.components.activities import Action
 from townsfolk.components.agents import Agent
@@ -6,18 +6,21 @@ from townsfolk.components.settings import Settings
 from townsfolk.components.tally import WAITED, Tally
 from townsfolk.ecs import Rows, World
 from townsfolk.ecs.schedule import System
-from townsfolk.systems import terms
+from townsfolk.systems import circumstances, terms
 from townsfolk.systems.activity import Effects, arrivals, endings, release
+from townsfolk.systems.circumstances import Circumstances
 from townsfolk.systems.decision import Considerations, decision
+from townsfolk.systems.governance import governance
 from townsfolk.systems.inputs import Inbox, InputKinds, inputs
 from townsfolk.systems.knowledge import sightseeing
 from townsfolk.systems.memory import collect_phrases
 from townsfolk.systems.movement import movement, pathfinding
+from townsfolk.systems.moves import Repertoire
 from townsfolk.systems.needs import Metabolism, needs, urges
-from townsfolk.systems.perception import perception
+from townsfolk.systems.perception import Seen, perception
 from townsfolk.systems.planning import planning
 from townsfolk.systems.reflection import reflection
-from townsfolk.systems.retrieval import retrieval
+from townsfolk.systems.retrieval import Recalled, retrieval
 from townsfolk.systems.setup import Setup
 from townsfolk.systems.tendency import Consequence, tendency
 
@@ -29,7 +32,7 @@ def census(world: World) -> None:
 
 
 TICK: dict[str, list[System]] = {
-    "inputs": [inputs],
+    "inputs": [collect_phrases, inputs, governance],
     "story": [],
     "needs": [needs, urges, endings],
     "perception": [perception, sightseeing],
@@ -37,10 +40,11 @@ TICK: dict[str, list[System]] = {
     "retrieval": [retrieval],
     "reflection": [reflection],
     "decision": [decision],
+    "meeting": [],
     "interaction": [],
     "movement": [pathfinding, movement, arrivals],
     "consequence": [tendency],
-    "publish": [census, collect_phrases],
+    "publish": [census],
 }
 
 
@@ -48,6 +52,9 @@ def departure(world: World, rows: Rows) -> None:
     """Those who leave free their places, and have waited since their last stage ended."""
     release(world, rows)
     world[Tally].seconds[WAITED] += (world.clock.seconds - world[Action].since[rows]).sum()
+    # These hold rows, which are about to shift.
+    world.events.retract(Seen)
+    world.events.retract(Recalled)
 
 
 def daily_life(setup: Setup) -> None:
@@ -59,6 +66,8 @@ def daily_life(setup: Setup) -> None:
         Considerations(),
         Effects(),
         Consequence(),
+        Repertoire(),
+        Circumstances(),
         Metabolism.of(settings),
     ):
         world.provide(resource)
@@ -68,4 +77,6 @@ def daily_life(setup: Setup) -> None:
     for term in terms.BUILT_IN:
         if weight := getattr(settings.weights, term.__name__):
             setup.term(term.__name__, term, weight)
+    for test in circumstances.BUILT_IN:
+        setup.circumstance(test.__name__, test)
     world.on_remove(Agent, departure)

@@ -1,6 +1,7 @@
 """Building a scenario in code."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,6 +10,7 @@ import numpy as np
 from townsfolk.components.validation import validate
 from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.worlds import limits
+from townsfolk.worlds.graphs import ties_of
 from townsfolk.worlds.schema import Scenario
 
 _GROUPS = ("places", "goals", "traits", "needs")
@@ -16,12 +18,14 @@ _COLUMNS = ("home", "at", "mood", "shift")
 
 
 class WorldBuilder:
-    """Each method takes the keys of the matching table in a scenario file, and returns the builder."""
+    """Each method takes the keys of a table in a scenario file, and returns the builder."""
 
     def __init__(
         self, name: str = "World", *, size: tuple[int, int] | None = None, **scenario: Any
     ) -> None:
-        self._document: dict[str, Any] = {"name": name, **scenario}
+        self._document: dict[str, Any] = {"name": name} | {
+            key: copy(value) for key, value in scenario.items()
+        }
         self._rooms: list[tuple[Sequence[int], Sequence[Sequence[int]]]] = []
         if size is not None:
             self._document["map"] = {"size": size}
@@ -55,15 +59,38 @@ class WorldBuilder:
         return self._append("buildings", {"rows": rows, "at": at, **keys})
 
     def activity(self, name: str, **keys: Any) -> Self:
-        self._document["activities"] = self._document.get("activities", {}) | {name: keys}
-        return self
+        return self._name("activities", name, keys)
 
     def role(self, name: str, **keys: Any) -> Self:
-        self._document["roles"] = self._document.get("roles", {}) | {name: keys}
-        return self
+        return self._name("roles", name, keys)
 
     def agent(self, name: str, **keys: Any) -> Self:
         return self._append("agents", {"name": name, **keys})
+
+    def relationship(self, one: str, other: str, **keys: Any) -> Self:
+        return self._append("relationships", {"agents": (one, other), **keys})
+
+    def network(self, graph: Any, names: Sequence[str] | None = None) -> Self:
+        """Ties from a networkx graph of names, or a scipy.sparse matrix over `names`."""
+        return self._append("networks", ties_of(graph, names))
+
+    def attitude(self, role: str, toward: str, **keys: Any) -> Self:
+        return self._append("attitudes", {"role": role, "toward": toward, **keys})
+
+    def story(self, id: str, text: str, **keys: Any) -> Self:
+        return self._append("story", {"id": id, "text": text, **keys})
+
+    def intervention(self, **keys: Any) -> Self:
+        return self._append("interventions", keys)
+
+    def attempt(self, name: str, **keys: Any) -> Self:
+        return self._name("attempts", name, keys)
+
+    def cause(self, name: str, **keys: Any) -> Self:
+        return self._name("causes", name, keys)
+
+    def process(self, name: str, **keys: Any) -> Self:
+        return self._name("processes", name, keys)
 
     def population(self, table: Any = None, *, count: int | None = None, **keys: Any) -> Self:
         """Many agents at once, from arrays or from a data frame or dict of columns.
@@ -108,7 +135,11 @@ class WorldBuilder:
         self.build().save(path)
 
     def _append(self, table: str, entry: dict[str, Any]) -> Self:
-        self._document[table] = [*self._document.get(table, ()), entry]
+        self._document.setdefault(table, []).append(entry)
+        return self
+
+    def _name(self, table: str, name: str, entry: dict[str, Any]) -> Self:
+        self._document.setdefault(table, {})[name] = entry
         return self
 
     def _with_walls(self, scenario: Scenario) -> Scenario:

@@ -1,14 +1,13 @@
 """A scenario's activities as a table, and which objects offer which."""
 
 import re
-from typing import Any
 
 import numpy as np
 
 from townsfolk.components.activities import EXPLORE, Activities, Catalogue
 from townsfolk.components.needs import need_bits, per_need
-from townsfolk.components.phrases import Phrases, as_template
-from townsfolk.components.wording import ARGUMENTS, Wording
+from townsfolk.components.phrases import Phrases
+from townsfolk.components.wording import Wording, fill
 from townsfolk.ecs import Array
 from townsfolk.ecs.clock import HOUR, MINUTE
 from townsfolk.worlds.library import everyday
@@ -70,13 +69,6 @@ def build_catalogue(
         [s.emoji for s in specs.values()],
         [s.goals for s in specs.values()],
     )
-
-
-def fill(template: str, **texts: Any) -> str:
-    """Put texts into a template, and leave its subject, object and place open."""
-    kept = {argument: f"{{{argument}}}" for argument in ARGUMENTS}
-    doubled = template.replace("{{", "{{{{").replace("}}", "}}}}")
-    return doubled.format(**kept, **{name: as_template(text) for name, text in texts.items()})
 
 
 class ObjectWords:

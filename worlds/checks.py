@@ -4,15 +4,17 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from townsfolk.components.needs import BODILY, NEEDS, need_bits
+from townsfolk.components.needs import NEEDS
 from townsfolk.components.places import SEPARATOR
 from townsfolk.ecs import NONE, Array, Problem
 from townsfolk.ecs.arrays import offsets
+from townsfolk.ecs.errors import suggest
 from townsfolk.minds import LexicalEmbedder
 from townsfolk.systems.spots import spots
 from townsfolk.systems.tendency import declared_or_cosine
 from townsfolk.worlds.cohorts import Cohort, always_on
 from townsfolk.worlds.households import sector_of
+from townsfolk.worlds.names import BUILT_IN_CONDITIONS
 from townsfolk.worlds.prepare import Prepared, prepare
 from townsfolk.worlds.report import MOST_PER_COLUMN, Report
 from townsfolk.worlds.schema import Scenario
@@ -33,7 +35,15 @@ def check_scenario(scenario: Scenario) -> list[Problem]:
             _homes_out_of_reach(prepared, cohort, report)
             _routine_impossible(prepared, served, cohort, report)
             _needs_shut_away(prepared, served, cohort, report)
+        _conditions_unknown(scenario, report)
     return report.problems
+
+
+def _conditions_unknown(scenario: Scenario, report: Report) -> None:
+    for field, condition in scenario.conditions().items():
+        if condition.type not in BUILT_IN_CONDITIONS:
+            message = f"{condition.type!r} is not built in, so an extension must add it"
+            report.warn(f"{field}.type", message, suggest(condition.type, BUILT_IN_CONDITIONS))
 
 
 def _needs_in(bits: int) -> str:
@@ -136,7 +146,7 @@ def _needs_shut_away(prepared: Prepared, served: _Served, cohort: Cohort, report
     """Needs that only other people's homes could restore."""
     places, housed = prepared.atlas.places, cohort.home != NONE
     wanted = prepared.catalogue.findable_needs & ~served.to_all
-    wanted &= ~(int(need_bits(BODILY)) if always_on(cohort.common) else 0)
+    wanted *= not always_on(cohort.common)
     wanted &= ~served.to_owner.get(int(cohort.keys[0]), 0) if cohort.single else wanted
     sector = sector_of(places, cohort.home[housed])
     for need, running in enumerate(served.running):

@@ -1,21 +1,19 @@
 """Agents and populations with their names resolved to numbers. One agent is a cohort of one."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from townsfolk.components.activities import Catalogue
-from townsfolk.components.places import Atlas
 from townsfolk.components.settings import Personal
 from townsfolk.components.space import Grid
 from townsfolk.ecs import NONE, Bool, Int32, Int64, TownsfolkError
 from townsfolk.ecs.chance import stable_key
 from townsfolk.systems.spots import ANY_REGION, spots
-from townsfolk.worlds.layout import role_numbers
 from townsfolk.worlds.library import everyday
-from townsfolk.worlds.report import MOST_PER_COLUMN, Report
+from townsfolk.worlds.names import Names
+from townsfolk.worlds.report import MOST_PER_COLUMN
 from townsfolk.worlds.schema import AgentSpec, Block, PopulationSpec, RoleSpec, Scenario
 
 HOME = "home"
@@ -57,16 +55,15 @@ class Cohort:
 class Resolver:
     scenario: Scenario
     grid: Grid
-    atlas: Atlas
-    catalogue: Catalogue
-    report: Report
+    names: Names
 
     def cohort(self, given: AgentSpec | PopulationSpec, field: str) -> Cohort:
         single = given if isinstance(given, AgentSpec) else None
         spec = _as_population(given) if isinstance(given, AgentSpec) else given
-        roles, count = role_numbers(self.scenario), len(spec.names)
-        if spec.role is not None and spec.role not in roles:
-            self.report.unknown(f"{field}.role", "role", spec.role, roles)
+        number, count = (
+            0 if spec.role is None else self.names.role(spec.role, f"{field}.role"),
+            len(spec.names),
+        )
         role = self.scenario.roles.get(spec.role or "", RoleSpec())
         sources = ((role, f"roles.{spec.role}"), (given, field))
         common = role.model_copy(update=_given(given, RoleSpec))
@@ -81,7 +78,7 @@ class Resolver:
             common,
             Personal.model_construct(**personal),
             single,
-            roles.get(spec.role or "", 0),
+            number,
             keys=np.fromiter(map(stable_key, spec.names), np.int64, count),
             home=np.full(count, NONE, np.int32),
             at=np.zeros((count, 2), np.int32),
@@ -101,42 +98,32 @@ class Resolver:
             for index, address in enumerate(source.knows):
                 cohort.known.append(self._shared(address, f"{prefix}.knows[{index}]", count))
             for name, liking in source.likes.items():
-                cohort.likes[self.activity(name, f"{prefix}.likes")] = liking
+                cohort.likes[self.names.activity(name, f"{prefix}.likes")] = liking
         self._resolve_routine(
             cohort, named, field if given.routine is not None else f"roles.{spec.role}"
         )
         self._resolve_start(cohort)
         self._check_values(cohort)
+        self._check_memories(cohort)
         return cohort
 
-    def check_memories(self, cohort: Cohort, names: Collection[str]) -> None:
+    def _check_memories(self, cohort: Cohort) -> None:
         for index, memory in enumerate(cohort.single.memories if cohort.single else ()):
             field = f"{cohort.field}.memories[{index}]"
-            if memory.about is not None and memory.about not in names:
-                self.report.unknown(f"{field}.about", "agent", memory.about, names)
-            if memory.place is not None:
-                self.place(memory.place, f"{field}.place")
-
-    def place(self, address: str, field: str) -> int:
-        with self.report.catching(field):
-            return self.atlas.find(address)
-        return NONE
-
-    def activity(self, name: str, field: str) -> int:
-        with self.report.catching(field):
-            return self.catalogue.find(name)
-        return NONE
+            if memory.about not in cohort.spec.names:
+                self.names.agent(memory.about, f"{field}.about")
+            self.names.place(memory.place, f"{field}.place")
 
     def _shared(self, address: str, field: str, count: int) -> Int32:
-        return np.full(count, self.place(address, field), np.int32)
+        return np.full(count, self.names.place(address, field), np.int32)
 
     def _column(self, cohort: Cohort, name: str, addresses: Sequence[str]) -> Int32:
         found, mistakes = dict.fromkeys(addresses, NONE), 0
         for address in found:
             try:
-                found[address] = self.atlas.find(address)
+                found[address] = self.names.atlas.find(address)
             except TownsfolkError:
-                self.place(address, cohort.field_of(name, addresses.index(address)))
+                self.names.place(address, cohort.field_of(name, addresses.index(address)))
                 if (mistakes := mistakes + 1) == MOST_PER_COLUMN:
                     break
         return np.fromiter(map(found.__getitem__, addresses), np.int32, len(addresses))
@@ -149,13 +136,17 @@ class Resolver:
                 if self.scenario.everyday and not always_on(cohort.common)
                 else []
             )
-        for index, block in enumerate(blocks):
-            field = f"{prefix}.routine[{index}]"
-            activity = (
-                NONE
-                if block.activity is None
-                else self.activity(block.activity, f"{field}.activity")
-            )
+        fields = [f"{prefix}.routine[{index}]" for index in range(len(blocks))]
+        if (duty := cohort.common.duty) and duty.hours:
+            at, until = duty.hours
+            blocks = [
+                *blocks,
+                Block(at=at, until=until, activity=duty.activity, place=duty.place, days=duty.days),
+            ]
+            inherited = duty is self.scenario.roles.get(cohort.spec.role or "", RoleSpec()).duty
+            fields.append(f"roles.{cohort.spec.role}.duty" if inherited else f"{cohort.field}.duty")
+        for field, block in zip(fields, blocks, strict=True):
+            activity = self.names.activity(block.activity, f"{field}.activity")
             if block.place is None:
                 place = np.full(len(cohort), NONE, np.int32)
             elif (own := named.get(block.place)) is not None:
@@ -167,7 +158,7 @@ class Resolver:
             cohort.routine.append(RoutineBlock(field, block, activity, place))
 
     def _resolve_start(self, cohort: Cohort) -> None:
-        spec, places = cohort.spec, self.atlas.places
+        spec, places = cohort.spec, self.names.atlas.places
         if spec.at:
             cohort.at = np.array(spec.at, np.int32)
             x, y = cohort.at.T
@@ -188,7 +179,7 @@ class Resolver:
                 "A tile is [x, y].",
             )
         elif not spec.home and len(cohort):
-            self.report.error(
+            self.names.report.error(
                 cohort.field, f"{spec.names[0]} has nowhere to start", "Give `home` or `at`."
             )
         elif (cohort.home != NONE).all():
@@ -211,7 +202,7 @@ class Resolver:
 
     def _refuse(self, cohort: Cohort, name: str, wrong: Bool, fault: str, mend: str = "") -> None:
         for index in np.flatnonzero(wrong)[:MOST_PER_COLUMN].tolist():
-            self.report.error(
+            self.names.report.error(
                 cohort.field_of(name, index), f"{cohort.spec.names[index]} {fault}", mend
             )
 

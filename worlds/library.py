@@ -7,6 +7,7 @@ from typing import Any
 from townsfolk.components.settings import Strict
 from townsfolk.worlds.files import read_document
 from townsfolk.worlds.schema import ActivitySpec, Block
+from townsfolk.worlds.society_schema import AttemptSpec
 
 DATA = Path(__file__).parent / "data"
 
@@ -14,6 +15,7 @@ DATA = Path(__file__).parent / "data"
 class Everyday(Strict):
     routine: list[Block]
     activities: dict[str, ActivitySpec]
+    attempts: dict[str, AttemptSpec]
 
 
 @cache
@@ -23,4 +25,4 @@ def everyday() -> Everyday:
 
 @cache
 def standard_wording() -> dict[str, Any]:
-    return read_document(DATA / "wording.toml")
+    return read_document(DATA / "wording.toml") | {"lines": read_document(DATA / "lines.toml")}

@@ -11,6 +11,12 @@ ACTIVITIES = 10_000
 #: One bit each in a 64-bit mask, with one for agents who have no role.
 ROLES = 62
 GOALS = 256
+ITEMS = 63
+CAUSES = 100
+PROCESSES = 1_000
+STEPS = 100
+#: Work items that one entry may bring at a time.
+ARRIVALS = 10_000
 ROUTINE_BLOCKS = 256
 NAME_LENGTH = 200
 TEXT_LENGTH = 20_000

@@ -1,4 +1,4 @@
-"""Making a world from prepared tables, and putting agents in it."""
+"""Putting agents in a world."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,75 +6,38 @@ from typing import Any
 
 import numpy as np
 
-from townsfolk.components.activities import (
-    IDLE,
-    Action,
-    Agenda,
-    Catalogue,
-    Likes,
-    Occupancy,
-    Plan,
-    Routine,
-)
+from townsfolk.components.activities import IDLE, Action, Agenda, Catalogue, Likes, Plan, Routine
 from townsfolk.components.agents import Agent, KnownPlaces, Persona, Position, Roster, Route, Walk
-from townsfolk.components.memory import Cognition, Happening, Memories, MemoryKind, Noticed, Senses
-from townsfolk.components.needs import (
-    BODILY,
-    DECAY_PER_HOUR,
-    NEEDS,
-    Drives,
-    Mood,
-    Needs,
-    need_bits,
-    per_need,
-)
+from townsfolk.components.alliances import Allied
+from townsfolk.components.attempts import Chancer
+from townsfolk.components.conversation import Cooldowns, Talker
+from townsfolk.components.memory import Cognition, Memories, MemoryKind, Noticed, Senses
+from townsfolk.components.needs import DECAY_PER_HOUR, NEEDS, Drives, Mood, Needs, per_need
+from townsfolk.components.news import Heard
 from townsfolk.components.phrases import Phrases
 from townsfolk.components.places import Atlas
+from townsfolk.components.relationships import Ties
 from townsfolk.components.settings import Settings
-from townsfolk.components.tally import Tally
 from townsfolk.components.tendency import Goals, Learning, Samples, Tendency
-from townsfolk.components.wording import Glossary
+from townsfolk.components.work import Duty, Processes
 from townsfolk.ecs import NONE, Array, Int32, Rows, World
 from townsfolk.ecs.clock import DAY, HOUR, MINUTE
-from townsfolk.systems.asking import MindNames
+from townsfolk.systems.claiming import among
 from townsfolk.systems.knowledge import learn_places
 from townsfolk.systems.memory import remember
 from townsfolk.systems.movement import place_at
 from townsfolk.worlds.cohorts import Cohort, RoutineBlock, always_on
 from townsfolk.worlds.households import sector_of
-from townsfolk.worlds.prepare import Prepared
 from townsfolk.worlds.schema import MemorySpec, Scenario
-from townsfolk.worlds.times import WEEKDAYS, seconds_of
+from townsfolk.worlds.ties import introduce_housemates
+from townsfolk.worlds.times import seconds_of, weekday_bits
 
 #: Something planned for once may be done this long after its time.
 ONCE_WINDOW = 90 * MINUTE
 #: So that a meal comes before work, and sleep before most else.
 ONCE_WEIGHT, SLEEP_WEIGHT, USUAL_WEIGHT = 1.5, 1.25, 1.0
-FIRST_ROUTE_ROOM = 64
+FIRST_ROUTE_ROOM, FIRST_COOLDOWN_ROOM = 64, 3
 FIRST_MEMORY_IMPORTANCE = 7
-
-_PER_AGENT = (
-    Agent,
-    Position,
-    Walk,
-    Route,
-    KnownPlaces,
-    Needs,
-    Drives,
-    Mood,
-    Action,
-    Routine,
-    Plan,
-    Agenda,
-    Likes,
-    Memories,
-    Cognition,
-    Senses,
-    Noticed,
-    Tendency,
-    Samples,
-    Learning,
-)
 
 
 @dataclass(frozen=True)
@@ -85,38 +48,17 @@ class Founding:
     restorable: int
 
 
-def found(world: World, prepared: Prepared) -> None:
-    """Give an empty world its map, its tables and its agents."""
-    roster, catalogue, atlas = Roster(), prepared.catalogue, prepared.atlas
-    resources = (
-        prepared.scenario.settings,
-        prepared.grid,
-        atlas,
-        catalogue,
-        prepared.phrases,
-        roster,
-        Goals(),
-        MindNames(),
-        Glossary(prepared.wording, prepared.phrases, roster, atlas, catalogue),
-        Occupancy(np.zeros(len(atlas.names), np.int32)),
-        Tally(np.zeros(len(catalogue.names) + 2), np.zeros(len(catalogue.names), np.int64)),
-        Founding(prepared.scenario, prepared.restorable),
-    )
-    for resource in resources:
-        world.provide(resource)
-    for kind in (*_PER_AGENT, Happening, Persona):
-        world.register(kind)
-    with world.editing():
-        admit(world, prepared.cohorts)
-
-
 def admit(world: World, cohorts: list[Cohort]) -> Int32:
     """Create the agents of some cohorts, and return their entities."""
     arrivals = [(cohort, _spawn(world, cohort)) for cohort in cohorts if cohort.present.any()]
     for cohort, entities in arrivals:
         if cohort.single:
             _give_past(world, cohort, int(entities[0]))
-    return np.concatenate([np.empty(0, np.int32), *(entities for _, entities in arrivals)])
+    entities = np.concatenate([np.empty(0, np.int32), *(entities for _, entities in arrivals)])
+    rows = world.rows(Agent, entities)
+    introduce_housemates(world, rows)
+    _show_workplaces(world, rows)
+    return entities
 
 
 def tell(world: World, rows: Rows, memory: MemorySpec, kind: MemoryKind) -> None:
@@ -150,7 +92,7 @@ def _spawn(world: World, cohort: Cohort) -> Int32:
     decay = np.ones((count, len(NEEDS)), np.float32) * usual_decay
     for need, traits in spec.traits.items():
         decay[:, NEEDS.index(need)] *= column(traits, 1)
-    felt = world[Founding].restorable & ~(int(need_bits(BODILY)) if always_on(cohort.common) else 0)
+    felt = 0 if always_on(cohort.common) else world[Founding].restorable
     mood, goals = column(spec.mood, 0), _goals(cohort)
     entities = world.spawn(
         Agent.of(
@@ -162,7 +104,9 @@ def _spawn(world: World, cohort: Cohort) -> Int32:
         Position.of(x=x, y=y, place=place, room=room),
         Walk.of(seconds_per_tile=MINUTE / own.tiles_per_minute, stepped_at=now),
         Route.of(capacity=FIRST_ROUTE_ROOM),
-        KnownPlaces.of(capacity=1 + len(cohort.known) + own.known_places),
+        KnownPlaces.of(
+            capacity=1 + len(cohort.known) + len(world[Processes].steps) + own.known_places
+        ),
         Needs.of(**{need: column(spec.needs.get(need), settings.starting_need) for need in NEEDS}),
         Drives.of(decay_per_hour=decay, felt=felt),
         Mood.of(value=mood, baseline=mood),
@@ -183,6 +127,14 @@ def _spawn(world: World, cohort: Cohort) -> Int32:
             decay_per_hour=own.tendency_decay_per_hour,
             next_sample=np.inf,
         ),
+        Ties.of(
+            capacity=0 if "relationships" in world[Founding].scenario.without else own.most_ties
+        ),
+        Chancer.of(modifier=own.attempt_modifier),
+        Talker,
+        Cooldowns.of(capacity=FIRST_COOLDOWN_ROOM),
+        Heard,
+        Allied,
         count=count,
     )
     world[Roster].enrol(
@@ -209,12 +161,17 @@ def _fill(world: World, pool: Any, rows: Rows, **fields: list[Any]) -> None:
 
 
 def _give_places(world: World, rows: Rows, cohort: Cohort) -> None:
-    if cohort.spec.home:
-        learn_places(world, rows, sector_of(world[Atlas].places, cohort.home[cohort.present]))
-    for places in cohort.known:
-        learn_places(world, rows, places[cohort.present])
-    known = world[KnownPlaces]
-    known.learned[known.slots(rows)] = False
+    homes = [sector_of(world[Atlas].places, cohort.home)] if cohort.spec.home else []
+    for places in (*homes, *cohort.known):
+        learn_places(world, rows, places[cohort.present], for_good=True)
+
+
+def _show_workplaces(world: World, rows: Rows) -> None:
+    """Staff know where their steps are done. Where that is any of many places, they use their own."""
+    for step in world[Processes].steps:
+        if len(step.places) == 1:
+            staff = rows[among(world, step.by, rows)]
+            learn_places(world, staff, step.places.repeat(len(staff)), for_good=True)
 
 
 def _give_routine(
@@ -245,10 +202,7 @@ def _give_routine(
             weight if b.spec.weight is None else b.spec.weight
             for b, weight in zip(routine, usual, strict=True)
         ],
-        weekdays=[
-            sum({1 << WEEKDAYS.index(day) for day in block.spec.days or WEEKDAYS})
-            for block in routine
-        ],
+        weekdays=[weekday_bits(block.spec.days) for block in routine],
     )
     if routine:
         # The day turns when the longest sleep ends or, with no sleep, the longest block.
@@ -289,6 +243,13 @@ def _give_past(world: World, cohort: Cohort, entity: int) -> None:
     agent, rows = cohort.single, world.rows(Agent, [entity])
     if "persona" in agent.model_fields_set:
         world.add(entity, Persona(**agent.persona.model_dump()))
+    if duty := cohort.common.duty:
+        world.add(
+            entity,
+            Duty(
+                duty.position, duty.organisation, duty.responsibilities, duty.authority, duty.rules
+            ),
+        )
     if currently := agent.persona.currently:
         tell(
             world,

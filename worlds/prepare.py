@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -18,10 +19,15 @@ from townsfolk.worlds import limits
 from townsfolk.worlds.catalogue import activities_of, build_catalogue
 from townsfolk.worlds.cohorts import Cohort, Resolver
 from townsfolk.worlds.households import settle
-from townsfolk.worlds.layout import lay_out
+from townsfolk.worlds.layout import lay_out, role_numbers
 from townsfolk.worlds.library import standard_wording
+from townsfolk.worlds.names import Names
+from townsfolk.worlds.plot import orders_of, story_of
+from townsfolk.worlds.processes import processes_of, step_activities, with_step_offers
 from townsfolk.worlds.report import MOST_PER_COLUMN, Report
 from townsfolk.worlds.schema import Scenario
+from townsfolk.worlds.society import attempts_of, causes_of, regard_of
+from townsfolk.worlds.ties import check_ties
 
 
 @dataclass(frozen=True)
@@ -38,27 +44,46 @@ class Prepared:
     reachable: Bool
     #: One bit for each need that something restores. The others are held steady.
     restorable: int
+    names: Names
+    #: The resources that features read.
+    tables: tuple[object, ...]
 
 
 def prepare(scenario: Scenario, report: Report) -> Prepared:
     """The result is fit to run only if the report holds no errors."""
     wording = Wording.model_validate(standard_wording())
     with report.catching("wording"):
-        wording = validate(Wording, standard_wording() | scenario.wording, field="wording")
-    phrases, activities = Phrases(), activities_of(scenario)
+        wording = validate(Wording, _reworded(scenario.wording), field="wording")
+    phrases, activities = Phrases(), activities_of(scenario) | step_activities(scenario)
     catalogue = build_catalogue(activities, wording, phrases)
     for template in wording.templates():
         phrases.template(template)
     phrases.pin()
 
     layout = lay_out(scenario, activities, report)
-    grid, atlas = Grid(layout.blocked), layout.atlas
-    resolver = Resolver(scenario, grid, atlas, catalogue, report)
+    grid, people = Grid(layout.blocked), Counter(scenario.agent_names())
+    names = Names(layout.atlas, catalogue, role_numbers(scenario), people, report)
+    processes = processes_of(scenario, names)
+    names.atlas = atlas = (
+        with_step_offers(layout.atlas, processes) if processes.steps else layout.atlas
+    )
+    tables = (
+        processes,
+        regard_of(scenario, names),
+        causes_of(scenario, names),
+        attempts_of(scenario, activities, wording, names),
+    )
+    # These wait for entities, and are made again when there are some. Here they are only checked.
+    story_of(scenario, names, lambda name: NONE)
+    orders_of(scenario, names, lambda name: NONE)
+    check_ties(scenario, names)
+
+    resolver = Resolver(scenario, grid, names)
     cohorts = [resolver.cohort(agent, f"agents[{i}]") for i, agent in enumerate(scenario.agents)]
     cohorts += [
         resolver.cohort(group, f"populations[{i}]") for i, group in enumerate(scenario.populations)
     ]
-    _check_people(scenario, cohorts, resolver)
+    _check_people(scenario, cohorts, people, report)
     settle(
         atlas.places,
         np.concatenate([np.empty(0, np.int32), *(c.home for c in cohorts)]),
@@ -79,11 +104,24 @@ def prepare(scenario: Scenario, report: Report) -> Prepared:
         layout.fields,
         reachable,
         restorable,
+        names,
+        tables,
     )
 
 
-def _check_people(scenario: Scenario, cohorts: list[Cohort], resolver: Resolver) -> None:
-    report, names = resolver.report, Counter(scenario.agent_names())
+def _reworded(own: dict[str, Any]) -> dict[str, Any]:
+    """The standard wording under a scenario's own. Lines are replaced voice by voice."""
+    standard, lines = standard_wording(), own.get("lines", {})
+    if isinstance(lines, dict) and all(isinstance(voices, dict) for voices in lines.values()):
+        lines = standard["lines"] | {
+            move: standard["lines"].get(move, {}) | voices for move, voices in lines.items()
+        }
+    return standard | own | {"lines": lines}
+
+
+def _check_people(
+    scenario: Scenario, cohorts: list[Cohort], names: Counter[str], report: Report
+) -> None:
     for name in [name for name, count in names.items() if count > 1][:MOST_PER_COLUMN]:
         last = next(cohort for cohort in reversed(cohorts) if name in cohort.spec.names)
         report.error(
@@ -95,7 +133,6 @@ def _check_people(scenario: Scenario, cohorts: list[Cohort], resolver: Resolver)
     for cohort in cohorts:
         if cast is not None:
             cohort.present = np.array([name in cast for name in cohort.spec.names], bool)
-        resolver.check_memories(cohort, names)
     slots = sum(int(cohort.present.sum()) * cohort.settings.memory_capacity for cohort in cohorts)
     if slots > limits.MEMORY_SLOTS:
         message = f"{slots:,} memories in all are more than the limit of {limits.MEMORY_SLOTS:,}"

@@ -14,19 +14,32 @@ from townsfolk.ecs.errors import unknown
 from townsfolk.worlds import limits
 from townsfolk.worlds.files import write_document
 from townsfolk.worlds.origin import Origin
+from townsfolk.worlds.society_schema import (
+    AttemptSpec,
+    AttitudeSpec,
+    CauseSpec,
+    ConditionSpec,
+    NetworkSpec,
+    RelationshipSpec,
+    StorySpec,
+)
 from townsfolk.worlds.times import Moment, TimeOfDay, Weekday
+from townsfolk.worlds.values import (
+    Address,
+    Coordinate,
+    Difficulty,
+    GoalWeights,
+    Length,
+    Name,
+    Signed,
+    Text,
+    Tile,
+    Traits,
+)
+from townsfolk.worlds.work_schema import DutySpec, InterventionSpec, ProcessSpec
 
 FORMAT = 1
-
-Name = Annotated[str, Field(min_length=1, max_length=limits.NAME_LENGTH)]
-Address = Annotated[str, Field(min_length=1, max_length=4 * limits.NAME_LENGTH)]
-Text = Annotated[str, Field(max_length=limits.TEXT_LENGTH)]
-Signed = Annotated[float, Field(ge=-1, le=1)]
-Coordinate = Annotated[int, Field(ge=0, lt=limits.MAP_SIDE)]
-Length = Annotated[int, Field(ge=1, le=limits.MAP_SIDE)]
-Tile = tuple[Coordinate, Coordinate]
-GoalWeights = Annotated[dict[Name, NotNegative], Field(max_length=limits.GOALS)]
-Traits = dict[NeedName, Annotated[float, Field(ge=0, le=100)]]
+Feature = Literal["conversation", "relationships", "attempts", "alliances", "news", "work"]
 
 
 def _lines(rows: Any) -> Any:
@@ -124,6 +137,8 @@ class ActivitySpec(Strict):
     sleep: bool = False
     anywhere: bool = False
     planned_only: bool = False
+    #: If given, a d20 says at the end how well it went.
+    difficulty: Difficulty | None = None
 
 
 class Block(Strict):
@@ -156,6 +171,7 @@ class RoleSpec(Strict):
     knows: list[Address] = []
     likes: dict[Name, Signed] = {}
     constraints: GoalWeights = {}
+    duty: DutySpec | None = None
     settings: Personal = Field(default_factory=Personal)
 
 
@@ -249,6 +265,15 @@ class Scenario(Strict):
     roles: Annotated[dict[Name, RoleSpec], Field(max_length=limits.ROLES)] = {}
     agents: list[AgentSpec] = []
     populations: list[PopulationSpec] = []
+    attitudes: list[AttitudeSpec] = []
+    relationships: list[RelationshipSpec] = []
+    networks: list[NetworkSpec] = []
+    story: list[StorySpec] = []
+    attempts: Annotated[dict[Name, AttemptSpec], Field(max_length=limits.ACTIVITIES)] = {}
+    causes: Annotated[dict[Name, CauseSpec], Field(max_length=limits.CAUSES)] = {}
+    processes: Annotated[dict[Name, ProcessSpec], Field(max_length=limits.PROCESSES)] = {}
+    interventions: list[InterventionSpec] = []
+    without: list[Feature] = []
     #: If given, only these agents take part. The others' homes and belongings stay theirs.
     cast: list[Name] | None = None
 
@@ -273,6 +298,14 @@ class Scenario(Strict):
     def all_roles(self) -> list[RoleSpec]:
         """Everything that can hold a routine: roles, agents and populations."""
         return [*self.roles.values(), *self.agents, *self.populations]
+
+    def conditions(self) -> dict[str, ConditionSpec]:
+        """Every condition, by its field."""
+        holders = {f"story[{index}]": event.condition for index, event in enumerate(self.story)}
+        holders |= {f"causes.{name}": cause.condition for name, cause in self.causes.items()}
+        return {
+            f"{field}.condition": condition for field, condition in holders.items() if condition
+        }
 
     def agent_names(self) -> list[str]:
         crowd = [name for group in self.populations for name in group.names]

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from datetime import date, datetime, time
 from typing import Annotated, Any, Literal, get_args
 
@@ -53,6 +54,11 @@ def parse_moment(value: Any) -> datetime:
 
 def seconds_of(moment: time) -> int:
     return moment.hour * HOUR + moment.minute * MINUTE + moment.second
+
+
+def weekday_bits(days: Sequence[str]) -> int:
+    """A bit for each of some days, from Monday; with none given, for all."""
+    return sum({1 << WEEKDAYS.index(day) for day in days or WEEKDAYS})
 
 
 TimeOfDay = Annotated[time, BeforeValidator(parse_time)]

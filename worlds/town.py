@@ -61,10 +61,9 @@ def generate_town(agents: int = 1000) -> Scenario:
     household = np.arange(agents).repeat(np.resize(HOUSEHOLD_SIZES, agents))[:agents]
     plan = _StreetPlan(int(household[-1]) + 1, data["street_names"].split())
     description = f"A generated town of {agents:,} people in {plan.districts:,} districts."
-    builder = WorldBuilder(
-        "Town", size=plan.size, description=description, activities=data["activities"]
-    )
-    builder.settings(**data["settings"])
+    tables = {name: data[name] for name in ("settings", "activities", "attempts", "causes")}
+    builder = WorldBuilder("Town", size=plan.size, description=description, **tables)
+    builder.story("rumour", **data["rumour"])
     for kind, at in plan.buildings.items():
         builder.building(at=at, legend=data["legend"], **data[kind])
     meals_and_sleep = [block.model_dump(exclude_unset=True) for block in everyday().routine]

@@ -5,9 +5,11 @@ from typing import Any, TypeVar
 
 from townsfolk.ecs import TownsfolkError
 from townsfolk.minds.questions import Choose, PlanDay, Question, Reflect
-from townsfolk.minds.rules.choosing import choose
+from townsfolk.minds.rules.choosing import choose, weigh
 from townsfolk.minds.rules.planning import plan_day
 from townsfolk.minds.rules.reflecting import reflect
+from townsfolk.minds.rules.speaking import speak
+from townsfolk.minds.social import Speak, Weigh
 
 Q = TypeVar("Q", bound=Question[Any])
 
@@ -20,6 +22,8 @@ class RuleMind:
         self.learn(PlanDay, plan_day)
         self.learn(Choose, choose)
         self.learn(Reflect, reflect)
+        self.learn(Speak, speak)
+        self.learn(Weigh, weigh)
 
     def learn(self, kind: type[Q], rule: Callable[[Q], Any]) -> None:
         """Add the rule for a new kind of question, or replace one."""

@@ -8,6 +8,7 @@ from townsfolk.ecs import Float32, Int64
 from townsfolk.ecs.chance import unit
 from townsfolk.ecs.kernels import kernel
 from townsfolk.minds.questions import Choice, Choose
+from townsfolk.minds.social import Verdict, Weigh
 
 
 def choose(question: Choose) -> Choice:
@@ -15,6 +16,16 @@ def choose(question: Choose) -> Choice:
     for term in question.terms.values():
         scores += term
     return Choice(softmax_draw(scores, question.options.first, question.luck, question.temperature))
+
+
+def weigh(question: Weigh) -> Verdict:
+    """Yes scores the sum of its terms, and no scores 0."""
+    count = len(question.agents)
+    scores = np.zeros((count, 2), np.float32)
+    for term in question.terms.values():
+        scores[:, 1] += term
+    first = np.arange(count + 1) * 2
+    return Verdict(softmax_draw(scores.ravel(), first, question.luck, question.temperature) == 1)
 
 
 @kernel

@@ -17,9 +17,7 @@ __all__ = ["TileMap", "load_map"]
 
 
 def load_map(
-    path: str | Path,
-    walls: str | None = None,
-    painted: TileNames | Mapping[str, Any] | None = None,
+    path: str | Path, walls: str | None = None, painted: TileNames | Mapping[str, Any] | None = None
 ) -> TileMap:
     """Read a Tiled map, a Moving AI map or the maze.json of a MAVIS world.
 

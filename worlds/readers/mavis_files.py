@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from townsfolk.worlds.readers.foreign import Foreign
-from townsfolk.worlds.schema import GoalWeights
+from townsfolk.worlds.values import GoalWeights
 
 SETTINGS = {
     "radius": "percept.vision_r",

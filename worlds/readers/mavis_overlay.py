@@ -9,8 +9,9 @@ from townsfolk.ecs import Clock, Problem
 from townsfolk.ecs.errors import unknown
 from townsfolk.worlds import limits
 from townsfolk.worlds.origin import Origin
-from townsfolk.worlds.schema import ActivitySpec, AgentSpec, Name, PlaceSpec, RoleSpec, Text
+from townsfolk.worlds.schema import ActivitySpec, AgentSpec, PlaceSpec, RoleSpec
 from townsfolk.worlds.times import Moment
+from townsfolk.worlds.values import Name, Text
 
 
 class Overlay(Strict):

@@ -1,0 +1,314 @@
+"""What happened in a tick, one typed event at a time and in words.
+
+Systems emit batches of arrays. These are made from them only when somebody asks.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from townsfolk.components.agents import Agent, Position
+from townsfolk.components.alliances import Causes
+from townsfolk.components.conversation import Ending
+from townsfolk.components.news import News, Story
+from townsfolk.components.wording import Glossary
+from townsfolk.components.work import Processes
+from townsfolk.ecs import NONE, World
+from townsfolk.systems import (
+    activity,
+    alliances,
+    conversation,
+    decision,
+    dice,
+    meeting,
+    movement,
+    news,
+    parting,
+    story,
+    work,
+)
+from townsfolk.systems.moves import Repertoire
+from townsfolk.views import AgentView
+
+__all__ = [
+    "Action",
+    "AgentUpdated",
+    "AllianceChanged",
+    "ConversationEnded",
+    "ConversationStarted",
+    "Event",
+    "Move",
+    "NewsLearned",
+    "Speech",
+    "StoryFired",
+    "WorkMoved",
+]
+
+
+@dataclass(frozen=True)
+class Event:
+    time: datetime
+
+
+@dataclass(frozen=True)
+class Speech(Event):
+    conversation: int
+    speaker: str
+    listener: str
+    act: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Action(Event):
+    """An attempt, and how the die fell."""
+
+    agent: str
+    attempt: str
+    emoji: str
+    text: str
+    target: str | None
+    helpers: list[str]
+    difficulty: int
+    roll: int
+    modifier: int
+    success: bool
+
+
+@dataclass(frozen=True)
+class Move(Event):
+    agent: str
+    position: tuple[int, int]
+
+
+@dataclass(frozen=True)
+class AgentUpdated(Event):
+    """An agent set out for something or began it. The fields are as the tick left them."""
+
+    agent: str
+    activity: str
+    doing: str
+    place: str
+    mood: str
+
+
+@dataclass(frozen=True)
+class ConversationStarted(Event):
+    conversation: int
+    agents: list[str]
+    topic: str | None
+
+
+@dataclass(frozen=True)
+class ConversationEnded(Event):
+    conversation: int
+    agents: list[str]
+    #: done, limit, repeating, called_away, stopped or departed
+    reason: str
+
+
+@dataclass(frozen=True)
+class StoryFired(Event):
+    id: str
+    kind: str
+    text: str
+    agents: list[str]
+
+
+@dataclass(frozen=True)
+class NewsLearned(Event):
+    agent: str
+    teller: str | None
+    text: str
+    #: The id of the story event, if it is the news of one.
+    story: str | None
+
+
+@dataclass(frozen=True)
+class AllianceChanged(Event):
+    alliance: int
+    cause: str
+    #: formed, joined or betrayed, by `agent`; or it ended: expired, condition_failed, exposed, too_few
+    what: str
+    agent: str | None
+
+
+@dataclass(frozen=True)
+class WorkMoved(Event):
+    process: str
+    number: int
+    step: str
+    #: arrived, step_done, shortcut_taken, refused, returned, lapsed or closed
+    what: str
+    agent: str | None
+
+
+class _Reader:
+    """One method for each kind of batch."""
+
+    def __init__(self, world: World) -> None:
+        self.world, self.words, self.at = world, world[Glossary], world.clock.at
+        self.time = self.at(world.clock.seconds - world.clock.seconds_per_tick)
+        self.updated: set[int] = set()
+
+    def name(self, entity: int) -> str | None:
+        return None if entity == NONE else self.words.name(entity)
+
+    def names(self, entities: Any) -> list[str]:
+        return [self.words.name(entity) for entity in entities]
+
+    def spoke(self, batch: conversation.Spoke) -> Iterator[Event]:
+        said, moves = batch.said, self.world[Repertoire].moves
+        for i, talk in enumerate(batch.conversation.tolist()):
+            speaker, listener = self.names((said.speaker[i], said.listener[i]))
+            yield Speech(
+                self.at(batch.time[i]),
+                talk,
+                speaker,
+                listener,
+                moves[said.move[i]].act,
+                self.words.line(said, i),
+            )
+
+    def rolled(self, batch: dice.Rolled) -> Iterator[Event]:
+        kind = batch.kind
+        for i, success in enumerate(batch.success.tolist()):
+            outcome, actor, target = (
+                kind.success if success else kind.failure,
+                batch.actor[i],
+                batch.target[i],
+            )
+            yield Action(
+                self.time,
+                self.words.name(actor),
+                kind.name,
+                kind.emoji,
+                self.words.sentence(outcome.text, actor, target, batch.place[i]),
+                self.name(target),
+                self.names(batch.helpers.agent[batch.helpers.attempt == i]),
+                kind.difficulty,
+                int(batch.roll[i]),
+                int(batch.modifier[i]),
+                success,
+            )
+
+    def walked(self, batch: movement.Walked) -> Iterator[Event]:
+        position = self.world[Position]
+        for row in batch.agent:
+            yield Move(
+                self.time,
+                self.words.name(position.entities[row]),
+                (int(position.x[row]), int(position.y[row])),
+            )
+
+    def changed(self, batch: decision.Decided | activity.Begun) -> Iterator[Event]:
+        rows = batch.agent if isinstance(batch, activity.Begun) else batch.question.options.rows
+        for entity in self.world[Agent].entities[rows].tolist():
+            if entity not in self.updated:
+                self.updated.add(entity)
+                agent = AgentView(self.world, entity)
+                yield AgentUpdated(
+                    self.time,
+                    agent.name,
+                    agent.activity,
+                    agent.doing,
+                    agent.place,
+                    agent.mood.label,
+                )
+
+    def opened(self, batch: meeting.Opened) -> Iterator[Event]:
+        for i, talk in enumerate(batch.conversation.tolist()):
+            topic = (
+                None
+                if batch.agenda[i] == NONE
+                else self.words.sentence(self.words.phrases[batch.agenda[i]])
+            )
+            yield ConversationStarted(
+                self.time, talk, self.names(batch.agent[batch.first[i] : batch.first[i + 1]]), topic
+            )
+
+    def parted(self, batch: parting.Parted) -> Iterator[Event]:
+        for i, talk in enumerate(batch.conversation.tolist()):
+            agents = self.names(batch.agent[batch.first[i] : batch.first[i + 1]])
+            yield ConversationEnded(
+                self.at(batch.time[i]), talk, agents, Ending(batch.ending[i]).name.lower()
+            )
+
+    def fired(self, batch: story.Fired) -> Iterator[Event]:
+        yield StoryFired(
+            self.time, batch.event.id, batch.event.kind, batch.event.text, self.names(batch.agent)
+        )
+
+    def learned(self, batch: news.Learned) -> Iterator[Event]:
+        known, ids = (
+            self.world[News],
+            {entity: id_ for id_, entity in self.world[Story].fired.items()},
+        )
+        for agent, item, teller in zip(
+            batch.agent, self.world.find(News, batch.news), batch.teller, strict=True
+        ):
+            if item != NONE:
+                text = self.words.sentence(
+                    self.words.phrases[known.phrase[item]],
+                    known.subject[item],
+                    known.object[item],
+                    known.place[item],
+                )
+                yield NewsLearned(
+                    self.time,
+                    self.words.name(agent),
+                    self.name(teller),
+                    text,
+                    ids.get(int(known.entities[item])),
+                )
+
+    def allied(self, batch: alliances.AllianceChanged) -> Iterator[Event]:
+        for alliance, cause, agent in zip(
+            batch.alliance.tolist(), batch.cause.tolist(), batch.agent, strict=True
+        ):
+            yield AllianceChanged(
+                self.time,
+                alliance,
+                self.world[Causes][cause].name,
+                batch.what.name.lower(),
+                self.name(agent),
+            )
+
+    def worked(self, batch: work.WorkMoved) -> Iterator[Event]:
+        processes = self.world[Processes]
+        for serial, number, agent in zip(
+            batch.serial.tolist(), batch.step.tolist(), batch.agent, strict=True
+        ):
+            step = processes.steps[number]
+            yield WorkMoved(
+                self.time,
+                processes.names[step.process],
+                serial,
+                step.name,
+                batch.what.name.lower(),
+                self.name(agent),
+            )
+
+
+_READERS: dict[type, tuple[type[Event], Callable[[_Reader, Any], Iterator[Event]]]] = {
+    conversation.Spoke: (Speech, _Reader.spoke),
+    dice.Rolled: (Action, _Reader.rolled),
+    movement.Walked: (Move, _Reader.walked),
+    decision.Decided: (AgentUpdated, _Reader.changed),
+    activity.Begun: (AgentUpdated, _Reader.changed),
+    meeting.Opened: (ConversationStarted, _Reader.opened),
+    parting.Parted: (ConversationEnded, _Reader.parted),
+    story.Fired: (StoryFired, _Reader.fired),
+    news.Learned: (NewsLearned, _Reader.learned),
+    alliances.AllianceChanged: (AllianceChanged, _Reader.allied),
+    work.WorkMoved: (WorkMoved, _Reader.worked),
+}
+
+
+def read_events(world: World, kinds: tuple[type[Event], ...]) -> list[Event]:
+    reader, events = _Reader(world), list[Event]()
+    for batch in world.events:
+        if type(batch) in _READERS and issubclass(_READERS[type(batch)][0], kinds or Event):
+            events += _READERS[type(batch)][1](reader, batch)
+    return events

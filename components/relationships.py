@@ -1,0 +1,57 @@
+"""How agents feel about one another."""
+
+import math
+from typing import NamedTuple
+
+from townsfolk.ecs import NONE, Float32, Int32, Pool
+from townsfolk.ecs.kernels import inner
+
+STRONGEST = 100.0
+FRIENDLY, CLOSE = 20.0, 50.0
+
+
+class Ties(Pool):
+    """Directed: one agent's feeling for another, from -100 to 100.
+
+    A feeling drifts back to `rest`. That is worked out when it is read, from when it last changed.
+    """
+
+    other: Int32
+    feeling: Float32
+    rest: Float32
+    changed: Int32
+    #: The feeling as it was when the agent last took note of it.
+    noted: Float32
+    #: How much it seeks the other out, over and above the feeling.
+    seeking: Float32
+
+
+class Regard(NamedTuple):
+    """[role, role of the other]: the feeling for a stranger, and how much their acts count."""
+
+    first_feeling: Float32
+    weight: Float32
+    #: Per second.
+    drift: float
+
+
+def feeling_band(feeling: float) -> int:
+    """From 0 for an enemy to 4 for a close friend."""
+    return sum(
+        map(int, (feeling > -CLOSE, feeling > -FRIENDLY, feeling >= FRIENDLY, feeling >= CLOSE))
+    )
+
+
+@inner
+def tie_to(ties: Ties, row: int, other: int) -> int:
+    """The slot of a tie, or NONE between strangers."""
+    for slot in range(ties.start[row], ties.start[row] + ties.size[row]):
+        if ties.other[slot] == other:
+            return slot
+    return NONE
+
+
+@inner
+def felt(ties: Ties, slot: int, regard: Regard, now: float) -> float:
+    remaining = math.exp((ties.changed[slot] - now) * regard.drift)
+    return float(ties.rest[slot] + (ties.feeling[slot] - ties.rest[slot]) * remaining)

@@ -1,0 +1,13 @@
+"""A move is drawn by softmax over its urge, and then one of the lines that suit it."""
+
+import numpy as np
+
+from townsfolk.minds.rules.choosing import softmax_draw
+from townsfolk.minds.social import Speak, Utterance
+
+
+def speak(question: Speak) -> Utterance:
+    count, moves = question.urge.shape
+    first = np.arange(count + 1) * moves
+    move = softmax_draw(question.urge.ravel(), first, question.luck, question.temperature)
+    return Utterance(move, question.luck % question.line_count[np.arange(count), move])

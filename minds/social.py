@@ -1,0 +1,99 @@
+"""The questions of life among others: what to say, and whether to do something."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from townsfolk.components.conversation import Said
+from townsfolk.ecs import Array, Bool, Float32, Int32, Int64, TownsfolkError
+from townsfolk.minds.questions import Question, expect, expect_within
+
+#: The fields of `Said` that differ from move to move.
+ARGUMENTS = ("topic", "subject", "object", "place", "matter")
+
+
+class Utterance(NamedTuple):
+    move: Int64
+    #: Which of the move's lines, counted from 0.
+    line: Int64
+    #: What some of the agents say in their own words instead, by position in the question.
+    texts: dict[int, str] | None = None
+
+
+@dataclass(frozen=True)
+class Speak(Question[Utterance]):
+    """It is your turn. What do you say?"""
+
+    listener: Int32
+    feeling: Float32
+    #: What has been said so far in each agent's conversation.
+    transcript: Said
+    first_said: Int64
+    #: The name of each move, and the speech act that it is.
+    moves: list[str]
+    acts: list[str]
+    #: [agent, move]: how much it feels like each; minus infinity where it is not open to it.
+    urge: Float32
+    #: [agent, move]: the lines that suit, as a range of `glossary.lines`.
+    first_line: Int32
+    line_count: Int32
+    #: [argument, agent, move]: what each move would be about, in the order of `ARGUMENTS`.
+    arguments: Int32
+    temperature: float
+
+    def describe(self, index: int) -> dict[str, str]:
+        """The moves that are open to one agent, each with a line that it might say."""
+        moves = np.flatnonzero(self.urge[index] > -np.inf)
+        said = self.lines(np.full(len(moves), index), moves, np.zeros(len(moves), np.int64))
+        return {self.moves[move]: self.glossary.line(said, slot) for slot, move in enumerate(moves)}
+
+    def lines(self, index: Int64, move: Int64, line: Int64) -> Said:
+        """The records of some of the agents making some moves."""
+        return Said.records(
+            len(index),
+            speaker=self.agents[index],
+            listener=self.listener[index],
+            move=move,
+            line=self.first_line[index, move] + line,
+            **dict(zip(ARGUMENTS, self.arguments[:, index, move], strict=True)),
+        )
+
+    def check(self, answer: Utterance) -> None:
+        expect(Utterance, answer)
+        count, texts = len(self.agents), answer.texts or {}
+        expect_within("move", answer.move, count, 0, len(self.moves) - 1)
+        chosen = np.arange(count), answer.move
+        if (closed := self.urge[chosen] == -np.inf).any():
+            raise TownsfolkError(f"the move {self.moves[answer.move[closed][0]]!r} is not open now")
+        expect_within("line", answer.line, count, 0, self.line_count[chosen] - 1)
+        expect_within("texts", np.fromiter(texts, int), len(texts), 0, count - 1)
+
+
+class Verdict(NamedTuple):
+    yes: Bool
+
+
+@dataclass(frozen=True)
+class Weigh(Question[Verdict]):
+    """Will you do this: go to a gathering, make an attempt, betray your allies?"""
+
+    matter: str
+    #: The proposal for each agent: a phrase and its arguments.
+    phrase: Int32
+    subject: Int32
+    object: Int32
+    place: Int32
+    #: What speaks for it, or against it, by the name of each consideration.
+    terms: dict[str, Array]
+    temperature: float
+
+    def describe(self, index: int) -> str:
+        template = self.glossary.phrases[self.phrase[index]]
+        return self.glossary.sentence(
+            template, self.subject[index], self.object[index], self.place[index]
+        )
+
+    def check(self, answer: Verdict) -> None:
+        expect(Verdict, answer)
+        expect_within("yes", answer.yes, len(self.agents), 0, 1, "biu")

@@ -1,0 +1,147 @@
+"""A member with little loyalty and something to gain may betray the others."""
+
+from functools import partial
+
+import numpy as np
+
+from townsfolk.components.activities import Action
+from townsfolk.components.agents import Agent, Position, has_role
+from townsfolk.components.alliances import Alliance, Cause, Causes, Members
+from townsfolk.components.memory import MemoryKind
+from townsfolk.components.news import Heard
+from townsfolk.components.phrases import Phrases
+from townsfolk.components.relationships import STRONGEST
+from townsfolk.components.settings import Settings
+from townsfolk.components.tally import Tally
+from townsfolk.components.wording import Glossary, fill
+from townsfolk.ecs import NONE, Array, Asking, Int32, Rows, World
+from townsfolk.ecs.arrays import where
+from townsfolk.systems.alliances import AllianceChanged, Change, dissolve, leave, members_of
+from townsfolk.systems.attempts import gain_from
+from townsfolk.systems.dice import Party
+from townsfolk.systems.memory import remember
+from townsfolk.systems.needs import move_mood, move_needs
+from townsfolk.systems.news import learn, news_travels, publish, slots_of
+from townsfolk.systems.perception import onlookers
+from townsfolk.systems.relationships import feelings_of, move_feelings
+from townsfolk.systems.weighing import weigh
+
+SCRUPLE, DISLOYALTY, AFFECTION = -0.45, 0.8, -0.5
+FEELING_OF_THE_BETRAYED, MOOD_OF_THE_BETRAYED, FEELING_OF_THE_TOLD = -70.0, -0.5, 10.0
+IMPORTANCE, VALENCE = 9, -0.9
+
+
+def betrayal(world: World) -> Asking:
+    members, settings = world[Members], world[Settings]
+    if not len(members):
+        return
+    everyone = np.arange(len(members))
+    slots, held = members.slots(), members.owners(everyone)
+    wavering = where(members.loyalty[slots] < settings.betray_below)
+    slots, held, rows = (
+        slots[wavering],
+        held[wavering],
+        world.rows(Agent, members.agent[slots[wavering]]),
+    )
+    luck = world.random("temptation").uniform(world[Agent].key[rows])
+    tempted = where(
+        (luck < settings.temptations_per_hour * world.clock.hours_per_tick)
+        & ~world[Action].asleep[rows]
+    )
+    # One from each alliance at a time.
+    tempted = tempted[np.unique(held[tempted], return_index=True)[1]]
+    causes = world[Alliance].cause[held[tempted]]
+    for number in np.unique(causes):
+        own = tempted[causes == number]
+        if (cause := world[Causes][number]).reward.any():
+            yield from _tempt(
+                world,
+                cause,
+                rows[own],
+                held[own],
+                1 - members.loyalty[slots[own]] / settings.betray_below,
+            )
+
+
+def _tempt(world: World, cause: Cause, rows: Rows, held: Rows, disloyalty: Array) -> Asking:
+    which, others = onlookers(world, rows)
+    listens = has_role(world[Agent], others, cause.betray_to or -1)
+    told = Party(which[listens], others[listens])
+    if cause.betray_to:
+        heard = np.bincount(told.attempt, minlength=len(rows)) > 0
+        rows, held, disloyalty, told = rows[heard], held[heard], disloyalty[heard], told.of(heard)
+    which, allies = members_of(world, held)
+    fondness = feelings_of(world, rows[which], allies)[0] * (allies != rows[which])
+    terms: dict[str, Array | float] = {
+        "scruple": SCRUPLE,
+        "disloyalty": DISLOYALTY * disloyalty,
+        "gain": gain_from(world, rows, cause.reward),
+        "feeling": AFFECTION
+        * np.bincount(which, fondness, len(rows))
+        / (world[Members].size[held] - 1)
+        / STRONGEST,
+    }
+    proposal = world[Phrases].template(fill(world[Glossary].wording.betrayal, topic=cause.purpose))
+    yes = yield from weigh(
+        world, rows, "betrayal", terms, proposal, subject=world[Agent].entities[rows]
+    )
+    if yes.any():
+        _betray(world, cause, rows[yes], held[yes], told.of(yes))
+
+
+def _betray(world: World, cause: Cause, traitors: Rows, held: Rows, told: Party) -> None:
+    entities, alliance = world[Agent].entities, world[Alliance]
+    which, allies = members_of(world, held)
+    betrayed = Party(which[allies != traitors[which]], allies[allies != traitors[which]])
+    move_needs(world, traitors, cause.reward)
+    move_feelings(world, betrayed.agent, traitors[betrayed.attempt], FEELING_OF_THE_BETRAYED)
+    move_mood(world, betrayed.agent, MOOD_OF_THE_BETRAYED)
+    if cause.betray_to:
+        move_feelings(world, told.agent, traitors[told.attempt], FEELING_OF_THE_TOLD)
+    secret = alliance.news[held]
+    learn(world, told.agent, secret[told.attempt], entities[traitors[told.attempt]])
+    known = slots_of(world, allies, secret[which])
+    world[Heard].hushed[known[known != NONE]] = False
+
+    phrase = world[Phrases].template(fill(world[Glossary].wording.betrayed, topic=cause.purpose))
+    world.commands.call(partial(_break_news, world, phrase, traitors, betrayed))
+    world[Tally].count("betrayals", len(traitors))
+    world.events.emit(
+        AllianceChanged(
+            Change.BETRAYED, alliance.entities[held], alliance.cause[held], entities[traitors]
+        )
+    )
+    if cause.kind == "secret":
+        dissolve(world, held, Change.EXPOSED)
+    else:
+        leave(world, traitors, alliance.entities[held])
+
+
+def _break_news(world: World, phrase: int, traitors: Rows, betrayed: Party) -> None:
+    subject: Int32 = world[Agent].entities[traitors]
+    if news_travels(world):
+        gist, place = (
+            world[Phrases].template(world[Glossary].wording.somebody_else),
+            world[Position].place[traitors],
+        )
+        news = publish(
+            world,
+            len(traitors),
+            phrase=phrase,
+            gist=gist,
+            subject=subject,
+            place=place,
+            importance=IMPORTANCE,
+            valence=VALENCE,
+        )
+        learn(world, betrayed.agent, news[betrayed.attempt])
+    else:
+        remember(
+            world,
+            betrayed.agent,
+            MemoryKind.RELATIONSHIP,
+            phrase,
+            subject=subject[betrayed.attempt],
+            importance=IMPORTANCE,
+            valence=VALENCE,
+        )

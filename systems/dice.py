@@ -1,0 +1,189 @@
+"""The engine rolls a d20 for an attempt, and applies what comes of it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from townsfolk.components.agents import Agent, Position
+from townsfolk.components.attempts import DIE, AttemptKind, Chancer, Outcome
+from townsfolk.components.memory import MemoryKind
+from townsfolk.components.phrases import Phrases
+from townsfolk.components.settings import Settings
+from townsfolk.components.tally import Tally
+from townsfolk.components.wording import Glossary
+from townsfolk.ecs import NONE, Array, Bool, Int32, Int64, Rows, World
+from townsfolk.ecs.arrays import where
+from townsfolk.systems.knowledge import learn_places
+from townsfolk.systems.memory import remember
+from townsfolk.systems.needs import move_mood, move_needs
+from townsfolk.systems.news import learn, news_travels, publish
+from townsfolk.systems.perception import onlookers
+from townsfolk.systems.planning import add_to_plans
+from townsfolk.systems.relationships import move_feelings
+
+#: Being sent somewhere outweighs every plan, though not a critical need.
+SENT_WEIGHT = 2.5
+#: A change of feeling this large is remembered as wholly good or bad.
+FULL_FEELING = 25.0
+
+
+class Party(NamedTuple):
+    """Others who have a part in some attempts: the position of the attempt, and the agent."""
+
+    attempt: Rows
+    agent: Array
+
+    def of(self, chosen: Bool) -> "Party":
+        """Those of some of the attempts, renumbered."""
+        kept = chosen[self.attempt]
+        return Party(where(chosen).searchsorted(self.attempt[kept]), self.agent[kept])
+
+
+NOBODY = Party(np.empty(0, np.int64), np.empty(0, np.int64))
+
+
+@dataclass(frozen=True)
+class Rolled:
+    """An event: attempts of one kind. Agents are entities; a target is NONE where there is none."""
+
+    kind: AttemptKind
+    actor: Int32
+    target: Int32
+    place: Int32
+    helpers: Party
+    witnesses: Party
+    roll: Int64
+    modifier: Int64
+    success: Bool
+
+
+def odds(world: World, kind: AttemptKind, actors: Rows, helpers: Party = NOBODY) -> Array:
+    chance: Array = np.clip(
+        (DIE + 1 - kind.difficulty + _modifier(world, actors, helpers)) / DIE, 0, 1
+    )
+    return chance
+
+
+def roll(
+    world: World,
+    kind: AttemptKind,
+    actors: Rows,
+    targets: Rows | None = None,
+    helpers: Party = NOBODY,
+) -> None:
+    """Each of some distinct agents makes the attempt."""
+    if not len(actors):
+        return
+    chancer, targets = world[Chancer], np.full(len(actors), NONE) if targets is None else targets
+    rolls = world.random("d20").integers(
+        world[Agent].key[actors] ^ chancer.attempts_made[actors], 1, DIE
+    )
+    chancer.attempts_made[actors] += 1
+    modifier = _modifier(world, actors, helpers)
+    success = rolls + modifier >= kind.difficulty
+    which, others = onlookers(world, actors)
+    involved = np.isin(which << 32 | others, helpers.attempt << 32 | helpers.agent) | (
+        others == targets[which]
+    )
+    witnesses = Party(which[~involved], others[~involved])
+    place = world[Position].place[actors]
+    entity = world[Agent].entities
+    parties = [party._replace(agent=entity[party.agent]) for party in (helpers, witnesses)]
+    aimed_at = np.where(targets == NONE, NONE, entity[targets])
+    world.events.emit(
+        Rolled(
+            kind, entity[actors], aimed_at, place, parties[0], parties[1], rolls, modifier, success
+        )
+    )
+    world[Tally].count("attempts", len(actors))
+    for outcome, own in ((kind.success, success), (kind.failure, ~success)):
+        if own.any():
+            _apply(world, outcome, actors[own], targets[own], helpers.of(own), witnesses.of(own))
+
+
+def departures(world: World) -> None:
+    if (chancer := world[Chancer]).leaving.any():
+        world.commands.despawn(chancer.entities[chancer.leaving])
+
+
+def _modifier(world: World, actors: Rows, helpers: Party) -> Int64:
+    help_ = np.bincount(helpers.attempt, minlength=len(actors)) * world[Settings].helper_bonus
+    modifier: Int64 = world[Chancer].modifier[actors] + help_
+    return modifier
+
+
+def _apply(
+    world: World, outcome: Outcome, actors: Rows, targets: Rows, helpers: Party, witnesses: Party
+) -> None:
+    chancer, aimed = world[Chancer], where(targets != NONE)
+    doers = Party(
+        np.concatenate((np.arange(len(actors)), helpers.attempt)),
+        np.concatenate((actors, helpers.agent)),
+    )
+    move_needs(world, doers.agent, outcome.needs)
+    move_mood(world, doers.agent, outcome.mood)
+    move_mood(world, targets[aimed], outcome.target_mood)
+    move_feelings(world, targets[aimed], actors[aimed], outcome.feeling)
+    if outcome.witness_feeling:
+        move_feelings(world, witnesses.agent, actors[witnesses.attempt], outcome.witness_feeling)
+    chancer.items[doers.agent] = chancer.items[doers.agent] & ~outcome.loses | outcome.gains
+    chancer.items[targets[aimed]] &= ~outcome.target_loses
+    chancer.leaving[doers.agent] |= outcome.leaves
+    if outcome.sent_to != NONE:
+        sent, now = targets[aimed] if len(aimed) else doers.agent, world.clock.seconds
+        learn_places(world, sent, np.full(len(sent), outcome.sent_to))
+        add_to_plans(
+            world, sent, now, now + outcome.sent_for, weight=SENT_WEIGHT, place=outcome.sent_to
+        )
+    _make_known(world, outcome, actors, targets, doers, Party(aimed, targets[aimed]), witnesses)
+
+
+def _make_known(
+    world: World,
+    outcome: Outcome,
+    actors: Rows,
+    targets: Rows,
+    doers: Party,
+    aimed: Party,
+    witnesses: Party,
+) -> None:
+    entities, phrases = world[Agent].entities, world[Phrases]
+    subject, other = entities[actors], np.where(targets == NONE, NONE, entities[targets])
+    phrase, place = phrases.template(outcome.text), world[Position].place[actors]
+    accounts = [
+        (doers, MemoryKind.ACTION, outcome.mood),
+        (aimed, MemoryKind.OBSERVATION, outcome.feeling / FULL_FEELING),
+    ]
+    # Witnesses of what makes news remember it as news.
+    if not (outcome.news and news_travels(world)):
+        accounts.append((witnesses, MemoryKind.OBSERVATION, outcome.witness_feeling / FULL_FEELING))
+    for (attempt, rows), kind, valence in accounts:
+        remember(
+            world,
+            rows,
+            kind,
+            phrase,
+            subject=subject[attempt],
+            other=other[attempt],
+            place=place[attempt],
+            importance=outcome.importance,
+            valence=valence,
+        )
+
+    def break_news() -> None:
+        news = publish(
+            world,
+            len(actors),
+            phrase=phrase,
+            gist=phrases.template(world[Glossary].wording.somebody_else),
+            subject=subject,
+            object=other,
+            place=place,
+            importance=outcome.importance,
+            valence=outcome.witness_feeling / FULL_FEELING,
+        )
+        learn(world, witnesses.agent, news[witnesses.attempt])
+
+    if outcome.news and len(witnesses.agent):
+        world.structurally(break_news)

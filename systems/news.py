@@ -1,0 +1,298 @@
+"""News passes only by being witnessed or told."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from townsfolk.components.agents import Agent, Position
+from townsfolk.components.conversation import Talker
+from townsfolk.components.memory import MOST_IMPORTANT, MemoryKind
+from townsfolk.components.news import Guests, Heard, Intent, News, Spread, Story
+from townsfolk.components.settings import Settings
+from townsfolk.ecs import NONE, Array, Float32, Int32, Int64, Rows, World
+from townsfolk.ecs.arrays import where
+from townsfolk.ecs.chance import combine, unit
+from townsfolk.ecs.clock import DAY, HOUR
+from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.systems.knowledge import learn_places
+from townsfolk.systems.memory import remember
+from townsfolk.systems.moves import Floor, Made, Move, Offer, open_if
+from townsfolk.systems.parting import note_gist
+from townsfolk.systems.relationships import colour_feelings
+
+#: The share of its interest that news keeps each time that an agent tells it, and each day.
+AFTER_TELLING, AFTER_TELLING_OWN, AFTER_A_DAY = 0.6, 0.93, 0.6
+#: Other people's news interests an agent this much at the least, against its own.
+LEAST_CONCERN = 0.15
+EAGER_SECONDS_PER_IMPORTANCE = 20 * 60
+FEELING_FROM_NEWS = 15.0
+
+
+class Learned(NamedTuple):
+    """An event: agents learned news from tellers, or as witnesses where the teller is NONE."""
+
+    agent: Int32
+    news: Int32
+    teller: Int32
+    place: Int32
+
+
+def news_travels(world: World) -> bool:
+    return Story in world
+
+
+def publish(world: World, count: int, **fields: Any) -> Int32:
+    """Create news, about a `subject` or with a `key` of its own. Changes structure directly.
+
+    In a world without news, nothing is created and every id is NONE.
+    """
+    if not news_travels(world):
+        return np.full(count, NONE, np.int32)
+    stale_at = world.clock.seconds + world[Settings].news_lifetime_hours * HOUR
+    if "key" not in fields:
+        fields["key"] = world.random("news").bits(
+            world[Agent].key[world.rows(Agent, fields["subject"])]
+        )
+    return world.spawn(News.of(**{"stale_at": stale_at} | fields), Spread, Guests, count=count)
+
+
+def learn(
+    world: World, rows: Rows, news: Array, teller: Array | int = NONE, hushed: bool = False
+) -> None:
+    """Let each of some agents learn a piece of news, unless it knows it already."""
+    if not len(rows):
+        return
+    items, tellers = world.find(News, news), np.full(len(rows), teller, np.int32)
+    slots = slots_of(world, rows, news)
+    world[Heard].hushed[slots[slots != NONE]] |= hushed
+    _, first = np.unique(rows << 32 | items & 0xFFFFFFFF, return_index=True)
+    first.sort()
+    if not len(new := first[(slots[first] == NONE) & (items[first] != NONE)]):
+        return
+    rows, items, tellers, known = rows[new], items[new], tellers[new], world[News]
+    now, agents, place = (
+        world.clock.seconds,
+        world[Agent].entities[rows],
+        world[Position].place[rows],
+    )
+    intent = np.where(known.ends[items] > now, Intent.UNDECIDED, Intent.NOT_ASKED)
+    world.pool(Heard).push(
+        rows,
+        news=known.entities[items],
+        teller=tellers,
+        time=int(now),
+        hushed=hushed,
+        intent=intent,
+    )
+    if len(traced := where(known.traced[items])):
+        world.pool(Spread).push(
+            items[traced],
+            agent=agents[traced],
+            teller=tellers[traced],
+            time=int(now),
+            place=place[traced],
+        )
+    world.events.emit(Learned(agents, known.entities[items], tellers, place))
+
+    remember(
+        world,
+        rows,
+        MemoryKind.NEWS,
+        known.phrase[items],
+        subject=known.subject[items],
+        other=known.object[items],
+        place=known.place[items],
+        importance=known.importance[items],
+        valence=known.valence[items],
+        source=tellers,
+    )
+    learn_places(world, rows, np.where(intent == Intent.UNDECIDED, known.place[items], NONE))
+    subject = world.find(Agent, known.subject[items])
+    judged = where((subject != NONE) & (tellers != NONE) & (known.valence[items] != 0))
+    colour_feelings(
+        world, rows[judged], subject[judged], known.valence[items[judged]] * FEELING_FROM_NEWS
+    )
+    if not hushed:
+        eager = now + known.importance[items] * float(EAGER_SECONDS_PER_IMPORTANCE)
+        own = known.subject[items] == agents
+        np.maximum.at(
+            world[Talker].eager_until,
+            rows,
+            np.where(own & known.traced[items], known.stale_at[items], eager),
+        )
+
+
+def slots_of(world: World, rows: Rows, news: Array) -> Int64:
+    """Where in `Heard` each agent has a piece of news, or NONE if it does not know it."""
+    return _slots_of(world.tables[Heard].readable, rows, news.astype(np.int32))
+
+
+def stale_news(world: World) -> None:
+    """Once an hour, drop what has gone stale. Memories of it remain."""
+    story, now = world[Story], world.clock.seconds
+    if now < story.next_tidying:
+        return
+    story.next_tidying, known, heard = now + HOUR, world[News], world[Heard]
+    if len(stale := where(known.stale_at <= now)):
+        rows = where(heard.size)
+        world.pool(Heard).keep(rows, ~np.isin(heard.news[heard.slots(rows)], known.entities[stale]))
+        world.commands.despawn(known.entities[stale[~known.traced[stale]]])
+
+
+def _offer(world: World, floor: Floor, inviting: bool) -> Offer:
+    known, agents = world[News], world[Agent]
+    if not world[Heard].size[floor.speaker].any():
+        return Offer(-np.inf)
+    item, interest = _most_pressing(
+        world[Heard],
+        known,
+        floor.speaker,
+        floor.listener,
+        agents.entities,
+        agents.key,
+        inviting,
+        world.clock.seconds,
+    )
+    own = (known.subject[item] == agents.entities[floor.speaker]) & (known.own_words[item] != NONE)
+    topic = np.where(own, known.own_words[item], known.phrase[item])
+    urge = open_if(item != NONE, 1.6 * interest + 0.003 * floor.feeling - 0.5)
+    return Offer(
+        urge,
+        own.astype(np.int32),
+        topic,
+        known.subject[item],
+        known.object[item],
+        known.place[item],
+        known.entities[item],
+    )
+
+
+def _pass_on(world: World, made: Made) -> None:
+    news, known, heard = made.said.matter, world[News], world[Heard]
+    told = slots_of(world, made.floor.speaker, news)
+    heard.times_told[told] += 1
+    heard.last_told_to[told] = made.said.listener
+    items = world.rows(News, news)
+    note_gist(
+        world,
+        made.floor.conversation,
+        known.gist[items],
+        known.importance[items],
+        known.subject[items],
+    )
+    learn(world, made.hearer, news[made.heard_in], made.said.speaker[made.heard_in])
+
+
+def _react(world: World, floor: Floor) -> Offer:
+    """Good news, bad news, plain news, or old news."""
+    slot, item = (
+        slots_of(world, floor.speaker, floor.last_matter),
+        world.find(News, floor.last_matter),
+    )
+    if not len(known := where(slot != NONE)):
+        return Offer(-np.inf)
+    voice, heard = np.zeros(len(slot), np.int32), world[Heard]
+    just_now = (
+        world.clock.seconds - heard.time[slot[known]]
+        <= world[Settings].seconds_per_turn + world.clock.seconds_per_tick
+    )
+    fresh = just_now & (heard.teller[slot[known]] == world[Agent].entities[floor.listener[known]])
+    voice[known] = np.where(fresh, np.sign(world[News].valence[item[known]]) + 1, 3)
+    return Offer(open_if(slot != NONE, 0.8), voice)
+
+
+@inner
+def slot_of(heard: Heard, row: int, news: int) -> int:
+    for slot in range(heard.start[row], heard.start[row] + heard.size[row]):
+        if heard.news[slot] == news:
+            return slot
+    return NONE
+
+
+@kernel
+def _slots_of(heard: Heard, rows: Rows, news: Int32) -> Int64:
+    slots = np.empty(len(rows), np.int64)
+    for index, row in enumerate(rows):
+        slots[index] = slot_of(heard, row, news[index])
+    return slots
+
+
+@inner
+def _row_of(entities: Int32, entity: int) -> int:
+    low, high = 0, len(entities) - 1
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if entities[middle] < entity else (low, middle)
+    return low
+
+
+@kernel
+def _most_pressing(
+    heard: Heard,
+    known: News,
+    speakers: Rows,
+    listeners: Rows,
+    entities: Int32,
+    keys: Int64,
+    inviting: bool,
+    now: float,
+) -> tuple[Rows, Float32]:
+    """The row of the news that each speaker most wants this listener to hear, and how much."""
+    best, interest = np.full(len(speakers), NONE), np.zeros(len(speakers), np.float32)
+    for index, row in enumerate(speakers):
+        listener = entities[listeners[index]]
+        for slot in range(heard.start[row], heard.start[row] + heard.size[row]):
+            item, theirs = (
+                _row_of(known.entities, heard.news[slot]),
+                slot_of(heard, listeners[index], heard.news[slot]),
+            )
+            told_them = heard.last_told_to[slot] == listener or (
+                theirs != NONE and heard.teller[theirs] == entities[row]
+            )
+            they_know = (
+                told_them or heard.teller[slot] == listener or known.subject[item] == listener
+            )
+            if (
+                they_know
+                or heard.hushed[slot]
+                or known.stale_at[item] <= now
+                or inviting != (known.ends[item] > now)
+            ):
+                continue
+            score = known.importance[item] / MOST_IMPORTANT
+            if known.subject[item] == entities[row]:
+                score *= AFTER_TELLING_OWN ** heard.times_told[slot] * (known.valence[item] >= 0)
+            else:
+                concern = LEAST_CONCERN + (1 - LEAST_CONCERN) * unit(
+                    combine(keys[row], known.key[item]), 0
+                )
+                score *= (
+                    concern
+                    * AFTER_TELLING ** heard.times_told[slot]
+                    * AFTER_A_DAY ** ((now - heard.time[slot]) / DAY)
+                )
+            if score > interest[index]:
+                best[index], interest[index] = item, score
+    return best, interest
+
+
+_WHOSE = ("others", "own")
+MOVES = (
+    Move("tell_news", "tell", lambda world, floor: _offer(world, floor, False), _pass_on, _WHOSE),
+    Move(
+        "react_to_news",
+        "tell",
+        _react,
+        voices=("bad", "plain", "good", "old"),
+        replies_to=["tell_news"],
+    ),
+    Move(
+        "invite",
+        "invite",
+        lambda world, floor: _offer(world, floor, True),
+        _pass_on,
+        _WHOSE,
+        needs_reply=True,
+        feeling=2,
+    ),
+)

@@ -1,0 +1,72 @@
+"""A story event fires once, at its time or when its condition holds, and becomes news."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from townsfolk.components.activities import Action
+from townsfolk.components.agents import Agent, Position
+from townsfolk.components.news import Story, StoryEvent
+from townsfolk.components.phrases import Phrases
+from townsfolk.components.places import Atlas
+from townsfolk.components.settings import Settings
+from townsfolk.ecs import NONE, Int32, Rows, World
+from townsfolk.ecs.arrays import where
+from townsfolk.ecs.chance import stable_key
+from townsfolk.ecs.clock import HOUR
+from townsfolk.systems.circumstances import Circumstances
+from townsfolk.systems.news import learn, publish
+
+
+class Fired(NamedTuple):
+    """An event: a story event happened, and these entities learned of it."""
+
+    event: StoryEvent
+    agent: Int32
+
+
+def story(world: World) -> None:
+    plot, now = world[Story], world.clock.seconds
+    for event in [event for event in plot.waiting if event.time <= now]:
+        if event.condition is None or world[Circumstances].holds(world, event.condition):
+            plot.waiting.remove(event)
+            world.commands.call(partial(_fire, world, event))
+
+
+def _fire(world: World, event: StoryEvent) -> None:
+    phrases = world[Phrases]
+    words = {
+        name: phrases.text(text)
+        for name, text in (("gist", event.gist), ("own_words", event.own_words))
+        if text
+    }
+    # Word of a gathering is stale when the gathering is over.
+    stale_at = event.news.get(
+        "ends", world.clock.seconds + world[Settings].news_lifetime_hours * HOUR
+    )
+    [news] = publish(
+        world,
+        1,
+        phrase=phrases.text(event.text),
+        traced=True,
+        key=stable_key(event.id),
+        stale_at=stale_at,
+        **words,
+        **event.news,
+    )
+    world[Story].fired[event.id] = int(news)
+    rows = _audience(world, event)
+    learn(world, rows, np.full(len(rows), news))
+    world.events.emit(Fired(event, world[Agent].entities[rows]))
+
+
+def _audience(world: World, event: StoryEvent) -> Rows:
+    agents = world[Agent]
+    told = (
+        np.isin(agents.entities, event.targets) | np.isin(agents.role, event.roles) | event.everyone
+    )
+    if (place := event.witnessed_at) != NONE:
+        at = world[Position].place
+        told |= (place <= at) & (at < world[Atlas].places.end[place]) & ~world[Action].asleep
+    return where(told)

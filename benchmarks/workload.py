@@ -12,7 +12,7 @@ SEED = 1
 #: The hour at which each begins.
 WINDOWS = {"commute": 8.25, "lunch": 12.5, "afternoon": 15.0, "evening": 17.0}
 #: The town starts on a Monday, so the windows fall on a working day.
-DAYS_TO_FILL = 2
+DAYS_TO_FILL = 1
 #: Untimed hours pass in long ticks, but for a lead-in to each window.
 LONG_TICK, LEAD_IN = 10 * MINUTE, 10 * MINUTE
 

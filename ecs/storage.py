@@ -22,15 +22,17 @@ class Block:
     def filled(self) -> dict[str, Array]:
         return {name: array[: self.length] for name, array in self.arrays.items()}
 
-    def extend(self, count: int) -> slice:
-        added = slice(self.length, self.length + count)
+    def make_room(self, count: int) -> None:
         for name, array in self.arrays.items():
-            if added.stop > len(array):
-                room = max(added.stop, len(array) * 3 // 2)
+            if self.length + count > len(array):
+                room = max(self.length + count, len(array) * 5 // 4)
                 self.arrays[name] = np.zeros((room, *array.shape[1:]), array.dtype)
                 self.arrays[name][: self.length] = array[: self.length]
-        self.length = added.stop
-        return added
+
+    def extend(self, count: int) -> slice:
+        self.make_room(count)
+        self.length += count
+        return slice(self.length - count, self.length)
 
     def keep(self, order: Array) -> None:
         self.arrays = {name: array[order] for name, array in self.arrays.items()}
@@ -137,6 +139,11 @@ class PoolTable(Table):
     def delete(self, rows: Rows) -> None:
         super().delete(rows)
         self._reclaim()
+
+    def expect(self, records: int) -> None:
+        """Make room at once for entities that will come in several batches."""
+        self.records.make_room(records)
+        self._refresh()
 
     def assign(self, rows: Rows, sizes: Array, **fields: Any) -> None:
         """Replace the records of some entities, given one entity after another."""

@@ -22,6 +22,7 @@ from townsfolk.ecs.state import Resource, State
 from townsfolk.ecs.storage import PoolTable, Table
 
 T = TypeVar("T")
+C = TypeVar("C", bound=Component)
 LAST_ID = 2**31 - 1
 
 
@@ -80,6 +81,11 @@ class World:
                 f"this world has no {kind.__name__}. Register the component or provide the resource."
             )
         return found
+
+    def read(self, kind: type[C]) -> C:
+        """A component's columns, read-only in a system too. One compiled kernel then serves both."""
+        columns: C = self.tables[kind].readable
+        return columns
 
     def __contains__(self, kind: type) -> bool:
         return kind in self.tables or kind in self.resources

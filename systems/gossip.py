@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from townsfolk.components.agents import Agent
+from townsfolk.components.agents import Agent, Position
 from townsfolk.components.memory import FULL_VALENCE, MOST_IMPORTANT, Memories, MemoryKind
 from townsfolk.components.phrases import Phrases
-from townsfolk.components.places import Atlas
+from townsfolk.components.places import Atlas, Places, holds
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import NONE, Array, Float32, Int32, Int64, Rows, World
 from townsfolk.ecs.arrays import where
@@ -34,7 +34,8 @@ def _offer(world: World, floor: Floor) -> Offer:
         floor.speaker,
         entities[floor.speaker],
         entities[floor.listener],
-        places.household,
+        world[Position].place[floor.speaker],
+        places,
         floor.luck,
         world.clock.seconds,
     )
@@ -96,11 +97,11 @@ def _pass_on(world: World, made: Made) -> None:
 
 
 def _respond(world: World, floor: Floor) -> Offer:
-    return Offer(0.45, floor.last_matter % len(VOICES), subject=floor.last_subject)
+    return Offer(0.7, floor.last_matter % len(VOICES), subject=floor.last_subject)
 
 
 @inner
-def _voice(memories: Memories, slot: int, speaker: int, household: Int32) -> int:
+def _voice(memories: Memories, slot: int, speaker: int, here: int, places: Places) -> int:
     """How a memory would be told, or NONE if it is private or not worth it."""
     kind, valence, subject, place = (
         memories.kind[slot],
@@ -110,8 +111,14 @@ def _voice(memories: Memories, slot: int, speaker: int, household: Int32) -> int
     )
     felt = abs(valence) >= WORTH_TELLING_VALENCE
     if memories.activity[slot] != NONE:
-        public = place != NONE and household[place] == NONE
-        return (GOOD_PLACE if valence > 0 else BAD_PLACE) if felt and public else NONE
+        if (
+            not felt
+            or place == NONE
+            or places.household[place] != NONE
+            or holds(places, places.area[place], here)
+        ):
+            return NONE
+        return GOOD_PLACE if valence > 0 else BAD_PLACE
     if kind == MemoryKind.THOUGHT and subject == speaker:
         return OWN
     if (kind != MemoryKind.THOUGHT and kind != MemoryKind.OBSERVATION) or subject == speaker:
@@ -127,7 +134,8 @@ def _most_tellable(
     rows: Rows,
     speaker: Int32,
     listener: Int32,
-    household: Int32,
+    here: Int32,
+    places: Places,
     luck: Int64,
     now: float,
 ) -> tuple[Int64, Float32, Int32]:
@@ -138,7 +146,7 @@ def _most_tellable(
     )
     for index, row in enumerate(rows):
         for slot in range(memories.start[row], memories.start[row] + memories.size[row]):
-            voice = _voice(memories, slot, speaker[index], household)
+            voice = _voice(memories, slot, speaker[index], here[index], places)
             if (
                 voice != NONE
                 and memories.subject[slot] != listener[index]

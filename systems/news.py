@@ -124,7 +124,7 @@ def learn(
 
 def slots_of(world: World, rows: Rows, news: Array) -> Int64:
     """Where in `Heard` each agent has a piece of news, or NONE if it does not know it."""
-    return _slots_of(world.tables[Heard].readable, rows, news.astype(np.int32))
+    return _slots_of(world.read(Heard), rows, news.astype(np.int32))
 
 
 def stale_news(world: World) -> None:
@@ -155,7 +155,7 @@ def _offer(world: World, floor: Floor, inviting: bool) -> Offer:
     )
     own = (known.subject[item] == agents.entities[floor.speaker]) & (known.own_words[item] != NONE)
     topic = np.where(own, known.own_words[item], known.phrase[item])
-    urge = open_if(item != NONE, 1.6 * interest + 0.003 * floor.feeling - 0.5)
+    urge = open_if(item != NONE, 1.6 * interest + 0.003 * floor.feeling - 0.75)
     return Offer(
         urge,
         own.astype(np.int32),
@@ -198,7 +198,7 @@ def _react(world: World, floor: Floor) -> Offer:
     )
     fresh = just_now & (heard.teller[slot[known]] == world[Agent].entities[floor.listener[known]])
     voice[known] = np.where(fresh, np.sign(world[News].valence[item[known]]) + 1, 3)
-    return Offer(open_if(slot != NONE, 0.8), voice)
+    return Offer(open_if(slot != NONE, 1.1), voice)
 
 
 @inner
@@ -249,9 +249,8 @@ def _most_pressing(
             told_them = heard.last_told_to[slot] == listener or (
                 theirs != NONE and heard.teller[theirs] == entities[row]
             )
-            they_know = (
-                told_them or heard.teller[slot] == listener or known.subject[item] == listener
-            )
+            involved = known.subject[item] == listener or known.object[item] == listener
+            they_know = told_them or involved or heard.teller[slot] == listener
             if (
                 they_know
                 or heard.hushed[slot]
@@ -262,6 +261,8 @@ def _most_pressing(
             score = known.importance[item] / MOST_IMPORTANT
             if known.subject[item] == entities[row]:
                 score *= AFTER_TELLING_OWN ** heard.times_told[slot] * (known.valence[item] >= 0)
+            elif known.object[item] == entities[row]:
+                score = 0.0
             else:
                 concern = LEAST_CONCERN + (1 - LEAST_CONCERN) * unit(
                     combine(keys[row], known.key[item]), 0

@@ -59,18 +59,16 @@ def options_for(world: World, rows: Rows, wishes_aside: bool = False) -> Options
     wanderlust = _Wanderlust(
         float(settings.explore_below), settings.explore_range, catalogue.findable_needs
     )
-    # Read-only in a system too, so that one compiled kernel also serves the check of an input.
-    tables = world.tables
-    agents = tables[Agent].readable
+    agents = world.read(Agent)
     options = _gather(
         rows,
         agents,
-        tables[Position].readable,
-        tables[Walk].readable.seconds_per_tile,
-        tables[Needs].readable.levels,
-        tables[Drives].readable.felt,
-        tables[KnownPlaces].readable,
-        tables[Plan].readable,
+        world.read(Position),
+        world.read(Walk).seconds_per_tile,
+        world.read(Needs).levels,
+        world.read(Drives).felt,
+        world.read(KnownPlaces),
+        world.read(Plan),
         land,
         wanderlust,
         world.random("exploring").bits(agents.key[rows]),

@@ -27,9 +27,9 @@ FRESHNESS = 10
 
 def feelings_of(world: World, rows: Rows, others: Rows) -> tuple[Float32, Bool]:
     """What each of some agents feels for another, and whether it knows them."""
-    agents = world.tables[Agent].readable
+    agents = world.read(Agent)
     return _read(
-        world.tables[Ties].readable,
+        world.read(Ties),
         rows,
         others,
         agents.entities,

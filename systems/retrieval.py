@@ -104,8 +104,7 @@ def search(world: World, cues: Cues, most: int) -> Found:
         math.log(settings.recency_per_hour) / HOUR,
         float(settings.naming_bonus),
     )
-    # Read-only in a system too, so that one compiled kernel serves both.
-    memories = world.tables[Memories].readable
+    memories = world.read(Memories)
     vectors, place_ends = world[PhraseVectors].table(), world[Atlas].places.end
     return _search(memories, cues, vectors, place_ends, formula, world.clock.seconds, most)
 

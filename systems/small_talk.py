@@ -20,7 +20,10 @@ _STATES = (*NEEDS, "low", "fine", "high")
 
 
 def _greet(world: World, floor: Floor) -> Offer:
-    return Offer(0.6, np.where(floor.acquainted, floor.tone, _GREETINGS.index("stranger")))
+    return Offer(
+        np.where(floor.acquainted, 0.7, 3),
+        np.where(floor.acquainted, floor.tone, _GREETINGS.index("stranger")),
+    )
 
 
 def _raise_agenda(world: World, floor: Floor) -> Offer:
@@ -86,7 +89,7 @@ def _insult(world: World, floor: Floor) -> Offer:
 
 
 def _reply_in_tone(world: World, floor: Floor) -> Offer:
-    return Offer(0.6, floor.tone)
+    return Offer(0.9, floor.tone)
 
 
 def _retort(world: World, floor: Floor) -> Offer:

@@ -50,6 +50,9 @@ class Founding:
 
 def admit(world: World, cohorts: list[Cohort]) -> Int32:
     """Create the agents of some cohorts, and return their entities."""
+    world.pool(Memories).expect(
+        sum(int(c.present.sum()) * c.settings.memory_capacity for c in cohorts)
+    )
     arrivals = [(cohort, _spawn(world, cohort)) for cohort in cohorts if cohort.present.any()]
     for cohort, entities in arrivals:
         if cohort.single:

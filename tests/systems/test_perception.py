@@ -17,8 +17,7 @@ def noticed(builder):
 
 
 @pytest.mark.parametrize(
-    ("settings", "names"),
-    [({}, {"Bo", "Cy"}), ({"radius": 7}, {"Bo"}), ({"bandwidth": 1}, {"Bo"})],
+    ("settings", "names"), [({}, {"Bo", "Cy"}), ({"radius": 7}, {"Bo"}), ({"bandwidth": 1}, {"Bo"})]
 )
 def test_the_nearest_within_the_radius_are_noticed(settings, names):
     builder = street(**settings)

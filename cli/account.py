@@ -70,7 +70,8 @@ def print_account(sim: Simulation, diaries: Diaries) -> None:
     daily = summary["per_agent_day"]
     out.print(
         f"\nIn a day, each made {daily['decisions']:.0f} decisions and {daily['memories']:.0f} memories, "
-        f"and walked {daily['tiles_walked']:.0f} tiles. A need was critical {summary['critical_share']:.1%} of the time."
+        f"had {daily['conversations']:.1f} conversations and walked {daily['tiles_walked']:.0f} tiles. "
+        f"A need was critical {summary['critical_share']:.1%} of the time."
     )
     if steady := summary["needs_held_steady"]:
         out.print(f"Held steady, since nothing restores them: {', '.join(steady)}.")

@@ -117,8 +117,8 @@ def _one_each(values: ArrayLike, options: Options, source: str, dtype: type) -> 
     array: Array = np.asarray(values, dtype)
     if array.shape != options.agent.shape:
         raise TownsfolkError(
-            f"{source} must give one value for each of {len(options.agent)} options, not shape {array.shape}. "
-            "Index an agent's column with options.agent."
+            f"{source} must give one value for each of {len(options.agent)} options, "
+            f"not shape {array.shape}. Index an agent's column with options.agent."
         )
     return array
 

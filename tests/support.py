@@ -20,7 +20,7 @@ class Days:
 
 
 def live(sim, days, every_minutes=5):
-    """Run for some days and return each agent's `Days` by name. Hours are sampled; times are exact."""
+    """Run some days, and return each agent's `Days` by name. Hours are sampled; times are exact."""
     records = {agent.name: Days(tiles=-agent.tiles_walked / days) for agent in sim.agents}
     stride = max(sim.ticks_in(hours=every_minutes / 60), 1)
     share = stride * sim.world.clock.hours_per_tick / days

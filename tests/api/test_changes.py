@@ -6,7 +6,7 @@ import townsfolk as tf
 
 @pytest.fixture
 def sim():
-    return start(cafes().role("cook").agent("Ada", **hungry()).agent("Bo", at=(30, 0)))
+    return start(cafes(bandwidth=0).role("cook").agent("Ada", **hungry()).agent("Bo", at=(30, 0)))
 
 
 def test_tell_gives_a_memory_and_its_place_at_the_next_tick(sim):

@@ -47,7 +47,9 @@ def test_a_condition_a_term_and_an_effect_reach_the_right_agents():
         setup.term("eastward", lambda world, options: options.x == 40, weight=5)
         setup.effect("eat", lambda world, done: meals.append((*done.agent, *done.hours)))
 
-    sim = start(cafes().agent("Ada", **hungry()).agent("Bo", **hungry()), extensions=[extension])
+    sim = start(
+        cafes(bandwidth=0).agent("Ada", **hungry()).agent("Bo", **hungry()), extensions=[extension]
+    )
     sim.step(5)
     assert [agent.destination for agent in sim.agents] == [None, "Test:East"]
     sim.step(30)

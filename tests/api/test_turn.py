@@ -8,7 +8,7 @@ import townsfolk as tf
 
 
 def pair(**keys):
-    sim = start(cafes().agent("Ada", **hungry(3)).agent("Bo", **hungry(18)), **keys)
+    sim = start(cafes(bandwidth=0).agent("Ada", **hungry(3)).agent("Bo", **hungry(18)), **keys)
     sim.submit(tf.SetMind(agents="Ada", mind="mine"))
     return sim
 

@@ -39,7 +39,7 @@ def test_closing_time_ends_an_activity():
 
 
 def queue(patience):
-    builder = cafes({"capacity": 1}, patience_minutes=patience, radius=0)
+    builder = cafes({"capacity": 1}, patience_minutes=patience, bandwidth=0)
     return start(builder.agent("Bo", **hungry(0)).agent("Ada", **hungry(12)))
 
 

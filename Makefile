@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 LAYERS := ecs components minds systems worlds cli
 
-.PHONY: demo test test-slow lint types bench lock
+.PHONY: demo test test-slow lint types bench studies lock
 
 demo: $(READY)
 	$(BIN)/townsfolk run village --days 1
@@ -26,6 +26,9 @@ types: $(READY)
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks
+
+studies: $(READY)
+	$(BIN)/python -m studies
 
 lock: $(READY)
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \

@@ -1,0 +1,1 @@
+"""Measurements over many seeds, each with the targets that it must meet."""

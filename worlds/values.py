@@ -10,6 +10,7 @@ from townsfolk.worlds import limits
 
 
 def one_or_many(value: Any) -> Any:
+    value = value.tolist() if hasattr(value, "tolist") else value
     return value if isinstance(value, list | tuple | set | dict) or value is None else [value]
 
 

@@ -58,7 +58,9 @@ def decision(world: World) -> Asking:
 
 
 def legal_options(world: World, rows: Rows, wishes_aside: bool = False) -> Options:
-    options = options_for(world, rows, wishes_aside)
+    conditional = np.zeros(len(world[Catalogue].names), bool)
+    conditional[[activity for activity, _ in world[Considerations].conditions]] = True
+    options = options_for(world, rows, conditional, wishes_aside)
     barred = np.zeros(len(options.agent), bool)
     for activity, condition in world[Considerations].conditions:
         if (own := options.activity == activity).any():

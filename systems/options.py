@@ -29,6 +29,8 @@ class _Land(NamedTuple):
     places: Places
     regions: Int32
     activities: Activities
+    #: The activities that a condition may yet rule out.
+    conditional: Bool
     now: float
 
 
@@ -50,11 +52,15 @@ class _Wanderlust(NamedTuple):
     findable: int
 
 
-def options_for(world: World, rows: Rows, wishes_aside: bool = False) -> Options:
+def options_for(world: World, rows: Rows, conditional: Bool, wishes_aside: bool = False) -> Options:
     """With `wishes_aside`, also what an agent could do but has neither need nor plan for."""
     settings, catalogue = world[Settings], world[Catalogue]
     land = _Land(
-        world[Atlas].places, world[Grid].regions, catalogue.activities, world.clock.seconds
+        world[Atlas].places,
+        world[Grid].regions,
+        catalogue.activities,
+        conditional,
+        world.clock.seconds,
     )
     wanderlust = _Wanderlust(
         float(settings.explore_below), settings.explore_range, catalogue.findable_needs
@@ -246,7 +252,8 @@ def _add_planned(
         for offer in range(places.first_offer[place], places.first_offer[places.end[place]]):
             offered |= places.offer_activity[offer] == activity
         for option in range(first, count):
-            offered |= activity == NONE and options.block[option] == block
+            certain = not land.conditional[options.activity[option]]
+            offered |= activity == NONE and options.block[option] == block and certain
         x, y = (NONE, NONE) if offered else _usable_spot(who, place, land)
         if x != NONE:
             # With no activity named, being there is enough.

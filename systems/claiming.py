@@ -70,6 +70,8 @@ def claims(world: World) -> None:
             np.concatenate((rows[own], others[:count])),
             np.concatenate((queue[handed], pooled[:count])),
         )
+        # Half a shortcut is no start on the proper way, nor the reverse.
+        items.left[taken[items.activity[taken] != action.activity[takers]]] = 1
         items.holder[taken], items.activity[taken] = entities[takers], action.activity[takers]
         action.length[takers] *= np.maximum(items.left[taken], np.float32(0.01))
         stop(world, others[count:])

@@ -194,6 +194,8 @@ def _put_back(world: World, held: Rows) -> None:
         items = world[WorkItem]
         _announce(world, Movement.RETURNED, held)
         items.holder[held] = items.recipient[held] = NONE
+        # A hand-over whose holder left in the middle of it has to be made again.
+        items.left[held[items.left[held] <= AS_GOOD_AS_DONE]] = 1
 
 
 def _send(world: World, rows: Rows, to: int, outcome: Outcome) -> None:

@@ -84,9 +84,12 @@ def call_to_work(world: World, number: int, count: int) -> None:
     can_wait[[activity for step in world[Processes].steps for activity in _activities(step)]] = (
         False
     )
-    rows = where((action.stage == Stage.DOING) & can_wait[action.activity])
+    rows = where((action.stage != Stage.DECIDING) & can_wait[action.activity])
     rows = rows[_on_duty(world, number, rows)]
     rows = rows[action.since[rows].argsort(kind="stable")][:count]
+    # Those who are still on their way will not stay long.
+    action.latest[rows] = np.minimum(action.latest[rows], world.clock.seconds)
+    rows = rows[action.stage[rows] == Stage.DOING]
     action.until[rows] = np.minimum(
         action.until[rows], np.maximum(action.since[rows], world.clock.seconds)
     )

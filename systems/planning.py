@@ -57,6 +57,8 @@ def add_to_plans(
     busy = (action.stage[rows] == Stage.DOING) & ~action.asleep[rows]
     leave = np.maximum(begins - TIME_TO_GET_THERE, world.clock.seconds) + np.zeros(len(rows))
     np.minimum.at(action.until, rows[busy], leave[busy])
+    # So does whoever is still on the way to something else.
+    np.minimum.at(action.latest, rows, leave)
 
 
 def cancel_appointments(world: World, rows: Rows, place: Array, when: float) -> None:

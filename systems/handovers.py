@@ -18,8 +18,8 @@ from townsfolk.systems.meeting import free_to_talk, open_conversations
 from townsfolk.systems.moves import Repertoire
 from townsfolk.systems.planning import add_to_plans, cancel_appointments
 
-#: Being sent for comes before other work.
-SUMMONS_WEIGHT = 1.6
+#: Being sent for comes before other work, even work that is valued and due.
+SUMMONS_WEIGHT = 2.0
 
 
 def handovers(world: World) -> None:

@@ -10,17 +10,18 @@ import numba
 from numba.core import event
 
 F = TypeVar("F", bound=Callable[..., Any])
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: F) -> F:
     """Compile a loop on first use and keep it on disk. Components can be passed in whole."""
-    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
 
 
 def inner(function: F) -> F:
     """Compile a step that kernels call. It cannot allocate, so it counts no references."""
     options = {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True}
-    return cast(F, numba.njit(error_model="numpy", **options)(function))
+    return cast(F, numba.njit(**_OPTIONS, **options)(function))
 
 
 class _Stopwatch(threading.local):

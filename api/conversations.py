@@ -17,7 +17,7 @@ from townsfolk.naming import Several, rows_of
 from townsfolk.systems.inputs import Input, submit
 from townsfolk.systems.meeting import open_conversations
 from townsfolk.systems.moves import Repertoire
-from townsfolk.systems.parting import part
+from townsfolk.systems.parting import break_up
 from townsfolk.worlds.values import Text
 
 
@@ -69,11 +69,8 @@ class StopConversations(Input):
         rows_of(world, self.agents)
 
     def apply(self, world: World) -> None:
-        talks = world[Talker].conversation[
-            rows_of(world, self.agents) if self.agents else slice(None)
-        ]
-        if len(talks := np.unique(talks[talks != NONE])):
-            part(world, world.rows(Conversation, talks), Ending.STOPPED)
+        rows = rows_of(world, self.agents) if self.agents else np.arange(len(world[Agent]))
+        break_up(world, rows, Ending.STOPPED)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Annotated
+from operator import index
+from typing import Annotated, SupportsIndex
 
 import numpy as np
 from pydantic import BeforeValidator, Field
@@ -24,7 +25,9 @@ Who = Annotated[Several, Field(min_length=1)]
 def entity_of(world: World, who: str | int) -> int:
     """A living agent, by name or entity id."""
     roster = world[Roster]
-    entity = roster.entity(who.strip()) if isinstance(who, str) else int(who)
+    if not isinstance(who, str | SupportsIndex):
+        raise TownsfolkError(f"give an agent's name or id, not {who!r}")
+    entity = roster.entity(who.strip()) if isinstance(who, str) else index(who)
     if isinstance(who, str) and entity == NONE:
         raise TownsfolkError(unknown("agent", who, roster.names.values()))
     if entity not in roster.names:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
-from operator import index
+from numbers import Integral
 from typing import Any
 
 from townsfolk import changes, conversations, governance, news, society
@@ -145,8 +145,8 @@ class Simulation:
         return AgentView(self.world, entity_of(self.world, who))
 
     def step(self, ticks: int = 1) -> None:
-        if index(ticks) < 0:
-            raise TownsfolkError(f"time only runs forward: cannot step {ticks} ticks")
+        if not isinstance(ticks, Integral) or ticks < 0:
+            raise TownsfolkError(f"time runs forward by whole ticks: cannot step {ticks!r}")
         for _ in range(ticks):
             for _ in self.turn():
                 pass

@@ -55,6 +55,10 @@ class AgentView:
     world: World
     id: int
 
+    def __index__(self) -> int:
+        """A view can stand wherever an agent's id can."""
+        return self.id
+
     def __repr__(self) -> str:
         return f"<agent {self.id} {self.name!r}>"
 

@@ -4,6 +4,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from townsfolk.ecs.kernels import inner, kernel
+
 Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 Bool: TypeAlias = np.ndarray[Any, np.dtype[np.bool_]]
 Int8: TypeAlias = np.ndarray[Any, np.dtype[np.int8]]
@@ -28,16 +30,24 @@ def where(mask: Array) -> Rows:
 
 def offsets(sizes: Array) -> Int64:
     """Where each of a series of runs begins, and then where the last one ends."""
-    edges = np.zeros(len(sizes) + 1, np.int64)
-    sizes.cumsum(out=edges[1:])
-    return edges
+    return _offsets(sizes.astype(np.int64))
 
 
 def spans(starts: Array, sizes: Array) -> Int64:
     """The ranges `start..start + size`, joined end to end."""
-    edges = offsets(sizes)
-    joined: Int64 = (starts - edges[:-1]).repeat(sizes) + np.arange(edges[-1])
-    return joined
+    return _spans(starts.astype(np.int64), sizes.astype(np.int64))
+
+
+def count_each(flags: Array, sizes: Array) -> Int64:
+    """How many flags are true in each of a series of runs."""
+    running = offsets(flags)[offsets(sizes)]
+    counts: Int64 = running[1:] - running[:-1]
+    return counts
+
+
+def positions(ordered: Int32, wanted: Array) -> Rows:
+    """Where each wanted value stands among distinct values in rising order, or NONE."""
+    return _positions(ordered, wanted.astype(np.int64).ravel()).reshape(wanted.shape)
 
 
 def frozen(array: Array) -> Array:
@@ -45,3 +55,41 @@ def frozen(array: Array) -> Array:
     view = array.view()
     view.setflags(write=False)
     return view
+
+
+@inner
+def position(ordered: Int32, value: int) -> int:
+    """`positions` for one value. For use in kernels."""
+    if not len(ordered) or not ordered[0] <= value <= ordered[-1]:
+        return NONE
+    # With no gaps before it, which is usual, it stands as far in as it is above the first.
+    low, high = 0, min(value - ordered[0], len(ordered) - 1)
+    while ordered[high] > value and low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if ordered[middle] < value else (low, middle)
+    return int(high) if ordered[high] == value else NONE
+
+
+@kernel
+def _positions(ordered: Int32, wanted: Int64) -> Rows:
+    for index in range(len(wanted)):
+        wanted[index] = position(ordered, wanted[index])
+    return wanted
+
+
+@kernel
+def _offsets(sizes: Int64) -> Int64:
+    edges = np.zeros(len(sizes) + 1, np.int64)
+    for index in range(len(sizes)):
+        edges[index + 1] = edges[index] + sizes[index]
+    return edges
+
+
+@kernel
+def _spans(starts: Int64, sizes: Int64) -> Int64:
+    joined, at = np.empty(_offsets(sizes)[-1], np.int64), 0
+    for index in range(len(sizes)):
+        for offset in range(sizes[index]):
+            joined[at] = starts[index] + offset
+            at += 1
+    return joined

@@ -73,6 +73,11 @@ class Component(tuple[Array, ...]):
     def _asdict(self) -> dict[str, Array]:
         return dict(zip(self._fields, self, strict=True))
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name not in self._fields:
+            raise TownsfolkError(unknown("field", name, self._fields, type(self).__name__))
+        super().__setattr__(name, value)
+
     def __len__(self) -> int:
         return len(self.entities)
 

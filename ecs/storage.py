@@ -4,7 +4,18 @@ from typing import Any
 
 import numpy as np
 
-from townsfolk.ecs.arrays import NONE, Array, Bool, Int32, Rows, frozen, offsets, spans, where
+from townsfolk.ecs.arrays import (
+    Array,
+    Bool,
+    Int32,
+    Rows,
+    count_each,
+    frozen,
+    offsets,
+    positions,
+    spans,
+    where,
+)
 from townsfolk.ecs.component import POOL_INDEX, Column, Component
 from townsfolk.ecs.errors import TownsfolkError
 
@@ -62,14 +73,7 @@ class Table:
 
     def find(self, entities: Array) -> Rows:
         """The row of each entity, or NONE where it has no such component."""
-        held = self.writable.entities
-        if not len(held):
-            return np.full(entities.shape, NONE)
-        if held[-1] - held[0] == len(held) - 1:
-            rows = entities.astype(np.int64) - held[0]
-            return np.where((rows >= 0) & (rows < len(held)), rows, NONE)
-        rows = np.minimum(held.searchsorted(entities), len(held) - 1)
-        return np.where(held[rows] == entities, rows, NONE)
+        return positions(self.writable.entities, entities)
 
     def prepare(self, count: int, values: dict[str, Any]) -> dict[str, Array]:
         """Turn first values into columns, before anything is changed."""
@@ -161,15 +165,19 @@ class PoolTable(Table):
 
     def push(self, rows: Rows, **fields: Any) -> None:
         """Add one record for each entry of `rows`, which may repeat."""
+        if not len(rows):
+            return
         order = rows.argsort(kind="stable")
-        ordered = {name: v[order] if np.ndim(v) else v for name, v in fields.items()}
-        self.append(*np.unique(rows, return_counts=True), **ordered)
+        rows = rows[order]
+        ordered = {name: v[order] if isinstance(v, np.ndarray) else v for name, v in fields.items()}
+        edges = where(np.concatenate(([True], rows[1:] != rows[:-1], [True])))
+        self.append(rows[edges[:-1]], edges[1:] - edges[:-1], **ordered)
 
     def keep(self, rows: Rows, kept: Bool) -> None:
         """Drop records of some distinct rows. `kept` has a flag for each of their `slots`."""
         pool = self.writable
         survivors = pool.slots(rows)[kept]
-        pool.size[rows] = np.diff(offsets(kept)[offsets(pool.size[rows])])
+        pool.size[rows] = count_each(kept, pool.size[rows])
         slots = pool.slots(rows)
         for array in self.records.arrays.values():
             array[slots] = array[survivors]

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum
 from functools import reduce
+from numbers import Integral
 from typing import Any, TypeVar
 
 import numpy as np
@@ -60,6 +61,8 @@ class World:
     """`world[Kind]` gives a component's columns, or a resource. Ids are never used twice."""
 
     def __init__(self, seed: int = 0, clock: Clock | None = None) -> None:
+        if not isinstance(seed, Integral):
+            raise TownsfolkError(f"a seed is a whole number, not {seed!r}")
         self.clock = clock or Clock()
         self.commands = Commands(self)
         self.events = Events()
@@ -77,9 +80,7 @@ class World:
         if (table := self.tables.get(kind)) is not None:
             found = table.readable if self.access is Access.READ else table.writable
         elif (found := self.resources.get(kind)) is None:  # type: ignore[assignment]
-            raise TownsfolkError(
-                f"this world has no {kind.__name__}. Register the component or provide the resource."
-            )
+            raise _absent(kind)
         return found
 
     def read(self, kind: type[C]) -> C:
@@ -163,7 +164,8 @@ class World:
 
     def find(self, kind: type[Component], entities: ArrayLike) -> Rows:
         """The rows of some entities in a component's columns, with NONE for those that lack it."""
-        self[kind]
+        if kind not in self.tables:
+            raise _absent(kind)
         return self.tables[kind].find(np.asarray(entities))
 
     def rows(self, kind: type[Component], entities: ArrayLike) -> Rows:
@@ -187,9 +189,8 @@ class World:
         """A pool's storage, to assign and append records."""
         if self.access is Access.READ:
             raise TownsfolkError("pools change only in a system, or under `with world.editing():`")
-        self[kind]
-        table = self.tables[kind]
-        assert isinstance(table, PoolTable)
+        if not isinstance(table := self.tables.get(kind), PoolTable):
+            raise _absent(kind)
         return table
 
     def references(self, resource: type) -> Iterator[Array]:
@@ -267,6 +268,12 @@ class World:
                 tidy(self, rows)
         for kind, rows in doomed.items():
             self.tables[kind].delete(rows)
+
+
+def _absent(kind: type) -> TownsfolkError:
+    return TownsfolkError(
+        f"this world has no {kind.__name__}. Register the component or provide the resource."
+    )
 
 
 def _as_values(part: type | Values) -> Values:

@@ -19,7 +19,7 @@ from townsfolk.systems.meeting import ALL_BUT_SOCIAL
 from townsfolk.systems.movement import detain
 from townsfolk.systems.moves import Floor, Made, Repertoire
 from townsfolk.systems.needs import move_mood, move_needs
-from townsfolk.systems.parting import part, seated
+from townsfolk.systems.parting import close, part, seated
 from townsfolk.systems.relationships import feelings_of, move_feelings
 
 MOOD_PER_FEELING = 0.015
@@ -38,9 +38,9 @@ class Spoke:
 
 def conversation(world: World) -> Asking:
     talks = world[Conversation]
-    if not len(talks):
+    if not len(under_way := where(talks.phase != Phase.ENDED)):
         return
-    _excuse_the_needy(world)
+    _excuse_the_needy(world, under_way)
     rounds = 0
     while len(
         due := where((talks.next_turn < world.clock.tick_end) & (talks.phase != Phase.ENDED))
@@ -51,16 +51,16 @@ def conversation(world: World) -> Asking:
             question = _pose(world, heading, own_floor)
             _say(world, own_floor, question, (yield question))
         rounds += 1
+    if len(over := under_way[talks.phase[under_way] == Phase.ENDED]):
+        part(world, over)
 
 
-def _excuse_the_needy(world: World) -> None:
-    talks = world[Conversation]
-    talk, rows = seated(world, where(talks.phase != Phase.ENDED))
+def _excuse_the_needy(world: World, talks: Rows) -> None:
+    talk, rows = seated(world, talks)
     needy = (world[Drives].critical[rows] & ALL_BUT_SOCIAL != 0) & (
         world[Said].size[talk] >= COURTESY
     )
-    if len(called := talk[needy | world[Action].asleep[rows]]):
-        part(world, np.unique(called), Ending.CALLED_AWAY)
+    close(world, talk[needy | world[Action].asleep[rows]], Ending.CALLED_AWAY)
 
 
 def _floor(world: World, due: Rows, rounds: int) -> Floor:
@@ -173,7 +173,7 @@ def _say(world: World, floor: Floor, question: Speak, utterance: Utterance) -> N
         move_feelings(world, floor.listener[felt], floor.speaker[felt], feeling[felt])
         move_mood(world, floor.listener[felt], feeling[felt] * np.float32(MOOD_PER_FEELING))
     hears = rows != floor.speaker[turn]
-    for number in np.unique(move):
+    for number in where(np.bincount(move)):
         if effect := repertoire.moves[number].effect:
             made, heard = where(move == number), hears & (move[turn] == number)
             effect(
@@ -218,4 +218,4 @@ def _end_those_that_are_over(world: World, floor: Floor, question: Speak, said: 
         again = (before.own_words == said.own_words[turn]) & (before.speaker == said.speaker[turn])
         ending[turn[again & (before.own_words != NONE)]] = Ending.REPEATING
     if len(over := where(ending != NONE)):
-        part(world, floor.conversation[over], ending[over])
+        close(world, floor.conversation[over], ending[over])

@@ -12,7 +12,7 @@ from townsfolk.components.relationships import Regard, Ties, tie_to
 from townsfolk.components.settings import Settings
 from townsfolk.components.tally import Tally
 from townsfolk.ecs import NONE, Array, Bool, Float32, Float64, Int32, Int64, Rows, World
-from townsfolk.ecs.arrays import offsets, where
+from townsfolk.ecs.arrays import count_each, offsets, where
 from townsfolk.ecs.chance import unit
 from townsfolk.ecs.kernels import inner, kernel
 from townsfolk.systems.neighbours import Nearest
@@ -88,7 +88,7 @@ def open_conversations(
     A group in which somebody has meanwhile begun to talk is left out, and gets NONE.
     """
     agendas, opened = np.full(len(sizes), agenda, np.int32), np.full(len(sizes), NONE, np.int32)
-    free = np.diff(offsets(world[Talker].conversation[members] != NONE)[offsets(sizes)]) == 0
+    free = count_each(world[Talker].conversation[members] != NONE, sizes) == 0
     members, sizes, agendas = members[free.repeat(sizes)], sizes[free], agendas[free]
     opened[free] = entities = world.spawn(
         Conversation.of(next_turn=world.clock.seconds, agenda=agendas),

@@ -103,35 +103,40 @@ def _scan(
     ranks: Int64,
 ) -> int:
     """Fill `ranks` with squared distance and index packed into one number, in rising order."""
-    count, shift = 0, cells.shift
-    for row in range(max(y - radius, 0) >> shift, ((y + radius) >> shift) + 1):
-        for column in range(max(x - radius, 0) >> shift, ((x + radius) >> shift) + 1):
-            bucket = _bucket(cells, column, row, room)
-            for slot in range(cells.first[bucket], cells.first[bucket + 1]):
-                tx, ty, target = (
-                    cells.targets[slot, 0],
-                    cells.targets[slot, 1],
-                    cells.targets[slot, 3],
-                )
-                distance = (tx - x) ** 2 + (ty - y) ** 2
-                rank = distance << 32 | target
-                if (
-                    cells.targets[slot, 2] != room
-                    or target == itself
-                    or distance > radius**2
-                    or tx >> shift != column
-                    or ty >> shift != row
-                    or (count == most and rank > ranks[count - 1])
-                    or (room == NONE and not _open_line(blocked, x, y, tx, ty))
-                ):
-                    continue
-                place = count
-                while place and ranks[place - 1] > rank:
-                    ranks[place] = ranks[place - 1]
-                    place -= 1
-                ranks[place], count = rank, min(count + 1, most)
-                if count == most and ranks[count - 1] >> 32 == 0:
-                    return count  # Nobody is nearer than these, however large the heap of people.
+    count, shift, worst = 0, cells.shift, (radius**2 + 1) << 32
+    # A cell is at least twice the radius across, so its own and three beside it hold all in range.
+    own_column, own_row, half = x >> shift, y >> shift, 1 << (shift - 1)
+    step_x, step_y = 1 if x & half else -1, 1 if y & half else -1
+    gap_x = ((own_column + 1) << shift) - x if step_x > 0 else x - (own_column << shift) + 1
+    gap_y = ((own_row + 1) << shift) - y if step_y > 0 else y - (own_row << shift) + 1
+    for corner in range(4):
+        across, down = corner & 1, corner >> 1
+        if (across * gap_x**2 + down * gap_y**2) << 32 > worst:
+            continue
+        column, row = own_column + across * step_x, own_row + down * step_y
+        bucket = _bucket(cells, column, row, room)
+        for slot in range(np.uint64(cells.first[bucket]), np.uint64(cells.first[bucket + 1])):
+            tx, ty, target = cells.targets[slot, 0], cells.targets[slot, 1], cells.targets[slot, 3]
+            rank = ((tx - x) ** 2 + (ty - y) ** 2) << 32 | target
+            if rank >= worst:
+                continue
+            elsewhere = (
+                cells.targets[slot, 2] != room or tx >> shift != column or ty >> shift != row
+            )
+            if (
+                elsewhere
+                or target == itself
+                or (room == NONE and not _open_line(blocked, x, y, tx, ty))
+            ):
+                continue
+            place = count
+            while place and ranks[place - 1] > rank:
+                ranks[place] = ranks[place - 1]
+                place -= 1
+            ranks[place], count = rank, min(count + 1, most)
+            worst = ranks[count - 1] if count == most else worst
+            if worst >> 32 == 0:
+                return count  # Nobody is nearer than these, however large the heap of people.
     return count
 
 

@@ -10,7 +10,7 @@ from townsfolk.components.memory import MOST_IMPORTANT, MemoryKind
 from townsfolk.components.news import Guests, Heard, Intent, News, Spread, Story
 from townsfolk.components.settings import Settings
 from townsfolk.ecs import NONE, Array, Float32, Int32, Int64, Rows, World
-from townsfolk.ecs.arrays import where
+from townsfolk.ecs.arrays import position, where
 from townsfolk.ecs.chance import combine, unit
 from townsfolk.ecs.clock import DAY, HOUR
 from townsfolk.ecs.kernels import inner, kernel
@@ -217,15 +217,6 @@ def _slots_of(heard: Heard, rows: Rows, news: Int32) -> Int64:
     return slots
 
 
-@inner
-def _row_of(entities: Int32, entity: int) -> int:
-    low, high = 0, len(entities) - 1
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (middle + 1, high) if entities[middle] < entity else (low, middle)
-    return low
-
-
 @kernel
 def _most_pressing(
     heard: Heard,
@@ -243,7 +234,7 @@ def _most_pressing(
         listener = entities[listeners[index]]
         for slot in range(heard.start[row], heard.start[row] + heard.size[row]):
             item, theirs = (
-                _row_of(known.entities, heard.news[slot]),
+                position(known.entities, heard.news[slot]),
                 slot_of(heard, listeners[index], heard.news[slot]),
             )
             told_them = heard.last_told_to[slot] == listener or (

@@ -68,10 +68,15 @@ def note_gist(
         column[talks] = np.where(weightier, values, column[talks])
 
 
-def part(world: World, talks: Rows, ending: Array | int) -> None:
-    """End some distinct conversations that are under way."""
-    held, sizes = world[Conversation], world[Seats].size[talks]
+def close(world: World, talks: Rows, ending: Array | int) -> None:
+    """Let no more be said in some conversations. `part` must follow."""
+    held = world[Conversation]
     held.phase[talks], held.ending[talks] = Phase.ENDED, ending
+
+
+def part(world: World, talks: Rows) -> None:
+    """Send the members of some distinct, closed conversations on their way."""
+    held, sizes = world[Conversation], world[Seats].size[talks]
     talk, rows = seated(world, talks)
     world[Talker].conversation[rows] = NONE
     first, time = offsets(sizes), np.maximum(held.next_turn[talks], world.clock.seconds)
@@ -93,10 +98,16 @@ def part(world: World, talks: Rows, ending: Array | int) -> None:
     _keep_summaries(world, talk[own[neighbour]], rows[own[neighbour]], rows[other[neighbour]])
 
 
+def break_up(world: World, agents: Rows, ending: Ending) -> None:
+    """End at once the conversations that some agents are in."""
+    talks = world[Talker].conversation[agents]
+    if len(rows := world.rows(Conversation, np.unique(talks[talks != NONE]))):
+        close(world, rows, ending)
+        part(world, rows)
+
+
 def part_from_the_departed(world: World, rows: Rows) -> None:
-    talks = world[Talker].conversation[rows]
-    if len(talks := np.unique(talks[talks != NONE])):
-        part(world, world.rows(Conversation, talks), Ending.DEPARTED)
+    break_up(world, rows, Ending.DEPARTED)
     cooldowns = world[Cooldowns]
     gone = np.isin(cooldowns.other[cooldowns.slots()], world[Agent].entities[rows])
     world.pool(Cooldowns).keep(np.arange(len(cooldowns)), ~gone)

@@ -5,7 +5,7 @@ import numpy as np
 from townsfolk.components.activities import IDLE, Action, Agenda, Plan, Routine, Stage
 from townsfolk.components.settings import Settings
 from townsfolk.ecs import NONE, Array, Asking, Float64, Int64, Rows, World
-from townsfolk.ecs.arrays import offsets, where
+from townsfolk.ecs.arrays import count_each, offsets, where
 from townsfolk.ecs.clock import DAY, MINUTE
 from townsfolk.minds import Blocks, PlanDay
 from townsfolk.systems.asking import Heading, by_mind
@@ -106,7 +106,7 @@ def _pose(
 def _replace_plans(world: World, rows: Rows, blocks: Blocks) -> None:
     old = world[Plan].take(world[Plan].slots(rows))
     standing = old.appointment & (old.ends > world.clock.seconds)
-    standing_sizes = np.diff(offsets(standing)[offsets(world[Plan].size[rows])])
+    standing_sizes = count_each(standing, world[Plan].size[rows])
     fields = blocks._asdict()
     world.pool(Plan).assign(rows, np.diff(fields.pop("first")), **fields)
     if standing.any():

@@ -11,7 +11,7 @@ from townsfolk.components.activities import Action, Catalogue, Stage
 from townsfolk.components.settings import Settings
 from townsfolk.components.tendency import Goals, Learning, Samples, Tendency
 from townsfolk.ecs import Float64, Int32, Resource, Rows, TownsfolkError, World
-from townsfolk.ecs.arrays import offsets, where
+from townsfolk.ecs.arrays import count_each, where
 from townsfolk.ecs.clock import HOUR
 from townsfolk.ecs.kernels import inner, kernel
 from townsfolk.minds import Embedder, LexicalEmbedder
@@ -116,7 +116,7 @@ def tendency(world: World) -> None:
 def give_goal(world: World, rows: Rows, goal: int) -> Rows:
     """The slot of a goal in each of some distinct agents' tendencies. It is added where missing."""
     pool = world[Tendency]
-    has_it = np.diff(offsets(pool.goal[pool.slots(rows)] == goal)[offsets(pool.size[rows])]) > 0
+    has_it = count_each(pool.goal[pool.slots(rows)] == goal, pool.size[rows]) > 0
     if len(lacking := rows[~has_it]):
         world.pool(Tendency).append(lacking, np.ones(len(lacking), np.int64), goal=goal)
         world.pool(Samples).append(lacking, world[Learning].window[lacking])

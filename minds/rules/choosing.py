@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from townsfolk.ecs import Float32, Int64
+from townsfolk.ecs import Float32, Int64, TownsfolkError
 from townsfolk.ecs.chance import unit
 from townsfolk.ecs.kernels import kernel
 from townsfolk.minds.questions import Choice, Choose
@@ -15,6 +15,11 @@ def choose(question: Choose) -> Choice:
     scores = np.zeros(len(question.options.activity), np.float32)
     for term in question.terms.values():
         scores += term
+    if np.isnan(scores).any():
+        faulty = [name for name, term in question.terms.items() if np.isnan(term).any()]
+        raise TownsfolkError(
+            f"a score is not a number; see the terms {faulty or list(question.terms)}"
+        )
     return Choice(softmax_draw(scores, question.options.first, question.luck, question.temperature))
 
 

@@ -203,8 +203,7 @@ class _Reader:
             )
 
     def changed(self, batch: decision.Decided | activity.Begun) -> Iterator[Event]:
-        rows = batch.agent if isinstance(batch, activity.Begun) else batch.question.options.rows
-        for entity in self.world[Agent].entities[rows].tolist():
+        for entity in self.world[Agent].entities[batch.agent].tolist():
             if entity not in self.updated:
                 self.updated.add(entity)
                 agent = AgentView(self.world, entity)

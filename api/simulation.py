@@ -3,8 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
-from numbers import Integral
-from typing import Any
+from typing import Any, SupportsIndex
 
 from townsfolk import changes, conversations, governance, news, society
 from townsfolk.components.activities import Action, Catalogue, Occupancy
@@ -145,7 +144,7 @@ class Simulation:
         return AgentView(self.world, entity_of(self.world, who))
 
     def step(self, ticks: int = 1) -> None:
-        if not isinstance(ticks, Integral) or ticks < 0:
+        if not isinstance(ticks, SupportsIndex) or ticks < 0:
             raise TownsfolkError(f"time runs forward by whole ticks: cannot step {ticks!r}")
         for _ in range(ticks):
             for _ in self.turn():

@@ -1,69 +1,38 @@
 """The readable account with which a run ends."""
 
-from collections import deque
-from datetime import datetime
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import Any
 
-import numpy as np
 from rich.console import Console
 from rich.table import Table
 
+from townsfolk.cli.chronicle import Chronicle, Entry, spread
 from townsfolk.cli.output import console, counted
-from townsfolk.components.activities import Catalogue
-from townsfolk.components.agents import Agent
 from townsfolk.components.wording import Glossary
 from townsfolk.simulation import Simulation
-from townsfolk.systems.activity import Begun
 from townsfolk.views import AgentView
 
-DIARISTS, DIARY_LINES = 2, 22
 AGENTS_LISTED, THOUGHTS_SHOWN = 30, 6
 BAR_PER_HOUR = 4
 
 
-class Entry(NamedTuple):
-    time: datetime
-    emoji: str
-    text: str
-
-
-class Diaries:
-    """What a few agents began, most recently. A repeat of the last entry is left out."""
-
-    def __init__(self, sim: Simulation) -> None:
-        self._sim = sim
-        self.entries = {
-            agent.id: deque[Entry](maxlen=DIARY_LINES) for agent in _spread(sim, DIARISTS)
-        }
-
-    def note(self) -> None:
-        world = self._sim.world
-        for begun in world.events[Begun]:
-            entities = world[Agent].entities[begun.agent]
-            for entity, diary in self.entries.items():
-                for index in np.flatnonzero(entities == entity):
-                    activity = begun.activity[index]
-                    text = world[Glossary].doing(activity, begun.place[index])
-                    if not diary or diary[-1].text != text:
-                        diary.append(
-                            Entry(
-                                world.clock.at(begun.time[index]),
-                                world[Catalogue].emoji[activity],
-                                text,
-                            )
-                        )
-
-
-def print_account(sim: Simulation, diaries: Diaries) -> None:
+def print_account(sim: Simulation, chronicle: Chronicle) -> None:
     out, summary = console(), sim.summary()
     span = f"{sim.world.clock.start:%A %H:%M} to {sim.now:%A %H:%M}"
     out.print(f"\n{summary['world']}: {counted(summary['agents'], 'agent')}, {span}", style="bold")
     _print_time_use(out, summary)
-    for entity, diary in diaries.entries.items():
-        if diary:
-            rows = [(f"{entry.time:%a %H:%M}", entry.emoji, entry.text) for entry in diary]
-            _print_table(out, f"What {sim.world[Glossary].name(entity)} did", rows)
-    listed = _spread(sim, AGENTS_LISTED)
+    for entity, diary in chronicle.diaries.items():
+        _print_table(out, f"What {sim.world[Glossary].name(entity)} did", _dated(diary))
+    if lines := chronicle.overheard:
+        _print_table(
+            out,
+            f"Overheard on {lines[0].time:%A at %H:%M}",
+            [(line.speaker, line.text) for line in lines],
+        )
+    _print_table(out, "Turning points", _dated(chronicle.turning_points))
+    _print_table(out, "How far news got", [_reach(sim, id_) for id_ in summary["news"]])
+    _print_table(out, "Work", [_figures(*process) for process in summary["processes"].items()])
+    listed = spread(sim, AGENTS_LISTED)
     _print_table(out, "What they concluded", _conclusions(listed))
     _print_table(out, f"At {sim.now:%H:%M}", [(a.name, a.mood.emoji, a.doing) for a in listed])
 
@@ -82,11 +51,6 @@ def print_account(sim: Simulation, diaries: Diaries) -> None:
     )
 
 
-def _spread(sim: Simulation, count: int) -> list[AgentView]:
-    """Some agents from all over the population."""
-    return sim.agents[:: max(len(sim.agents) // count, 1)][:count]
-
-
 def _print_time_use(out: Console, summary: dict[str, Any]) -> None:
     rows = [
         (name, f"{hours:4.1f} h", "█" * round(hours * BAR_PER_HOUR))
@@ -94,6 +58,29 @@ def _print_time_use(out: Console, summary: dict[str, Any]) -> None:
         if round(hours, 1)
     ]
     _print_table(out, "An average day", rows)
+
+
+def _dated(entries: Iterable[Entry]) -> list[tuple[str, ...]]:
+    return [(f"{entry.time:%a %H:%M}", entry.emoji, entry.text) for entry in entries]
+
+
+def _reach(sim: Simulation, id_: str) -> tuple[str, ...]:
+    news = sim.news(id_)
+    came = f", {len(news.came):,} came" if news.came else ""
+    return f"{len(news.tellings):,} heard{came}", news.text
+
+
+def _figures(name: str, figures: dict[str, Any]) -> tuple[str, ...]:
+    parts = [
+        f"{figures['completed']:,} of {figures['arrived']:,} completed",
+        f"{figures['backlog']:,} open",
+    ]
+    if figures["cycle_hours"] is not None:
+        parts += [
+            f"{figures['cycle_hours']:.1f} h each",
+            f"{figures['breach_rate']:.0%} with a breach",
+        ]
+    return name, ", ".join(parts)
 
 
 def _conclusions(agents: list[AgentView]) -> list[tuple[str, ...]]:

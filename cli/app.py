@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 import townsfolk as tf
-from townsfolk.cli.account import Diaries, print_account
+from townsfolk.cli.account import print_account
+from townsfolk.cli.chronicle import Chronicle
 from townsfolk.cli.extensions import load_extension
 from townsfolk.cli.output import (
     BAD_INPUT,
@@ -30,7 +31,9 @@ app = typer.Typer(
 
 World = Annotated[
     str,
-    typer.Argument(help="A bundled world such as village or town, a scenario file, or a folder."),
+    typer.Argument(
+        help="A bundled world (village, town, prison, office), a scenario file, or a folder."
+    ),
 ]
 Agents = Annotated[int | None, typer.Option(help="The size of the generated town.")]
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON on standard output.")]
@@ -73,16 +76,16 @@ def run(
     sim = tf.Simulation(
         scenario, seed, extensions=[load_extension(each) for each in extensions or ()]
     )
-    diaries = Diaries(sim)
+    chronicle = Chronicle(sim)
     run_with_progress(
         sim,
         sim.ticks_in(days=1 if days is None else days) if ticks is None else ticks,
-        diaries.note,
+        chronicle.note,
     )
     if as_json:
         print_json(sim.summary())
     else:
-        print_account(sim, diaries)
+        print_account(sim, chronicle)
 
 
 @app.command()

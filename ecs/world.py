@@ -5,8 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum
 from functools import reduce
-from numbers import Integral
-from typing import Any, TypeVar
+from typing import Any, SupportsIndex, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -61,7 +60,7 @@ class World:
     """`world[Kind]` gives a component's columns, or a resource. Ids are never used twice."""
 
     def __init__(self, seed: int = 0, clock: Clock | None = None) -> None:
-        if not isinstance(seed, Integral):
+        if not isinstance(seed, SupportsIndex):
             raise TownsfolkError(f"a seed is a whole number, not {seed!r}")
         self.clock = clock or Clock()
         self.commands = Commands(self)

@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from townsfolk.components.agents import Agent
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import Array, Int32, Int64, Rows, State, World
+from townsfolk.ecs.arrays import where
 from townsfolk.minds import Mind, Question, RuleMind
 
 RULES = "rules"
+#: So that the memory a question takes stays small when a whole crowd must answer at once.
+LARGEST_BATCH = 4096
 
 
 @dataclass
@@ -58,5 +59,7 @@ def by_mind(
     agents, names = world[Agent], world[MindNames].names
     minds, luck = agents.mind[rows], world.random(topic).bits(agents.key[rows] ^ salt)
     for number, name in enumerate(names):
-        if len(own := np.flatnonzero(minds == number)):
+        everyone = where(minds == number)
+        for start in range(0, len(everyone), LARGEST_BATCH):
+            own = everyone[start : start + LARGEST_BATCH]
             yield Heading(name, agents.entities[rows[own]], luck[own], world[Glossary]), own

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -37,12 +37,12 @@ class Considerations:
     conditions: list[tuple[int, Condition]] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class Decided:
-    """An event: a question about what to do next, and its answer."""
+class Decided(NamedTuple):
+    """An event: these agents, by row, have set out for an activity."""
 
-    question: Choose
-    choice: Choice
+    agent: Rows
+    activity: Int32
+    place: Int32
 
 
 def decision(world: World) -> Asking:
@@ -54,7 +54,6 @@ def decision(world: World) -> Asking:
         if not answered.all():
             await_answer(world, options.rows[~answered])
         take_up(world, options, (options.first[:-1] + choice.option)[answered])
-        world.events.emit(Decided(question, choice))
 
 
 def legal_options(world: World, rows: Rows, wishes_aside: bool = False) -> Options:
@@ -96,6 +95,7 @@ def take_up(world: World, options: Options, chosen: Array) -> None:
         latest,
     )
     world[Tally].decisions += len(rows)
+    world.events.emit(Decided(rows, options.activity[chosen], options.place[chosen]))
 
 
 def _pose(world: World, heading: Heading, rows: Rows) -> Choose:

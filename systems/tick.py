@@ -7,14 +7,14 @@ from townsfolk.components.tally import WAITED, Tally
 from townsfolk.ecs import Rows, World
 from townsfolk.ecs.schedule import System
 from townsfolk.systems import circumstances, terms
-from townsfolk.systems.activity import Effects, arrivals, endings, release
+from townsfolk.systems.activity import Begun, Done, Effects, arrivals, endings, release
 from townsfolk.systems.circumstances import Circumstances
-from townsfolk.systems.decision import Considerations, decision
+from townsfolk.systems.decision import Considerations, Decided, decision
 from townsfolk.systems.governance import governance
 from townsfolk.systems.inputs import Inbox, InputKinds, inputs
 from townsfolk.systems.knowledge import sightseeing
 from townsfolk.systems.memory import collect_phrases
-from townsfolk.systems.movement import movement, pathfinding
+from townsfolk.systems.movement import Walked, movement, pathfinding
 from townsfolk.systems.moves import Repertoire
 from townsfolk.systems.needs import Metabolism, needs, urges
 from townsfolk.systems.perception import Seen, perception
@@ -22,7 +22,7 @@ from townsfolk.systems.planning import planning
 from townsfolk.systems.reflection import reflection
 from townsfolk.systems.retrieval import Recalled, retrieval
 from townsfolk.systems.setup import Setup
-from townsfolk.systems.tendency import Consequence, tendency
+from townsfolk.systems.tendency import Consequence, Sampled, tendency
 
 
 def census(world: World) -> None:
@@ -53,8 +53,8 @@ def departure(world: World, rows: Rows) -> None:
     release(world, rows)
     world[Tally].seconds[WAITED] += (world.clock.seconds - world[Action].since[rows]).sum()
     # These hold rows, which are about to shift.
-    world.events.retract(Seen)
-    world.events.retract(Recalled)
+    for kind in (Seen, Recalled, Decided, Begun, Done, Walked, Sampled):
+        world.events.retract(kind)
 
 
 def daily_life(setup: Setup) -> None:

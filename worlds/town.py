@@ -128,7 +128,7 @@ def _add_people(
 
     def draw(purpose: str, spread: float | None = None) -> Array:
         uniform = Stream(stable_key(purpose), 0).uniform(everyone)
-        return uniform if spread is None else (spread * (2 * uniform - 1)).round(2)
+        return uniform if spread is None else spread * (2 * uniform - 1)
 
     district = household // plan.houses_per_district
     steps = np.array([-1, 1, -plan.across, plan.across])[(draw("direction") * 4).astype(int)]
@@ -143,11 +143,11 @@ def _add_people(
     columns = {
         "name": names,
         "home": plan.names("house", household),
-        "shift": draw("hours", SPREAD_OF_HOURS),
-        "mood": draw("mood", SPREAD_OF_MOOD),
+        "shift": _rounded(draw("hours", SPREAD_OF_HOURS)),
+        "mood": _rounded(draw("mood", SPREAD_OF_MOOD)),
         **{f"places.{kind}": plan.names(kind, district) for kind in HAUNTS},
-        **{f"traits.{need}": (1 + draw(need, SPREAD_OF_TRAITS)).round(2) for need in NEEDS},
-        **{f"goals.{goal}": (0.1 + draw(goal)).round(2) for goal in data["goals"]},
+        **{f"traits.{need}": _rounded(1 + draw(need, SPREAD_OF_TRAITS)) for need in NEEDS},
+        **{f"goals.{goal}": _rounded(0.1 + draw(goal)) for goal in data["goals"]},
     }
     for number, (name, (_, workplaces)) in enumerate(ROLES.items()):
         if len(own := np.flatnonzero(role == number)):
@@ -156,6 +156,13 @@ def _add_people(
                 choices = np.array([plan.names(kind, work_district[own]) for kind in workplaces])
                 table["places.work"] = choices[own % len(workplaces), np.arange(len(own))]
             builder.population(table, role=name)
+
+
+def _rounded(values: Array) -> Array:
+    """To two places, as shared objects: a scenario's lists then hold no float for each agent."""
+    distinct, which = np.unique(values.round(2), return_inverse=True)
+    shared: Array = distinct.astype(object)[which]
+    return shared
 
 
 def _names(household: Array, given: list[str], family: list[str]) -> Array:

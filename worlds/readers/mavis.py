@@ -11,13 +11,21 @@ from pydantic import BaseModel
 from townsfolk.components.settings import Personal
 from townsfolk.components.validation import validate
 from townsfolk.ecs import Problem, TownsfolkError
-from townsfolk.ecs.errors import unknown
 from townsfolk.worlds.files import read_document, refuse
 from townsfolk.worlds.origin import Origin
 from townsfolk.worlds.readers.lexicon import words
 from townsfolk.worlds.readers.mavis_agents import Resident, home_of, knowledge_of, read_agent
-from townsfolk.worlds.readers.mavis_files import SETTINGS, ConfigFile, GovernanceFile
+from townsfolk.worlds.readers.mavis_files import (
+    SETTINGS,
+    ConfigFile,
+    GovernanceFile,
+    RelationsFile,
+    StoryFile,
+    known_names,
+)
 from townsfolk.worlds.readers.mavis_overlay import Overlay
+from townsfolk.worlds.readers.mavis_relations import relations_from
+from townsfolk.worlds.readers.mavis_story import story_from
 from townsfolk.worlds.readers.mavis_town import Town, sector_of
 from townsfolk.worlds.readers.maze import Maze, read_maze
 from townsfolk.worlds.readers.persona_routine import routine_of
@@ -27,6 +35,7 @@ from townsfolk.worlds.schema import Scenario
 M = TypeVar("M", bound=BaseModel)
 MAZE, AGENTS, AGENT = "maze.json", "agents", "agent.json"
 CONFIG, GOVERNANCE, OVERLAY = "config.json", "governance.json", "townsfolk.toml"
+STORY, RELATIONS = "story.json", "relationships.json"
 
 
 def is_mavis(folder: str | Path) -> bool:
@@ -39,6 +48,8 @@ def read_mavis(folder: str | Path) -> Scenario:
     overlay = source.optional(OVERLAY, Overlay)
     settings = source.optional(CONFIG, ConfigFile).agent.settings(overlay.minutes_per_tick)
     governance = source.optional(GOVERNANCE, GovernanceFile)
+    story = source.optional(STORY, StoryFile, events=[])
+    relations = source.optional(RELATIONS, RelationsFile, relations=[])
     for name, key in SETTINGS.items():
         source.origin.fields[f"settings.{name}"] = (source.file(CONFIG), f"agent.{key}")
     with source.collecting():
@@ -48,7 +59,9 @@ def read_mavis(folder: str | Path) -> Scenario:
     residents = source.residents(overlay)
     source.raise_problems()
 
-    table = {"settings": settings, **_world(source, maze, residents, overlay)}
+    table = {"settings": settings, **_world(source, maze, residents, relations, overlay)}
+    people = [agent["name"] for agent in table["agents"]]
+    table["story"] = story_from(story, source.file(STORY), people, overlay.roles, source.origin)
     _govern(source, governance, table["agents"])
     overlay.apply(table, source.origin, source.file(OVERLAY))
     with source.collecting():
@@ -93,11 +106,11 @@ class _Folder:
         if self.problems:
             raise TownsfolkError(*self.problems)
 
-    def optional(self, name: str, model: type[M]) -> M:
+    def optional(self, name: str, model: type[M], **otherwise: Any) -> M:
         if (path := _entry(self.path, name)).exists():
             with self.collecting():
                 return validate(model, read_document(path), str(path))
-        return model()
+        return model(**otherwise)
 
     def residents(self, overlay: Overlay) -> list[Resident]:
         agents = _entry(self.path, AGENTS)
@@ -117,7 +130,11 @@ class _Folder:
 
 
 def _world(
-    source: _Folder, maze: Maze, residents: list[Resident], overlay: Overlay
+    source: _Folder,
+    maze: Maze,
+    residents: list[Resident],
+    relations: RelationsFile,
+    overlay: Overlay,
 ) -> dict[str, Any]:
     town = Town(maze.tiles.places, overlay.activities)
     origin, maze_file = source.origin, source.file(MAZE)
@@ -135,10 +152,14 @@ def _world(
     reader, agents, visited = PersonaReader(town), [], set()
     for resident in residents:
         spec = resident.spec
-        routine = routine_of(spec, bool(resident.file.duty), town, reader)
+        routine = routine_of(spec, bool(resident.file.duty.model_fields_set), town, reader)
         agents.append(spec.model_dump(exclude_unset=True) | {"routine": routine})
         places = {block.get("place", "home") for block in routine} - {"home"}
         visited |= {place for place in places if sector_of(place) != sector_of(spec.home or "")}
+
+    ties = relations_from(relations, source.file(RELATIONS), agents, town, origin)
+    homes = {r.spec.name: sector_of(r.spec.home or "") for r in residents}
+    visited |= {place for name, place in ties.visits if sector_of(place) != homes[name]}
 
     rules = town.rules(visited)
     origin.fields |= {"name": (maze_file, "world"), "map": (maze_file, "tiles")}
@@ -151,16 +172,15 @@ def _world(
         "places": rules,
         "activities": {name: spec.model_dump(exclude_unset=True) for name, spec in general.items()},
         "agents": agents,
+        "relationships": ties.relationships,
+        "processes": ties.processes,
     }
 
 
 def _govern(source: _Folder, governance: GovernanceFile, agents: list[dict[str, Any]]) -> None:
-    """Give agents their constraints. The file may also speak of agents who were left out."""
+    """Give agents their constraints."""
     rows, file = {agent["name"]: row for row, agent in enumerate(agents)}, source.file(GOVERNANCE)
     for name, weights in governance.roles.items():
-        if name in rows:
+        if known_names([name], rows, file, f"roles.{name}", source.origin):
             agents[rows[name]]["constraints"] = weights
             source.origin.fields[f"agents[{rows[name]}].constraints"] = (file, f"roles.{name}")
-        else:
-            stranger = unknown("agent", name, rows, f"roles.{name}")
-            source.origin.warnings.append(replace(stranger, file=file, warning=True))

@@ -9,7 +9,7 @@ from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.ecs.errors import suggest
 from townsfolk.worlds.files import read_document
 from townsfolk.worlds.origin import Origin
-from townsfolk.worlds.readers.mavis_files import PERSONA, SETTINGS, AgentFile, given
+from townsfolk.worlds.readers.mavis_files import DUTY, PERSONA, SETTINGS, AgentFile, given
 from townsfolk.worlds.readers.mavis_town import Town
 from townsfolk.worlds.readers.tile_map import address_of
 from townsfolk.worlds.schema import AgentSpec
@@ -35,6 +35,7 @@ def read_agent(path: Path, minutes_per_tick: float) -> Resident:
         "role_type": "role_type",
         "goals": "goals" if file.initial_tendency is None else "initial_tendency",
         **{f"persona.{name}": source for name, source in PERSONA.items()},
+        **{f"duty.{name}": source for name, source in DUTY.items()},
         **{f"settings.{name}": source for name, source in SETTINGS.items()},
     }
     fields = {name: (str(path), source) for name, source in sources.items()}
@@ -48,6 +49,8 @@ def read_agent(path: Path, minutes_per_tick: float) -> Resident:
         "persona": given(file, PERSONA),
         "settings": file.settings(minutes_per_tick),
     }
+    if duty := given(file, DUTY):
+        table["duty"] = duty
     try:
         return Resident(path, file, validate(AgentSpec, table), fields)
     except TownsfolkError as error:

@@ -1,12 +1,18 @@
 """The keys that are read from the files of a MAVIS world, and where each goes in a scenario."""
 
+from collections.abc import Collection
+from dataclasses import replace
 from functools import reduce
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
+from townsfolk.ecs.errors import unknown
+from townsfolk.worlds.names import ALL
+from townsfolk.worlds.origin import Origin
 from townsfolk.worlds.readers.foreign import Foreign
-from townsfolk.worlds.values import GoalWeights
+from townsfolk.worlds.readers.lexicon import units, words
+from townsfolk.worlds.values import GoalWeights, Names, one_or_many
 
 SETTINGS = {
     "radius": "percept.vision_r",
@@ -27,6 +33,13 @@ PERSONA = {
     "directive": "role_directive",
     "idle_text": "idle_text",
 }
+DUTY = {
+    "position": "duty.position",
+    "organisation": "organization",
+    "responsibilities": "duty.responsibility",
+    "authority": "duty.authority",
+    "rules": "duty.rules",
+}
 
 
 def _joined(text: Any) -> Any:
@@ -46,6 +59,22 @@ def _arenas(arenas: Any) -> Any:
     return dict.fromkeys(arenas) if is_names else arenas
 
 
+def _position(duty: Any) -> Any:
+    return {"position": duty} if isinstance(duty, str) else duty
+
+
+def _frequency(word: Any) -> Any:
+    if not isinstance(word, str):
+        return word
+    word, levels = "".join(units(word)).strip(".。"), words().frequencies
+    return next((level for level, each in levels.items() if word in each), word or None)
+
+
+def _plain_keys(table: Any) -> Any:
+    return {k.strip().lower(): v for k, v in table.items()} if isinstance(table, dict) else table
+
+
+Lines = Annotated[list[str], BeforeValidator(one_or_many)]
 Prose = Annotated[str, BeforeValidator(_joined)]
 Arenas = Annotated[
     dict[str, Annotated[list[str], BeforeValidator(_keys)]], BeforeValidator(_arenas)
@@ -56,6 +85,15 @@ def given(model: Foreign, paths: dict[str, str]) -> dict[str, Any]:
     """The values at some dotted paths, under new names."""
     values = {name: reduce(getattr, path.split("."), model) for name, path in paths.items()}
     return {name: value for name, value in values.items() if value is not None}
+
+
+def known_names(
+    names: list[str], known: Collection[str], file: str, field: str, origin: Origin
+) -> list[str]:
+    """A file may speak of agents who were left out of the folder. Each is a warning."""
+    strangers = (unknown("agent", name, known, field) for name in names if name not in known)
+    origin.warnings += [replace(stranger, file=file, warning=True) for stranger in strangers]
+    return [name for name in names if name in known]
 
 
 class _Percept(Foreign):
@@ -96,6 +134,49 @@ class GovernanceFile(Foreign):
     roles: dict[str, GoalWeights] = {}
 
 
+class StoryEntry(Foreign):
+    """`expected` is a note for the analyst, so it is not read."""
+
+    id: str
+    content: Prose
+    time: Any = None
+    event_type: str | None = None
+    targets: Names = [ALL]
+    importance: Any = None
+    condition: Annotated[dict[str, Any], BeforeValidator(_plain_keys)] = {}
+
+    @model_validator(mode="after")
+    def _happens(self) -> Self:
+        if self.time is None and not self.condition:
+            raise ValueError("give a `time` or a `condition`")
+        return self
+
+
+class StoryFile(Foreign):
+    events: list[StoryEntry]
+
+
+class Relation(Foreign):
+    agents: tuple[str, str]
+    type: Prose = ""
+    direction: Prose = ""
+    trigger: Prose = ""
+    frequency: Annotated[Literal["high", "medium", "low"] | None, BeforeValidator(_frequency)] = (
+        None
+    )
+
+
+class RelationsFile(Foreign):
+    relations: list[Relation]
+
+
+class _Duty(Foreign):
+    position: str | None = None
+    responsibility: Lines | None = None
+    authority: Lines | None = None
+    rules: Lines | None = None
+
+
 class _Scratch(Foreign):
     age: str | None = None
     innate: Prose | None = None
@@ -125,4 +206,5 @@ class AgentFile(Tuning):
     role_directive: Prose | None = None
     no_sleep: bool = False
     idle_text: str | None = None
-    duty: Any = None
+    organization: str | None = None
+    duty: Annotated[_Duty, BeforeValidator(_position)] = Field(default_factory=_Duty)

@@ -9,9 +9,21 @@ from townsfolk.ecs import Clock, Problem
 from townsfolk.ecs.errors import unknown
 from townsfolk.worlds import limits
 from townsfolk.worlds.origin import Origin
-from townsfolk.worlds.schema import ActivitySpec, AgentSpec, PlaceSpec, RoleSpec
+from townsfolk.worlds.schema import ActivitySpec, AgentSpec, Feature, PlaceSpec, RoleSpec
+from townsfolk.worlds.society_schema import (
+    AttemptSpec,
+    AttitudeSpec,
+    CauseSpec,
+    NetworkSpec,
+    RelationshipSpec,
+    StorySpec,
+)
 from townsfolk.worlds.times import Moment
 from townsfolk.worlds.values import Name, Text
+from townsfolk.worlds.work_schema import InterventionSpec, ProcessSpec
+
+#: Lists whose entries come after the imported ones.
+EXTENDED = ("places", "relationships", "story")
 
 
 class Overlay(Strict):
@@ -25,6 +37,15 @@ class Overlay(Strict):
     places: list[PlaceSpec] = []
     activities: dict[Name, ActivitySpec] = {}
     roles: dict[Name, RoleSpec] = {}
+    attitudes: list[AttitudeSpec] = []
+    relationships: list[RelationshipSpec] = []
+    networks: list[NetworkSpec] = []
+    story: list[StorySpec] = []
+    attempts: dict[Name, AttemptSpec] = {}
+    causes: dict[Name, CauseSpec] = {}
+    processes: dict[Name, ProcessSpec] = {}
+    interventions: list[InterventionSpec] = []
+    without: list[Feature] = []
     #: Changes to the imported agents, by name.
     agents: list[AgentSpec] = []
 
@@ -38,10 +59,11 @@ class Overlay(Strict):
     def apply(self, table: dict[str, Any], origin: Origin, file: str) -> None:
         """Lay it over an imported scenario, and note which fields are now its own."""
         changes = self.model_dump(exclude_unset=True)
-        for index, place in enumerate(changes.pop("places", [])):
-            origin.fields[f"places[{len(table['places'])}]"] = (file, f"places[{index}]")
-            _claim(origin, f"places[{len(table['places'])}]", place, file, f"places[{index}]")
-            table["places"].append(place)
+        for key in EXTENDED:
+            for index, entry in enumerate(changes.pop(key, [])):
+                origin.fields[field := f"{key}[{len(table[key])}]"] = (file, f"{key}[{index}]")
+                _claim(origin, field, entry, file, f"{key}[{index}]")
+                table[key].append(entry)
         rows = {agent["name"]: row for row, agent in enumerate(table["agents"])}
         for index, change in enumerate(changes.pop("agents", [])):
             row = rows[change.pop("name")]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from townsfolk.worlds.readers.lexicon import Deed, Period, words
-from townsfolk.worlds.readers.mavis_town import arena_of, sector_of, within
+from townsfolk.worlds.readers.mavis_town import Town, arena_of, sector_of, within
 from townsfolk.worlds.readers.persona_text import DAY, HALF_DAY, Clause
 from townsfolk.worlds.readers.tile_map import LEVELS
 
@@ -34,6 +34,11 @@ class Outline:
     habits: dict[str, float] = field(default_factory=dict)
     meal_places: dict[str, str] = field(default_factory=dict)
     stints: list[Stint] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, home: str | None, knows: list[str], town: Town) -> "Outline":
+        known = {":".join(a.split(":")[:depth]) for a in knows for depth in (1, 2, 3)}
+        return cls(town.find((home or "").split(":")) or "", known)
 
     def place(self, mentions: list[list[str]], context: str | None = None) -> str | None:
         """The place that some names mean together: "the library at the college" is the library."""

@@ -42,9 +42,7 @@ class Span:
 
 def routine_of(agent: AgentSpec, employed: bool, town: Town, reader: PersonaReader) -> list[Any]:
     """The blocks of an agent's routine, as a scenario file would give them."""
-    home = town.find((agent.home or "").split(":")) or ""
-    known = {":".join(a.split(":")[:depth]) for a in agent.knows for depth in (1, 2, 3)}
-    outline = Outline(home, known)
+    outline = Outline.of(agent.home, agent.knows, town)
     lifestyle = reader.clauses(agent.persona.lifestyle)
     plan = reader.clauses(agent.persona.daily_plan)
     for clause in [*lifestyle, *plan]:
@@ -205,24 +203,24 @@ class _Day:
         asleep = self.bed + WINDING_DOWN * (self.wake + DAY - self.bed > LONG_NIGHT)
         yield _block(Span(asleep, self.wake, "sleep", "home" if self.outline.home else None))
         if "wash" in self.town.offered:
-            yield {"at": _clock(self.wake + WASH_AFTER), "activity": "wash"}
+            yield {"at": clock_time(self.wake + WASH_AFTER), "activity": "wash"}
         spans = self.spans
         for meal, hour in sorted(self.meals.items(), key=lambda item: item[1]):
             place = self.outline.meal_places.get(meal)
             where = {"place": place} if place and "eat" in self.town.offers[place] else {}
             if "eat" in self.town.offered:
-                yield {"at": _clock(hour), "activity": "eat", **where}
+                yield {"at": clock_time(hour), "activity": "eat", **where}
             before = [replace(span, ends=min(span.ends, hour)) for span in spans]
             after = [replace(span, begins=max(span.begins, hour + MEAL)) for span in spans]
             spans = [span for span in before + after if span.ends - span.begins >= SHORTEST]
         yield from map(_block, sorted(spans, key=lambda span: span.begins))
 
 
-def _clock(hour: float) -> time:
+def clock_time(hour: float) -> time:
     return time(*divmod(round(hour * 60) % (DAY * 60), 60))
 
 
 def _block(span: Span) -> dict[str, Any]:
     block = {"activity": span.activity, "place": span.place}
     given = {key: value for key, value in block.items() if value}
-    return {"at": _clock(span.begins), "until": _clock(span.ends), **given}
+    return {"at": clock_time(span.begins), "until": clock_time(span.ends), **given}

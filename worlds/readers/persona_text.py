@@ -1,6 +1,7 @@
 """A persona's text as clauses: the times, places and doings that each one names."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -45,9 +46,9 @@ class Clause:
 
 
 class PersonaReader:
-    """Reads text about the people of one town."""
+    """Reads text about the people of one town. Given their names, it takes none for a word."""
 
-    def __init__(self, town: Town) -> None:
+    def __init__(self, town: Town, names: Iterable[str] = ()) -> None:
         table = words()
         places = [(" ".join(name), Token("place", at)) for name, at in town.named.items()]
         self._plans = Lexicon(
@@ -59,7 +60,8 @@ class PersonaReader:
                 *((w, Token("period", period)) for period in table.periods for w in period.words),
                 *((w, Token("habit", name)) for name, h in table.habits.items() for w in h.words),
                 *((w, Token("deed", deed)) for deed in table.deeds for w in deed.words),
-                *((w, Token("other")) for w in table.unrelated["words"]),
+                *((w, Token("weekday", day)) for day, each in table.weekdays.items() for w in each),
+                *((w, Token("other")) for w in (*table.unrelated["words"], *names)),
             ]
         )
         callings = ((w, Token("calling", c)) for c, each in table.callings.items() for w in each)
@@ -70,6 +72,10 @@ class PersonaReader:
         tokens = [token for _, token in self._backgrounds.read(background) if token]
         trade = next((token.value for token in tokens if token.kind == "calling"), None)
         return trade, [token.value for token in tokens if token.kind == "place"]
+
+    def weekdays(self, text: str) -> list[str]:
+        tokens = (token for _, token in self._plans.read(text) if token)
+        return [token.value for token in tokens if token.kind == "weekday"]
 
     def clauses(self, text: str) -> list[Clause]:
         runs: list[list[Token]] = [[]]

@@ -32,7 +32,25 @@ def test_the_investment_staff_work_in_the_rooms_that_their_text_names(corpus):
                 hours[place.split(":")[2]] += spent
         assert min(hours.values()) > 2, name
         assert sum(hours.values()) > 5.5, name
-    assert records["AI投顾助手"].hours["sleep"] == 0
+    assert records["AI投顾助手"].hours["idle"] > 23
+
+
+def test_the_investment_story_is_told_and_its_arrangement_kept(corpus):
+    sim = tf.Simulation(tf.load(corpus / "investment"), seed=0)
+    consulted, assistant = [], set()
+    for _ in range(sim.ticks_in(days=5)):
+        sim.step()
+        assistant.add(sim.agent("AI投顾助手").place.split(":")[1])
+        for talk in sim.events(tf.events.ConversationStarted):
+            if talk.topic and talk.agents == ["老周", "沈砚之"]:
+                rooms = {sim.agent(name).place.split(":")[2] for name in talk.agents}
+                consulted.append((talk.time.hour, talk.time.minute < 20, rooms))
+    assert consulted.count((15, True, {"会议室"})) >= 4
+    assert assistant == {"投资咨询中心"}
+    told = {
+        id_: {t.agent for t in sim.news(id_).tellings if not t.teller} for id_ in ("s-001", "s-002")
+    }
+    assert told == {"s-001": {agent.name for agent in sim.agents}, "s-002": {"老周", "沈砚之"}}
 
 
 def test_check_names_the_needs_that_investment_lacks(corpus):

@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from townsfolk.components.activities import Action
 from townsfolk.components.agents import Agent, Position
 from townsfolk.components.attempts import DIE, AttemptKind, Chancer, Outcome
-from townsfolk.components.memory import MemoryKind
+from townsfolk.components.memory import MemoryKind, Senses
 from townsfolk.components.phrases import Phrases
 from townsfolk.components.settings import Settings
+from townsfolk.components.space import Grid
 from townsfolk.components.tally import Tally
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import NONE, Array, Bool, Int32, Int64, Rows, World
@@ -17,8 +19,9 @@ from townsfolk.ecs.arrays import where
 from townsfolk.systems.knowledge import learn_places
 from townsfolk.systems.memory import remember
 from townsfolk.systems.needs import move_mood, move_needs
+from townsfolk.systems.neighbours import Points, nearest, points
 from townsfolk.systems.news import learn, news_travels, publish
-from townsfolk.systems.perception import onlookers
+from townsfolk.systems.perception import Seen, onlookers
 from townsfolk.systems.planning import add_to_plans
 from townsfolk.systems.relationships import move_feelings
 
@@ -82,7 +85,7 @@ def roll(
     chancer.attempts_made[actors] += 1
     modifier = _modifier(world, actors, helpers)
     success = rolls + modifier >= kind.difficulty
-    which, others = onlookers(world, actors)
+    which, others = _in_sight(world, actors)
     involved = np.isin(which << 32 | others, helpers.attempt << 32 | helpers.agent) | (
         others == targets[which]
     )
@@ -105,6 +108,25 @@ def roll(
 def departures(world: World) -> None:
     if (chancer := world[Chancer]).leaving.any():
         world.commands.despawn(chancer.entities[chancer.leaving])
+
+
+def _in_sight(world: World, actors: Rows) -> tuple[Rows, Rows]:
+    """Like `onlookers`, also for an attempt that comes before anybody has looked about this tick."""
+    if world.events.latest(Seen):
+        return onlookers(world, actors)
+    senses, here = world[Senses], points(world[Position])
+    seen = nearest(
+        Points._make([column[actors] for column in here]),
+        senses.radius[actors],
+        senses.bandwidth[actors] + 1,
+        here,
+        world[Grid].blocked,
+        False,
+    )
+    which, rank = np.nonzero(np.arange(seen.target.shape[1]) < seen.size[:, None])
+    others = seen.target[which, rank].astype(np.int64)
+    watching = (others != actors[which]) & ~world[Action].asleep[others]
+    return which[watching], others[watching]
 
 
 def _modifier(world: World, actors: Rows, helpers: Party) -> Int64:

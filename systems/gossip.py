@@ -3,6 +3,7 @@
 import numpy as np
 
 from townsfolk.components.agents import Agent, Position
+from townsfolk.components.conversation import Talker
 from townsfolk.components.memory import FULL_VALENCE, MOST_IMPORTANT, Memories, MemoryKind
 from townsfolk.components.phrases import Phrases
 from townsfolk.components.places import Atlas, Places, holds
@@ -39,7 +40,10 @@ def _offer(world: World, floor: Floor) -> Offer:
         floor.luck,
         world.clock.seconds,
     )
-    urge = open_if(slot != NONE, 0.6 * interest - 0.1)
+    # Nobody in a group is talked about to their face.
+    talked_of, talks = world.find(Agent, memories.subject[slot]), world[Talker].conversation
+    present = (voice != OWN) & (talked_of != NONE) & (talks[talked_of] == talks[floor.speaker])
+    urge = open_if((slot != NONE) & ~present, 0.6 * interest - 0.1)
     # The matter holds the memory's serial and the voice, since its slot may be reused.
     matter = memories.serial[slot] * len(VOICES) + voice
     return Offer(

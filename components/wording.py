@@ -100,6 +100,9 @@ class Wording(Strict):
     do_well: Annotated[str, template_over("topic")]
     allied: TopicTemplate
     allied_in_secret: TopicTemplate
+    #: As the founder tells it, which for a secret is once it is out.
+    we_allied: TopicTemplate
+    we_allied_in_secret: TopicTemplate
     betrayal: TopicTemplate
     betrayed: TopicTemplate
     approval: TopicTemplate

@@ -159,10 +159,12 @@ def _strike_off(world: World, agents: Rows, alliances: Array) -> None:
 def _found(world: World, founders: Rows, partners: Rows, number: int) -> None:
     cause, wording, phrases = world[Causes][number], world[Glossary].wording, world[Phrases]
     entities, now, secret = world[Agent].entities, world.clock.seconds, cause.kind == "secret"
+    own_words = wording.we_allied_in_secret if secret else wording.we_allied
     news = publish(
         world,
         len(founders),
         phrase=_announcement(world, number),
+        own_words=phrases.template(fill(own_words, topic=cause.purpose)),
         subject=entities[founders],
         object=entities[partners],
         gist=phrases.template(wording.somebody_else),

@@ -20,6 +20,8 @@ from townsfolk.systems.planning import add_to_plans, cancel_appointments
 
 #: Being sent for comes before other work, even work that is valued and due.
 SUMMONS_WEIGHT = 2.0
+#: However long a tick is, a holder waits this many for the other to decide, come and be seen.
+LEAST_TICKS_WAITED = 4
 
 
 def handovers(world: World) -> None:
@@ -58,6 +60,9 @@ def _send_for_recipients(world: World, step: Step, held: Rows) -> None:
     recipients, first = np.unique(nearest, return_index=True)
     items.recipient[held[first]] = entities[recipients]
     area, now = world[Atlas].places.area[action.place[holders[first]]], world.clock.seconds
+    action.length[holders[first]] = np.maximum(
+        action.length[holders[first]], LEAST_TICKS_WAITED * world.clock.seconds_per_tick
+    )
     learn_places(world, recipients, area)
     add_to_plans(
         world,

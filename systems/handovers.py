@@ -12,6 +12,7 @@ from townsfolk.components.settings import Settings
 from townsfolk.components.work import Processes, Step, WorkItem
 from townsfolk.ecs import NONE, Rows, World
 from townsfolk.ecs.arrays import where
+from townsfolk.systems.activity import stop
 from townsfolk.systems.claiming import among
 from townsfolk.systems.knowledge import learn_places
 from townsfolk.systems.meeting import free_to_talk, open_conversations
@@ -72,6 +73,7 @@ def _send_for_recipients(world: World, step: Step, held: Rows) -> None:
         weight=SUMMONS_WEIGHT,
         place=area,
     )
+    stop(world, recipients[action.stage[recipients] == Stage.WALKING])
 
 
 def _meet(world: World, step: Step, held: Rows) -> None:

@@ -50,11 +50,11 @@ def _send_for_recipients(world: World, step: Step, held: Rows) -> None:
         world[Agent].entities,
     )
     holders, staff = world.rows(Agent, items.holder[held]), where(~action.asleep)
-    staff = staff[
-        among(world, step.to, staff)
-        & ~np.isin(entities[staff], np.append(items.recipient, items.holder[held]))
-    ]
-    if not len(staff):
+    staff = staff[among(world, step.to, staff) & ~np.isin(entities[staff], items.recipient)]
+    # If all who could take an item are bringing one, they would wait for each other.
+    if np.isin(staff, holders).all():
+        held, holders = held[:1], holders[:1]
+    if not len(staff := staff[~np.isin(staff, holders)]):
         return
     tiles = np.column_stack((position.x, position.y))
     nearest = staff[KDTree(tiles[staff]).query(tiles[holders], p=1)[1]]

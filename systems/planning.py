@@ -71,7 +71,9 @@ def cancel_appointments(world: World, rows: Rows, place: Array, when: float) -> 
         & (plan.begins[slots] <= when)
     ]
     plan.ends[slots] = np.minimum(plan.ends[slots], when)
-    staying = rows[(action.stage[rows] == Stage.DOING) & (action.activity[rows] == IDLE)]
+    idle = rows[action.activity[rows] == IDLE]
+    action.latest[idle] = np.minimum(action.latest[idle], when)
+    staying = idle[action.stage[idle] == Stage.DOING]
     action.until[staying] = np.minimum(
         action.until[staying], np.maximum(action.since[staying], when)
     )

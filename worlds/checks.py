@@ -18,6 +18,7 @@ from townsfolk.worlds.names import BUILT_IN_CONDITIONS
 from townsfolk.worlds.prepare import Prepared, prepare
 from townsfolk.worlds.report import MOST_PER_COLUMN, Report
 from townsfolk.worlds.schema import Scenario
+from townsfolk.worlds.work_checks import steps_shut_away
 
 
 def check_scenario(scenario: Scenario) -> list[Problem]:
@@ -30,6 +31,7 @@ def check_scenario(scenario: Scenario) -> list[Problem]:
         _places_out_of_reach(prepared, report)
         _needs_held_steady(prepared, report)
         _goals_unserved(prepared, report)
+        steps_shut_away(prepared, report)
         served = _Served(prepared)
         for cohort in prepared.cohorts:
             _homes_out_of_reach(prepared, cohort, report)

@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
-LAYERS := ecs components minds systems worlds cli
+LAYERS := ecs components minds systems worlds records lab cli
 
 .PHONY: demo test test-slow lint types bench studies lock
 
@@ -32,7 +32,7 @@ studies: $(READY)
 
 lock: $(READY)
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
-		--group dev --group bench pyproject.toml -o requirements.lock
+		--extra lab --group dev --group bench pyproject.toml -o requirements.lock
 
 $(READY): pyproject.toml requirements.lock
 	$(PYTHON) -m venv .venv

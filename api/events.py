@@ -8,13 +8,16 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+import numpy as np
+
 from townsfolk.components.agents import Agent, Position
 from townsfolk.components.alliances import Causes
 from townsfolk.components.conversation import Ending
 from townsfolk.components.news import News, Story
 from townsfolk.components.wording import Glossary
 from townsfolk.components.work import Processes
-from townsfolk.ecs import NONE, World
+from townsfolk.ecs import NONE, Array, Bool, Int32, Rows, World
+from townsfolk.ecs.arrays import count_each, positions, where
 from townsfolk.systems import (
     activity,
     alliances,
@@ -147,10 +150,25 @@ class WorkMoved(Event):
 class _Reader:
     """One method for each kind of batch."""
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, only: Int32 | None) -> None:
+        self.only = only
         self.world, self.words, self.at = world, world[Glossary], world.clock.at
         self.time = self.at(world.clock.seconds - world.clock.seconds_per_tick)
         self.updated: set[int] = set()
+
+    def wanted(self, entities: Array) -> Bool:
+        return (
+            np.ones(len(entities), bool)
+            if self.only is None
+            else positions(self.only, entities) != NONE
+        )
+
+    def involving(self, *columns: Array) -> Rows:
+        """The positions in a batch at which any of some columns has an agent who is wanted."""
+        return where(np.logical_or.reduce([self.wanted(entities) for entities in columns]))
+
+    def groups(self, first: Array, agents: Array) -> Rows:
+        return where(count_each(self.wanted(agents), first[1:] - first[:-1]))
 
     def name(self, entity: int) -> str | None:
         return None if entity == NONE else self.words.name(entity)
@@ -160,7 +178,8 @@ class _Reader:
 
     def spoke(self, batch: conversation.Spoke) -> Iterator[Event]:
         said, moves = batch.said, self.world[Repertoire].moves
-        for i, talk in enumerate(batch.conversation.tolist()):
+        for i in self.involving(said.speaker, said.listener):
+            talk = int(batch.conversation[i])
             speaker, listener = self.names((said.speaker[i], said.listener[i]))
             yield Speech(
                 self.at(batch.time[i]),
@@ -173,7 +192,8 @@ class _Reader:
 
     def rolled(self, batch: dice.Rolled) -> Iterator[Event]:
         kind = batch.kind
-        for i, success in enumerate(batch.success.tolist()):
+        for i in self.involving(batch.actor, batch.target):
+            success = bool(batch.success[i])
             outcome, actor, target = (
                 kind.success if success else kind.failure,
                 batch.actor[i],
@@ -195,7 +215,7 @@ class _Reader:
 
     def walked(self, batch: movement.Walked) -> Iterator[Event]:
         position = self.world[Position]
-        for row in batch.agent:
+        for row in batch.agent[self.wanted(position.entities[batch.agent])]:
             yield Move(
                 self.time,
                 self.words.name(position.entities[row]),
@@ -203,7 +223,8 @@ class _Reader:
             )
 
     def changed(self, batch: decision.Decided | activity.Begun) -> Iterator[Event]:
-        for entity in self.world[Agent].entities[batch.agent].tolist():
+        entities = self.world[Agent].entities[batch.agent]
+        for entity in entities[self.wanted(entities)].tolist():
             if entity not in self.updated:
                 self.updated.add(entity)
                 agent = AgentView(self.world, entity)
@@ -217,7 +238,8 @@ class _Reader:
                 )
 
     def opened(self, batch: meeting.Opened) -> Iterator[Event]:
-        for i, talk in enumerate(batch.conversation.tolist()):
+        for i in self.groups(batch.first, batch.agent):
+            talk = int(batch.conversation[i])
             topic = (
                 None
                 if batch.agenda[i] == NONE
@@ -228,7 +250,8 @@ class _Reader:
             )
 
     def parted(self, batch: parting.Parted) -> Iterator[Event]:
-        for i, talk in enumerate(batch.conversation.tolist()):
+        for i in self.groups(batch.first, batch.agent):
+            talk = int(batch.conversation[i])
             agents = self.names(batch.agent[batch.first[i] : batch.first[i + 1]])
             yield ConversationEnded(
                 self.at(batch.time[i]), talk, agents, Ending(batch.ending[i]).name.lower()
@@ -244,8 +267,9 @@ class _Reader:
             self.world[News],
             {entity: id_ for id_, entity in self.world[Story].fired.items()},
         )
+        own = self.involving(batch.agent, batch.teller)
         for agent, item, teller in zip(
-            batch.agent, self.world.find(News, batch.news), batch.teller, strict=True
+            batch.agent[own], self.world.find(News, batch.news[own]), batch.teller[own], strict=True
         ):
             if item != NONE:
                 text = self.words.sentence(
@@ -263,8 +287,9 @@ class _Reader:
                 )
 
     def allied(self, batch: alliances.AllianceChanged) -> Iterator[Event]:
+        own = self.involving(batch.agent)
         for alliance, cause, agent in zip(
-            batch.alliance.tolist(), batch.cause.tolist(), batch.agent, strict=True
+            batch.alliance[own].tolist(), batch.cause[own].tolist(), batch.agent[own], strict=True
         ):
             yield AllianceChanged(
                 self.time,
@@ -276,8 +301,9 @@ class _Reader:
 
     def worked(self, batch: work.WorkMoved) -> Iterator[Event]:
         processes = self.world[Processes]
+        own = self.involving(batch.agent)
         for serial, number, agent in zip(
-            batch.serial.tolist(), batch.step.tolist(), batch.agent, strict=True
+            batch.serial[own].tolist(), batch.step[own].tolist(), batch.agent[own], strict=True
         ):
             step = processes.steps[number]
             yield WorkMoved(
@@ -305,9 +331,17 @@ _READERS: dict[type, tuple[type[Event], Callable[[_Reader, Any], Iterator[Event]
 }
 
 
-def read_events(world: World, kinds: tuple[type[Event], ...]) -> list[Event]:
-    reader, events = _Reader(world), list[Event]()
+def read_events(
+    world: World, kinds: tuple[type[Event], ...], only: Int32 | None = None
+) -> list[Event]:
+    """With `only`, in rising order, just the story and what involves those agents."""
+    reader, events = _Reader(world, only), list[Event]()
     for batch in world.events:
         if type(batch) in _READERS and issubclass(_READERS[type(batch)][0], kinds or Event):
             events += _READERS[type(batch)][1](reader, batch)
     return events
+
+
+KINDS = {kind.__name__: kind for kind, _ in _READERS.values()}
+#: The batches that the events are made from.
+BATCHES = tuple(_READERS)

@@ -14,6 +14,7 @@ from townsfolk.naming import Several, entity_of, resolving
 from townsfolk.systems.governance import intervene, undo
 from townsfolk.systems.inputs import Input
 from townsfolk.systems.tendency import Sampled
+from townsfolk.turn import Watcher
 from townsfolk.views import AgentView
 from townsfolk.worlds.values import Text
 from townsfolk.worlds.work_schema import Directive
@@ -78,7 +79,7 @@ class Intervention:
     undoes: int | None
 
 
-def audit_log(world: World) -> list[Intervention]:
+def audit_log(world: World, since: int = 0) -> list[Intervention]:
     def own(weights: dict[str, list[float]], index: int) -> dict[str, float]:
         return {goal: column[index] for goal, column in weights.items() if column[index]}
 
@@ -94,7 +95,7 @@ def audit_log(world: World) -> list[Intervention]:
             entry.revoked,
             entry.undoes,
         )
-        for id_, entry in enumerate(world[Governance].audit)
+        for id_, entry in enumerate(world[Governance].audit[since:], since)
         for index, agent in enumerate(entry.agents)
     ]
 
@@ -112,28 +113,28 @@ class Sample:
     samples: int
 
 
-class Curves(list[Sample]):
+class Curves(list[Sample], Watcher):
     """The samples of some agents, or of all, which grow as the simulation runs."""
 
-    def __init__(self, entities: set[int] | None) -> None:
-        self._entities = entities
+    def __init__(self, world: World, entities: set[int] | None) -> None:
+        self._world, self._entities = world, entities
 
-    def note(self, world: World) -> None:
-        for sampled in world.events[Sampled]:
-            for entity in world[Agent].entities[sampled.agent].tolist():
-                if self._entities is None or entity in self._entities:
-                    agent = AgentView(world, entity)
-                    self.append(
-                        Sample(
-                            world.clock.now,
-                            agent.name,
-                            agent.activity,
-                            agent.alignment,
-                            agent.tendency,
-                            agent.alpha,
-                            agent.samples,
-                        )
-                    )
+    def after_tick(self) -> None:
+        self.extend(samples_taken(self._world, self._entities))
+
+
+def samples_taken(world: World, only: set[int] | None) -> list[Sample]:
+    """Those of the last tick."""
+    entities = [
+        e
+        for sampled in world.events[Sampled]
+        for e in world[Agent].entities[sampled.agent].tolist()
+    ]
+    agents = [AgentView(world, entity) for entity in entities if only is None or entity in only]
+    return [
+        Sample(world.clock.now, a.name, a.activity, a.alignment, a.tendency, a.alpha, a.samples)
+        for a in agents
+    ]
 
 
 BUILT_IN: tuple[type[Input], ...] = (Intervene, Undo)

@@ -27,6 +27,7 @@ from townsfolk.ecs import (
     World,
     column,
 )
+from townsfolk.explaining import Explanation
 from townsfolk.governance import Intervene, Undo
 from townsfolk.memories import Memory
 from townsfolk.minds import (
@@ -45,6 +46,9 @@ from townsfolk.minds import (
 )
 from townsfolk.news import AddStory, Announce
 from townsfolk.paths import path_lengths
+from townsfolk.recording import Recording
+from townsfolk.records.errors import StorageError
+from townsfolk.runs import Replay, Run
 from townsfolk.simulation import Simulation
 from townsfolk.society import Attempt
 from townsfolk.systems.activity import Begun, Done
@@ -52,6 +56,7 @@ from townsfolk.systems.decision import Decided
 from townsfolk.systems.inputs import Input
 from townsfolk.systems.moves import Floor, Made, Move, Offer
 from townsfolk.systems.setup import Setup
+from townsfolk.tuning import SetSettings
 from townsfolk.views import AgentView
 from townsfolk.worlds.builder import WorldBuilder
 from townsfolk.worlds.loading import check, load
@@ -79,6 +84,7 @@ __all__ = [
     "Decided",
     "Direct",
     "Done",
+    "Explanation",
     "Float32",
     "Float64",
     "Floor",
@@ -102,10 +108,14 @@ __all__ = [
     "Position",
     "Problem",
     "Question",
+    "Recording",
     "Reflect",
     "RemoveAgent",
+    "Replay",
+    "Run",
     "Scenario",
     "SetMind",
+    "SetSettings",
     "SetTickLength",
     "SetTiles",
     "Setup",
@@ -116,6 +126,7 @@ __all__ = [
     "StartConversation",
     "State",
     "StopConversations",
+    "StorageError",
     "Tell",
     "Tendency",
     "TownsfolkError",

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
-from typing import Any, SupportsIndex
+from pathlib import Path
+from typing import Any, SupportsIndex, Unpack
 
-from townsfolk import changes, conversations, governance, news, society
+from townsfolk import changes, conversations, governance, news, society, tuning
 from townsfolk.components.activities import Action, Catalogue, Occupancy
 from townsfolk.components.agents import Agent
 from townsfolk.components.space import Grid
@@ -23,10 +24,14 @@ from townsfolk.ecs import (
     snapshot,
 )
 from townsfolk.ecs.clock import DAY, HOUR, MINUTE
+from townsfolk.ecs.world import Origin
 from townsfolk.events import Event, read_events
 from townsfolk.minds import Embedder, LexicalEmbedder, Mind
 from townsfolk.minds.embedding import PhraseVectors
 from townsfolk.naming import entity_of
+from townsfolk.parts import Parts
+from townsfolk.recording import Recording, RecordingOptions, start_recording
+from townsfolk.records.checkpoints import pack, unpack
 from townsfolk.summary import summarise
 from townsfolk.systems.asking import Minds
 from townsfolk.systems.circumstances import Circumstances
@@ -35,7 +40,7 @@ from townsfolk.systems.inputs import Input, Logged, submit
 from townsfolk.systems.setup import Extension, Setup
 from townsfolk.systems.tendency import Alignment, Feedback, Scorer, declared_or_cosine
 from townsfolk.systems.tick import TICK, daily_life
-from townsfolk.turn import Turn
+from townsfolk.turn import Turn, Watcher
 from townsfolk.views import Agents, AgentView
 from townsfolk.work import Work
 from townsfolk.worlds.founding import found
@@ -66,8 +71,16 @@ class Simulation:
             raise TownsfolkError(
                 f"give a scenario, not a {type(scenario).__name__}: use townsfolk.load"
             )
+        #: The caller's own code, which a fork shares and a recording names.
+        self.parts = Parts(
+            extensions=list(extensions),
+            minds=dict(minds or {}),
+            embedder=embedder,
+            alignment=alignment,
+            consequence=consequence,
+        )
         prepared, embedder = prepare_or_raise(scenario), embedder or LexicalEmbedder()
-        self.scenario, self.seed = scenario, seed
+        self.scenario = scenario
         self.world = world = World(
             seed, clock or Clock(scenario.start, scenario.minutes_per_tick * MINUTE)
         )
@@ -77,7 +90,7 @@ class Simulation:
         self.conversations = conversations.Conversations(world)
         self.relationships = society.Relationships(world)
         self.work = Work(world)
-        self._curves: list[governance.Curves] = []
+        self.watchers: list[Watcher] = []
         self._turn: Turn | None = None
         self._agent_ticks_timed = 0
 
@@ -92,15 +105,24 @@ class Simulation:
             for name, feature in FEATURES.items():
                 if name not in scenario.without:
                     feature(setup)
-            for module in (changes, conversations, governance, news, society):
+            world.provide(tuning.Tuning())
+            for module in (tuning, changes, conversations, governance, news, society):
                 for kind in module.BUILT_IN:
                     setup.input(kind)
             if consequence:
                 setup.feedback(_one_by_one(consequence))
-            for extension in extensions:
+            for extension in self.parts["extensions"]:
                 extension(setup)
         for field, condition in scenario.conditions().items():
             world[Circumstances].require(condition.type, field)
+
+    @property
+    def seed(self) -> int:
+        return self.world[Origin].seed
+
+    @property
+    def between_ticks(self) -> bool:
+        return self._turn is None
 
     @property
     def tick(self) -> int:
@@ -134,10 +156,11 @@ class Simulation:
 
     def follow(self, *agents: str | int) -> governance.Curves:
         """A list that from now on gains each tendency sample of some agents, or of all."""
-        self._curves.append(
-            governance.Curves({entity_of(self.world, who) for who in agents} or None)
+        curves = governance.Curves(
+            self.world, {entity_of(self.world, who) for who in agents} or None
         )
-        return self._curves[-1]
+        self.watchers.append(curves)
+        return curves
 
     def agent(self, who: str | int) -> AgentView:
         """An agent, by name or entity id."""
@@ -157,7 +180,11 @@ class Simulation:
     def turn(self) -> Turn:
         """The next tick, or the one under way, for a caller who answers questions itself."""
         if self._turn is None:
-            self._turn = Turn(self.schedule.tick(self.world), self.world[Minds], self._tick_over)
+            for watcher in self.watchers:
+                watcher.before_tick()
+            self._turn = Turn(
+                self.schedule.tick(self.world), self.world[Minds], self.watchers, self._tick_over
+            )
         if self._turn.failed:
             raise TownsfolkError(
                 "a system raised and left a tick half done: restore a snapshot or start again"
@@ -190,8 +217,31 @@ class Simulation:
             raise TownsfolkError("a tick is under way: finish it first")
         return snapshot(self.world)
 
-    def restore(self, saved: Snapshot) -> None:
+    def to_bytes(self) -> bytes:
+        """A snapshot for a host's own save file. `restore` takes it."""
+        return pack(self.snapshot())
+
+    def fork(self) -> "Simulation":
+        """An independent copy in memory, with the same luck ahead of it."""
+        twin = Simulation(self.scenario, **self.parts)
+        twin.restore(self.snapshot())
+        twin.inputs = list(self.inputs)
+        return twin
+
+    def record(
+        self, folder: str | Path, *, ticks: int | None = None, **options: Unpack[RecordingOptions]
+    ) -> Recording:
+        """Record from now on into a new folder, until the recording is closed.
+
+        `ticks` is how many more are planned, so that `resume` knows where to stop.
+        """
+        return start_recording(self, Path(folder), ticks, options)
+
+    def restore(self, saved: Snapshot | bytes) -> None:
         """Go to a snapshot of a simulation with this scenario and these extensions."""
+        if any(isinstance(watcher, Recording) for watcher in self.watchers):
+            raise TownsfolkError("a simulation cannot go back while it is recorded: fork the run")
+        saved = unpack(saved) if isinstance(saved, bytes) else saved
         # Kernels do not check bounds, so another world's tiles and numbers must not reach them.
         sized = {
             "Grid.blocked": self.world[Grid].blocked,
@@ -201,6 +251,7 @@ class Simulation:
         if any(saved.get(name, own).shape != own.shape for name, own in sized.items()):
             raise TownsfolkError("this snapshot is of another map, or other places or activities")
         restore(self.world, saved)
+        tuning.retune(self.world)
         if self._turn is not None:
             self._turn.abandon()
         self._turn = None
@@ -210,8 +261,8 @@ class Simulation:
         self._turn = None
         self._agent_ticks_timed += len(self.world[Agent])
         self.inputs += self.world.events[Logged]
-        for curves in self._curves:
-            curves.note(self.world)
+        for watcher in self.watchers:
+            watcher.after_tick()
 
 
 def _one_by_one(consequence: Callable[[AgentView, str], Mapping[str, float]]) -> Feedback:

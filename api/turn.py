@@ -8,11 +8,29 @@ from townsfolk.minds import Question
 from townsfolk.systems.asking import Minds
 
 
+class Watcher:
+    """Follows the ticks of a simulation. Recording, replaying and explaining are done by these."""
+
+    def before_tick(self) -> None:
+        pass
+
+    def known_answer(self, question: Question[Any]) -> Any:
+        """An answer to use in place of asking a mind, or None."""
+
+    def answered(self, question: Question[Any], answer: Any, by_rules: bool) -> None:
+        pass
+
+    def after_tick(self) -> None:
+        pass
+
+
 class Turn:
     """Iterate to run the tick. A question that is not answered goes to its agents' own mind."""
 
-    def __init__(self, tick: Asking, minds: Minds, when_over: Callable[[], None]) -> None:
-        self._tick, self._minds, self._when_over = tick, minds, when_over
+    def __init__(
+        self, tick: Asking, minds: Minds, watchers: list[Watcher], when_over: Callable[[], None]
+    ) -> None:
+        self._tick, self._minds, self._watchers, self._when_over = tick, minds, watchers, when_over
         self._question: Question[Any] | None = None
         self._answer: Any = None
         self.over = False
@@ -25,10 +43,9 @@ class Turn:
     def __next__(self) -> Question[Any]:
         if self.over or self.failed:
             raise StopIteration
-        if self._question is not None and self._answer is None:
-            # If the mind raises, the question stays open and the tick can be carried on.
-            self._answer = self._minds.answer(self._question)
-        answer, self._question, self._answer = self._answer, None, None
+        # If a mind raises, the question stays open and the tick can be carried on.
+        answer = None if self._question is None else self._settle(self._question)
+        self._question = self._answer = None
         try:
             self._question = question = self._tick.send(answer)
         except StopIteration:
@@ -50,3 +67,14 @@ class Turn:
     def abandon(self) -> None:
         self._tick.close()
         self.over = True
+
+    def _settle(self, question: Question[Any]) -> Any:
+        answer = self._answer
+        for watcher in self._watchers:
+            answer = watcher.known_answer(question) if answer is None else answer
+        answer = self._minds.own_answer(question) if answer is None else answer
+        if by_rules := answer is None:
+            answer = self._minds.rules.answer(question)
+        for watcher in self._watchers:
+            watcher.answered(question, answer, by_rules)
+        return answer

@@ -12,13 +12,15 @@ from townsfolk.components.activities import IDLE, Action, Catalogue, Plan, Stage
 from townsfolk.components.agents import Agent, KnownPlaces, Persona, Position, Walk
 from townsfolk.components.alliances import Alliance, Allied
 from townsfolk.components.attempts import Attempts, Chancer
+from townsfolk.components.conversation import Seats, Talker
+from townsfolk.components.memory import Cognition
 from townsfolk.components.needs import NEEDS, Mood, Needs
 from townsfolk.components.places import Atlas
 from townsfolk.components.relationships import Ties
 from townsfolk.components.tendency import Goals, Learning, Tendency
 from townsfolk.components.wording import Glossary
 from townsfolk.components.work import Duty
-from townsfolk.ecs import NONE, Array, World
+from townsfolk.ecs import NONE, Array, StaleEntityError, World
 from townsfolk.memories import Memory, memories_of, recall
 from townsfolk.naming import entity_of, rows_of
 from townsfolk.society import AllianceView, alliances_in
@@ -65,7 +67,10 @@ class AgentView:
     @property
     def row(self) -> int:
         """Its position in the columns of every component of agents."""
-        return int(self.world.find(Agent, entity_of(self.world, self.id)))
+        row = int(self.world.find(Agent, self.id))
+        if row == NONE:
+            raise StaleEntityError(f"{self.name} has left the world")
+        return row
 
     @property
     def name(self) -> str:
@@ -220,6 +225,19 @@ class AgentView:
     def alliances(self) -> list[AllianceView]:
         own = self.world[Allied].alliance[self.row]
         return alliances_in(self.world, np.sort(self.world.rows(Alliance, own[own != NONE])))
+
+    @property
+    def talking_with(self) -> list[str]:
+        if (talk := self.world[Talker].conversation[self.row]) == NONE:
+            return []
+        seats = self.world[Seats]
+        members = seats.agent[seats.span(int(self.world.rows(Seats, talk)))]
+        return [self.world[Glossary].name(member) for member in members if member != self.id]
+
+    @property
+    def poignancy(self) -> float:
+        """The importance of what it has not yet reflected on."""
+        return float(self.world[Cognition].unreflected[self.row])
 
     @property
     def items(self) -> list[str]:

@@ -4,10 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from rich.console import Console
-from rich.table import Table
 
 from townsfolk.cli.chronicle import Chronicle, Entry, spread
-from townsfolk.cli.output import console, counted
+from townsfolk.cli.output import console, counted, print_table
 from townsfolk.components.wording import Glossary
 from townsfolk.simulation import Simulation
 from townsfolk.views import AgentView
@@ -22,19 +21,19 @@ def print_account(sim: Simulation, chronicle: Chronicle) -> None:
     out.print(f"\n{summary['world']}: {counted(summary['agents'], 'agent')}, {span}", style="bold")
     _print_time_use(out, summary)
     for entity, diary in chronicle.diaries.items():
-        _print_table(out, f"What {sim.world[Glossary].name(entity)} did", _dated(diary))
+        print_table(out, f"What {sim.world[Glossary].name(entity)} did", _dated(diary))
     if lines := chronicle.overheard:
-        _print_table(
+        print_table(
             out,
             f"Overheard on {lines[0].time:%A at %H:%M}",
             [(line.speaker, line.text) for line in lines],
         )
-    _print_table(out, "Turning points", _dated(chronicle.turning_points))
-    _print_table(out, "How far news got", [_reach(sim, id_) for id_ in summary["news"]])
-    _print_table(out, "Work", [_figures(*process) for process in summary["processes"].items()])
+    print_table(out, "Turning points", _dated(chronicle.turning_points))
+    print_table(out, "How far news got", [_reach(sim, id_) for id_ in summary["news"]])
+    print_table(out, "Work", [_figures(*process) for process in summary["processes"].items()])
     listed = spread(sim, AGENTS_LISTED)
-    _print_table(out, "What they concluded", _conclusions(listed))
-    _print_table(out, f"At {sim.now:%H:%M}", [(a.name, a.mood.emoji, a.doing) for a in listed])
+    print_table(out, "What they concluded", _conclusions(listed))
+    print_table(out, f"At {sim.now:%H:%M}", [(a.name, a.mood.emoji, a.doing) for a in listed])
 
     daily = summary["per_agent_day"]
     out.print(
@@ -57,7 +56,7 @@ def _print_time_use(out: Console, summary: dict[str, Any]) -> None:
         for name, hours in summary["time_use"].items()
         if round(hours, 1)
     ]
-    _print_table(out, "An average day", rows)
+    print_table(out, "An average day", rows)
 
 
 def _dated(entries: Iterable[Entry]) -> list[tuple[str, ...]]:
@@ -92,12 +91,3 @@ def _conclusions(agents: list[AgentView]) -> list[tuple[str, ...]]:
             firmest[best.text] = (abs(best.valence), agent.name)
     ranked = sorted(firmest.items(), key=lambda item: item[1], reverse=True)
     return [(name, text) for text, (_, name) in ranked[:THOUGHTS_SHOWN]]
-
-
-def _print_table(out: Console, title: str, rows: list[Any]) -> None:
-    if rows:
-        table = Table.grid(padding=(0, 0, 0, 2), pad_edge=True)
-        for row in rows:
-            table.add_row(*row)
-        out.print(f"\n{title}", style="bold")
-        out.print(table)

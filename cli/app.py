@@ -7,19 +7,21 @@ from typing import Annotated
 import typer
 
 import townsfolk as tf
-from townsfolk.cli.account import print_account
-from townsfolk.cli.chronicle import Chronicle
-from townsfolk.cli.extensions import load_extension
+from townsfolk.cli import inquiries, recorded
+from townsfolk.cli.extensions import load_extensions
+from townsfolk.cli.options import Agents, Json, With, World, names_in
 from townsfolk.cli.output import (
     BAD_INPUT,
+    FAILED,
     console,
     counted,
     print_json,
     print_problems,
     problems_as_json,
 )
-from townsfolk.cli.progress import run_with_progress
+from townsfolk.cli.progress import carry_on
 from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.recording import RecordingOptions
 from townsfolk.worlds.loading import amend, start_world
 
 app = typer.Typer(
@@ -29,18 +31,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-World = Annotated[
-    str,
-    typer.Argument(
-        help="A bundled world (village, town, prison, office), a scenario file, or a folder."
-    ),
-]
-Agents = Annotated[int | None, typer.Option(help="The size of the generated town.")]
-Json = Annotated[bool, typer.Option("--json", help="Print only JSON on standard output.")]
-With = Annotated[
-    list[str] | None,
-    typer.Option("--with", metavar="MODULE:FUNCTION", help="An extension of your own."),
-]
 MOST_DAYS = 20_000
 
 
@@ -60,6 +50,15 @@ def run(
     only: Annotated[
         str | None, typer.Option(metavar="NAME,...", help="Run with only these agents.")
     ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="RUN", help="Record the run in this new folder.")
+    ] = None,
+    follow: Annotated[
+        str | None, typer.Option(metavar="NAME,...", help="Record only these agents in detail.")
+    ] = None,
+    columns: Annotated[
+        str, typer.Option(metavar="KIND.FIELD,...", help="Also record these for everyone.")
+    ] = "",
     extensions: With = None,
     as_json: Json = False,
 ) -> None:
@@ -70,22 +69,15 @@ def run(
         raise TownsfolkError(Problem(f"it must be from 0 to {MOST_DAYS:,}, not {days:g}", "--days"))
     scenario = amend(tf.load(world, agents=agents), start=start, minutes_per_tick=minutes_per_tick)
     if only is not None:
-        scenario = scenario.only(
-            name.strip() for name in only.replace("，", ",").split(",") if name.strip()
-        )
-    sim = tf.Simulation(
-        scenario, seed, extensions=[load_extension(each) for each in extensions or ()]
-    )
-    chronicle = Chronicle(sim)
-    run_with_progress(
-        sim,
-        sim.ticks_in(days=1 if days is None else days) if ticks is None else ticks,
-        chronicle.note,
-    )
-    if as_json:
-        print_json(sim.summary())
-    else:
-        print_account(sim, chronicle)
+        scenario = scenario.only(names_in(only))
+    if out is None and (follow is not None or columns):
+        raise TownsfolkError("--follow and --columns say what to record: give --out too")
+    sim = tf.Simulation(scenario, seed, extensions=load_extensions(extensions))
+    ticks = sim.ticks_in(days=1 if days is None else days) if ticks is None else ticks
+    detail = RecordingOptions(columns=names_in(columns))
+    if follow is not None:
+        detail["follow"] = names_in(follow)
+    carry_on(sim, ticks, None if out is None else sim.record(out, ticks=ticks, **detail), as_json)
 
 
 @app.command()
@@ -96,7 +88,7 @@ def check(
     problems = tf.check(world if agents is None else tf.load(world, agents=agents))
     errors = sum(not problem.warning for problem in problems)
     if extensions and not errors:
-        tf.Simulation(tf.load(world, agents=agents), extensions=map(load_extension, extensions))
+        tf.Simulation(tf.load(world, agents=agents), extensions=load_extensions(extensions))
     if as_json:
         print_json({"ok": not errors, "problems": problems_as_json(problems)})
     else:
@@ -117,6 +109,10 @@ def new(
         print_json({"file": str(path)})
     else:
         console().print(f"Wrote {path}. Run it with: townsfolk run {folder}", soft_wrap=True)
+
+
+for command in (*recorded.COMMANDS, *inquiries.COMMANDS):
+    app.command()(command)
 
 
 def _show_version(asked: bool) -> None:
@@ -144,4 +140,4 @@ def main() -> None:
         print_problems(list(error.problems), stderr=True)
         if "--json" in sys.argv:
             print_json({"ok": False, "problems": problems_as_json(error.problems)})
-        sys.exit(BAD_INPUT)
+        sys.exit(FAILED if isinstance(error, tf.StorageError) else BAD_INPUT)

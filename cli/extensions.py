@@ -9,7 +9,11 @@ from townsfolk.ecs.errors import unknown
 from townsfolk.systems.setup import Extension
 
 
-def load_extension(reference: str) -> Extension:
+def load_extensions(references: list[str] | None) -> list[Extension]:
+    return [_load(reference) for reference in references or ()]
+
+
+def _load(reference: str) -> Extension:
     """Import `module:function`, from the working directory too."""
     module_name, _, name = reference.partition(":")
     if not (name and all(part.isidentifier() for part in module_name.split("."))):

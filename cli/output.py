@@ -6,13 +6,15 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
+from pydantic_core import to_jsonable_python
 from rich.console import Console
+from rich.table import Table
 from rich.text import Text
 
 from townsfolk.ecs import Problem
 from townsfolk.ecs.errors import MOST_PROBLEMS_SHOWN
 
-BAD_INPUT = 2
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -20,7 +22,7 @@ def console(*, stderr: bool = False) -> Console:
 
 
 def print_json(result: Any) -> None:
-    json.dump(result, sys.stdout, indent=2)
+    json.dump(to_jsonable_python(result), sys.stdout, indent=2)
     print()
 
 
@@ -41,3 +43,12 @@ def print_problems(
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def print_table(out: Console, title: str, rows: list[Any]) -> None:
+    if rows:
+        table = Table.grid(padding=(0, 0, 0, 2), pad_edge=True)
+        for row in rows:
+            table.add_row(*row)
+        out.print(f"\n{title}", style="bold")
+        out.print(table)

@@ -1,17 +1,60 @@
-"""Running with a progress bar."""
+"""Running with a progress bar, to the end or to the tick at which the user says stop."""
 
-from collections.abc import Callable
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 
+import typer
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from townsfolk.cli.output import console
+from townsfolk.cli.account import print_account
+from townsfolk.cli.chronicle import Chronicle
+from townsfolk.cli.output import INTERRUPTED, console, print_json
+from townsfolk.recording import Recording
 from townsfolk.simulation import Simulation
 
 #: Where there is no terminal to redraw, progress is this many lines.
 LINES = 4
 
 
-def run_with_progress(sim: Simulation, ticks: int, after_tick: Callable[[], None]) -> None:
+def carry_on(sim: Simulation, ticks: int, recording: Recording | None, as_json: bool) -> None:
+    """Run, save and give an account."""
+    out, chronicle = console(stderr=True), Chronicle(sim)
+    with _deferred_interrupt() as interrupts, recording or nullcontext():
+        for _ in _progress(sim, ticks):
+            if interrupts:
+                break
+            sim.step()
+            if not as_json:
+                chronicle.note()
+    if as_json:
+        print_json(sim.summary())
+    else:
+        print_account(sim, chronicle)
+    if recording:
+        hint = f" Carry on with: townsfolk resume {recording.path}" if interrupts else ""
+        out.print(f"Saved in {recording.path}, at tick {sim.tick:,}.{hint}", soft_wrap=True)
+    if interrupts:
+        raise typer.Exit(INTERRUPTED)
+
+
+@contextmanager
+def _deferred_interrupt() -> Iterator[list[int]]:
+    """The first Ctrl-C is only noted. A second stops at once."""
+    noted: list[int] = []
+
+    def note(number: int, _: object) -> None:
+        noted.append(number)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    before = signal.signal(signal.SIGINT, note)
+    try:
+        yield noted
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+def _progress(sim: Simulation, ticks: int) -> Iterator[None]:
     out = console(stderr=True)
     columns = (
         TextColumn("{task.description}"),
@@ -22,8 +65,7 @@ def run_with_progress(sim: Simulation, ticks: int, after_tick: Callable[[], None
     with Progress(*columns, console=out, transient=True, disable=not out.is_terminal) as progress:
         task = progress.add_task("starting", total=ticks)
         for done in range(1, ticks + 1):
-            sim.step()
-            after_tick()
+            yield
             if out.is_terminal:
                 progress.update(task, completed=done, description=f"{sim.now:%a %H:%M}")
             elif done * LINES // ticks > (done - 1) * LINES // ticks:

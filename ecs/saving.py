@@ -2,6 +2,7 @@
 
 import dataclasses
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any, TypeAlias, get_type_hints
@@ -21,16 +22,26 @@ Snapshot: TypeAlias = dict[str, Array]
 
 
 def snapshot(world: World) -> Snapshot:
-    return {name: array.copy() for name, array in _state(world)}
+    return {name: array.copy() for name, array in arrays_of(world)}
 
 
 def digest(world: World) -> str:
     """A hash of the whole state. Worlds with one digest have one future."""
-    hashed = hashlib.sha256()
-    for name, array in _state(world):
+    return digest_of(digests(arrays_of(world)))
+
+
+def digests(arrays: Iterable[tuple[str, Array]]) -> dict[str, str]:
+    """A hash for each component and resource among some named arrays."""
+    hashes: defaultdict[str, Any] = defaultdict(hashlib.sha256)
+    for name, array in arrays:
+        hashed = hashes[name.partition(".")[0]]
         hashed.update(f"{name} {array.dtype} {array.shape}".encode())
         hashed.update(np.ascontiguousarray(array).data)
-    return hashed.hexdigest()
+    return {kind: hashed.hexdigest() for kind, hashed in hashes.items()}
+
+
+def digest_of(parts: dict[str, str]) -> str:
+    return hashlib.sha256("".join(parts[kind] for kind in sorted(parts)).encode()).hexdigest()
 
 
 def restore(world: World, saved: Snapshot) -> None:
@@ -59,7 +70,8 @@ def restore(world: World, saved: Snapshot) -> None:
     world.clear_caches()
 
 
-def _state(world: World) -> Iterator[tuple[str, Array]]:
+def arrays_of(world: World) -> Iterator[tuple[str, Array]]:
+    """The state one array at a time, to be used before the world changes."""
     yield "format", np.array(FORMAT)
     for kind in _by_name(world.tables):
         for field in world.tables[kind].saved_fields():

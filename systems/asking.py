@@ -32,12 +32,11 @@ class Minds:
     rules: RuleMind = field(default_factory=RuleMind)
     others: dict[str, Mind] = field(default_factory=dict)
 
-    def answer(self, question: Question[Any]) -> Any:
-        """The answer of the mind that was asked or, if it has none, that of the rules."""
+    def own_answer(self, question: Question[Any]) -> Any:
+        """The answer of the mind that was asked, or None if it is left to the rules."""
         mind = self.others.get(question.mind)
-        if mind is None or (answer := mind.answer(question)) is None:
-            return self.rules.answer(question)
-        question.check(answer)
+        if (answer := None if mind is None else mind.answer(question)) is not None:
+            question.check(answer)
         return answer
 
 

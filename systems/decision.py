@@ -104,6 +104,7 @@ def _pose(world: World, heading: Heading, rows: Rows) -> Choose:
         name: _one_each(term(world, options), options, f"the term {name!r}", np.float32)
         * np.float32(weight)
         for name, (term, weight) in world[Considerations].terms.items()
+        if weight
     }
     return Choose(
         *heading,

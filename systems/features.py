@@ -32,8 +32,7 @@ def with_conversation(setup: Setup) -> None:
 
 
 def with_relationships(setup: Setup) -> None:
-    if weight := setup.world[Settings].weights.feelings:
-        setup.term("feelings", feelings, weight)
+    setup.term("feelings", feelings, setup.world[Settings].weights.feelings)
     setup.world.on_remove(Agent, forget_the_departed)
 
 

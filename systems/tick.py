@@ -75,8 +75,7 @@ def daily_life(setup: Setup) -> None:
         for system in systems:
             setup.system(phase, system)
     for term in terms.BUILT_IN:
-        if weight := getattr(settings.weights, term.__name__):
-            setup.term(term.__name__, term, weight)
+        setup.term(term.__name__, term, getattr(settings.weights, term.__name__))
     for test in circumstances.BUILT_IN:
         setup.circumstance(test.__name__, test)
     world.on_remove(Agent, departure)

@@ -66,7 +66,7 @@ class Resolver:
         )
         role = self.scenario.roles.get(spec.role or "", RoleSpec())
         sources = ((role, f"roles.{spec.role}"), (given, field))
-        common = role.model_copy(update=_given(given, RoleSpec))
+        common = common_to(given, self.scenario)
         personal = (
             _given(self.scenario.settings, Personal)
             | _given(role.settings, Personal)
@@ -205,6 +205,11 @@ class Resolver:
             self.names.report.error(
                 cohort.field_of(name, index), f"{cohort.spec.names[index]} {fault}", mend
             )
+
+
+def common_to(spec: AgentSpec | PopulationSpec, scenario: Scenario) -> RoleSpec:
+    """Its role, under whatever it sets for itself."""
+    return scenario.roles.get(spec.role or "", RoleSpec()).model_copy(update=_given(spec, RoleSpec))
 
 
 def always_on(common: RoleSpec) -> bool:

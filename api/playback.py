@@ -1,0 +1,42 @@
+"""Feeding a simulation what came to a recorded run from outside."""
+
+from typing import Any
+
+from townsfolk.ecs import TownsfolkError, World
+from townsfolk.ecs.errors import unknown
+from townsfolk.events import BATCHES
+from townsfolk.minds import Question
+from townsfolk.records import journal
+from townsfolk.records.log import Log
+from townsfolk.systems.inputs import Inbox, InputKinds
+from townsfolk.turn import Watcher
+
+
+class Playback(Watcher):
+    """Logged inputs go in at their ticks, and journalled answers meet the questions they answered."""
+
+    def __init__(self, world: World, log: Log) -> None:
+        self._world, self._log, self._answers = world, log, dict[str, Any]()
+        self._last = max(log.last_tick("inputs") or 0, log.last_tick("journal") or 0)
+
+    def before_tick(self) -> None:
+        tick, kinds, self._answers = self._world.clock.tick, self._world[InputKinds], {}
+        if tick > self._last:
+            return
+        logged = [(row.name, row.data["fields"]) for row in self._log.rows("inputs", tick, tick)]
+        if strangers := [name for name, _ in logged if name not in kinds]:
+            raise TownsfolkError(*(unknown("registered input", name, kinds) for name in strangers))
+        self._world[Inbox].pending[:0] = logged
+        self._answers = {
+            row.data["question"]: row.data["answer"]
+            for row in self._log.rows("journal", tick, tick)
+        }
+
+    def known_answer(self, question: Question[Any]) -> Any:
+        stored = self._answers.get(journal.fingerprint(question)) if self._answers else None
+        return None if stored is None else journal.decode(question, stored)
+
+
+def checksum_of(world: World) -> int:
+    """Of the last tick's events."""
+    return journal.checksum(batch for batch in world.events if isinstance(batch, BATCHES))

@@ -1,0 +1,243 @@
+"""Writing a run to its folder as it goes."""
+
+import time
+from collections.abc import Iterator, Sequence
+from importlib.metadata import version
+from pathlib import Path
+from types import TracebackType
+from typing import TYPE_CHECKING, Any, Self, TypedDict
+
+import numpy as np
+
+from townsfolk import census
+from townsfolk.components.agents import Agent, Roster
+from townsfolk.components.tendency import Governance
+from townsfolk.components.validation import validate
+from townsfolk.components.wording import Glossary
+from townsfolk.ecs import NONE, Array, Int32, TownsfolkError, World
+from townsfolk.ecs.clock import HOUR, MINUTE
+from townsfolk.ecs.saving import arrays_of, digest_of, digests
+from townsfolk.events import KINDS, Move, read_events
+from townsfolk.explaining import Explainer
+from townsfolk.governance import audit_log, samples_taken
+from townsfolk.minds import Question
+from townsfolk.naming import entity_of
+from townsfolk.parts import names_of
+from townsfolk.playback import Playback, checksum_of
+from townsfolk.records import journal
+from townsfolk.records.checkpoints import pack
+from townsfolk.records.folder import LOG, SCENARIO, Detail, Manifest, RunFolder, drafting
+from townsfolk.records.log import Log
+from townsfolk.systems.inputs import Inbox, Logged
+from townsfolk.turn import Watcher
+from townsfolk.views import AgentView
+from townsfolk.worlds.resolved import resolved
+
+if TYPE_CHECKING:
+    from townsfolk.simulation import Simulation
+
+#: Up to this many agents are all recorded in detail. Of more, a sample is.
+MOST_FOLLOWED, SAMPLE = 200, 30
+#: The most real time whose ticks a crash can cost. They are simply run again.
+SECONDS_BETWEEN_COMMITS = 0.5
+#: Every step of every walk would be most of the log, and running again gives them.
+LOGGED_EVENTS = tuple(kind for kind in KINDS.values() if kind is not Move)
+
+
+class RecordingOptions(TypedDict, total=False):
+    follow: Sequence[str | int]
+    columns: Sequence[str]
+    every_minutes: float
+    checkpoint_hours: float
+
+
+def state_of(world: World) -> Iterator[tuple[str, Array]]:
+    """The state as a run keeps it. Inputs that wait are in the log instead, at their tick."""
+    waiting, world[Inbox].pending = world[Inbox].pending, []
+    try:
+        yield from arrays_of(world)
+    finally:
+        world[Inbox].pending = waiting
+
+
+class Recording(Watcher):
+    """Step `sim` as usual, and close this when done; it is also a context manager."""
+
+    def __init__(self, sim: "Simulation", folder: RunFolder, log: Log, lock: Any) -> None:
+        self.sim, self.path = sim, folder.path
+        self._folder, self._log, self._lock, self._world = folder, log, lock, sim.world
+        self._detail, self._followed = (
+            folder.manifest.detail,
+            _followed(sim.world, folder.manifest.detail),
+        )
+        self._explainer = Explainer(sim.world, self._followed)
+        self._answers: list[tuple[str, dict[str, Any]]] = []
+        self._audited = len(sim.world[Governance].audit)
+        self._committed, self._closed = time.monotonic(), False
+        sim.watchers.append(self)
+
+    def answered(self, question: Question[Any], answer: Any, by_rules: bool) -> None:
+        self._explainer.answered(question, answer, by_rules)
+        if not by_rules:
+            entry = {
+                "kind": type(question).__name__,
+                "question": journal.fingerprint(question),
+                "answer": journal.encode(answer),
+            }
+            self._answers.append((question.mind, entry))
+
+    def after_tick(self) -> None:
+        clock, began = (
+            self._world.clock,
+            self._world.clock.elapsed - self._world.clock.seconds_per_tick,
+        )
+        from_outside = bool(self._answers or self._world.events[Logged])
+        self._log_tick(clock.tick - 1)
+        if _crosses(began, clock.elapsed, self._detail.every_minutes * MINUTE):
+            log_state(self._world, self._log, self._detail, self._followed)
+        if _crosses(began, clock.elapsed, self._detail.checkpoint_hours * HOUR):
+            self.checkpoint()
+        # An answer from outside may have been paid for, and an input cannot be made again.
+        elif from_outside or time.monotonic() - self._committed > SECONDS_BETWEEN_COMMITS:
+            self._log.commit()
+            self._committed = time.monotonic()
+
+    def checkpoint(self) -> None:
+        """Save now. A checkpoint is never ahead of the log."""
+        if not self.sim.between_ticks:
+            raise TownsfolkError("a tick is under way: finish it first")
+        save_state(self._world, self._log, self._folder)
+        self._folder.checkpoints.thin()
+
+    def close(self) -> None:
+        """Save and stop recording. A tick that is half done is left out, and can be run again."""
+        if self._closed:
+            return
+        try:
+            if self.sim.between_ticks:
+                log_inputs(self._log, self.sim.tick, self._world[Inbox].pending)
+                self.checkpoint()
+            self._log.commit()
+        finally:
+            self._closed = True
+            self.sim.watchers[:] = [
+                w for w in self.sim.watchers if not isinstance(w, Recording | Playback)
+            ]
+            self._log.close()
+            self._lock.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        trace: TracebackType | None,
+    ) -> None:
+        self.close()
+
+    def _log_tick(self, tick: int) -> None:
+        world, only = self._world, self._followed
+        self._explainer.after_tick()
+        inputs = [
+            (
+                type(each.input).__name__,
+                {
+                    "fields": each.input.model_dump(mode="json", exclude_unset=True),
+                    "refused": each.refused,
+                },
+            )
+            for each in world.events[Logged]
+        ]
+        sampled = samples_taken(world, None if only is None else set(only.tolist()))
+        amendments = audit_log(world, self._audited)
+        tables: dict[str, list[tuple[str, Any]]] = {
+            "inputs": inputs,
+            "journal": self._answers,
+            "events": [
+                (type(event).__name__, event) for event in read_events(world, LOGGED_EVENTS, only)
+            ],
+            "decisions": [(decision.agent, decision) for decision in self._explainer.latest],
+            "samples": [(sample.agent, sample) for sample in sampled],
+            "interventions": [(line.agent, line) for line in amendments],
+            "ticks": [("", {"until": world.clock.now, "checksum": checksum_of(world)})],
+        }
+        for table, rows in tables.items():
+            for seq, (name, data) in enumerate(rows):
+                self._log.add(table, tick, seq, name, data)
+        self._answers, self._audited = [], len(world[Governance].audit)
+
+
+def start_recording(
+    sim: "Simulation", path: Path, ticks: int | None, options: RecordingOptions
+) -> Recording:
+    world, agents = sim.world, sim.agents
+    if not sim.between_ticks or any(isinstance(watcher, Recording) for watcher in sim.watchers):
+        raise TownsfolkError(
+            "this simulation is in the middle of a tick, or is being recorded already"
+        )
+    crowd = len(agents) > MOST_FOLLOWED
+    sample = [agent.id for agent in agents[:: len(agents) // SAMPLE][:SAMPLE]] if crowd else None
+    follow = options.get("follow", sample)
+    names = (
+        None if follow is None else [world[Glossary].name(entity_of(world, who)) for who in follow]
+    )
+    detail = validate(Detail, {**options, "follow": names})
+    manifest = Manifest(
+        engine=version("townsfolk"),
+        seed=sim.seed,
+        first_tick=sim.tick,
+        planned_ticks=None if ticks is None else sim.tick + ticks,
+        needs=names_of(sim.parts),
+        minds=sorted(sim.parts["minds"]),
+        detail=detail,
+    )
+    with drafting(path, manifest) as draft:
+        resolved(sim.scenario, world[Glossary].wording).save(draft.path / SCENARIO)
+        log = Log(draft.path / LOG, create=True)
+        try:
+            log_state(world, log, detail, _followed(world, detail))
+            save_state(world, log, draft)
+        finally:
+            log.close()
+    folder = RunFolder(path)
+    lock = folder.lock()
+    return Recording(sim, folder, folder.open_log(), lock)
+
+
+def log_inputs(log: Log, tick: int, inputs: list[tuple[str, dict[str, Any]]]) -> None:
+    """Put inputs in the log for a tick that is still to come, after those that are there."""
+    for seq, (name, fields) in enumerate(inputs, len(list(log.rows("inputs", tick, tick)))):
+        log.add("inputs", tick, seq, name, {"fields": fields, "refused": ""})
+
+
+def log_state(world: World, log: Log, detail: Detail, followed: Int32 | None) -> None:
+    tick = world.clock.tick
+    entities = world[Agent].entities if followed is None else followed[world.has(Agent, followed)]
+    log.add("totals", tick, 0, "", census.totals(world))
+    for seq, entity in enumerate(entities.tolist()):
+        agent = AgentView(world, entity)
+        log.add("agents", tick, seq, agent.name, census.line_of(agent))
+    for seq, (name, arrays) in enumerate(census.columns(world, detail.columns)):
+        log.add("columns", tick, seq, name, pack(arrays))
+
+
+def save_state(world: World, log: Log, folder: RunFolder) -> None:
+    tick, parts = world.clock.tick, digests(state_of(world))
+    log.add("digests", tick, 0, digest_of(parts), parts)
+    log.commit()
+    folder.checkpoints.write(tick, state_of(world))
+
+
+def _followed(world: World, detail: Detail) -> Int32 | None:
+    if detail.follow is None:
+        return None
+    entities = np.unique(np.array([world[Roster].entity(name) for name in detail.follow], np.int32))
+    present: Int32 = entities[entities != NONE]
+    return present
+
+
+def _crosses(before: float, after: float, interval: float) -> bool:
+    # Rounded, since a sum of short ticks may miss the mark by a hair.
+    return int(round(after / interval, 9)) > int(round(before / interval, 9))

@@ -1,0 +1,275 @@
+"""A recorded run: reading it, going to any tick of it, and carrying it on."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Unpack
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from townsfolk.components.agents import Roster
+from townsfolk.ecs import NONE, Problem, Snapshot, TownsfolkError
+from townsfolk.ecs.errors import unknown
+from townsfolk.ecs.saving import digests
+from townsfolk.events import KINDS, Event
+from townsfolk.explaining import Explainer, Explanation
+from townsfolk.news import NewsView
+from townsfolk.parts import Parts, names_of
+from townsfolk.playback import Playback, checksum_of
+from townsfolk.recording import Recording, log_inputs, save_state, state_of
+from townsfolk.records.checkpoints import unpack
+from townsfolk.records.folder import Parent, RunFolder, copy_history, drafting, require_free
+from townsfolk.records.log import Log, Row
+from townsfolk.simulation import Simulation
+from townsfolk.systems.inputs import Inbox, Input
+from townsfolk.worlds.schema import Scenario
+
+
+@dataclass(frozen=True)
+class Replay:
+    #: Where the replay stopped: at the end, or at the first checkpoint after it went astray.
+    sim: Simulation
+    first_difference: int | None
+    #: The components and resources that differ at `sim.tick`.
+    differing: list[str]
+
+    @property
+    def matches(self) -> bool:
+        return self.first_difference is None
+
+
+class Run:
+    """Opening a run executes nothing from it. To go to one of its ticks, pass in what it `needs`.
+
+    It takes the keywords of `Simulation` that are code. It can be read while it is being written.
+    """
+
+    def __init__(self, path: str | Path, **parts: Unpack[Parts]) -> None:
+        self.path, self._parts = Path(path), parts
+        self._folder = RunFolder(self.path)
+        self.manifest = self._folder.manifest
+
+    @property
+    def needs(self) -> list[str]:
+        return self.manifest.needs
+
+    @property
+    def missing(self) -> list[str]:
+        return [name for name in self.needs if name not in names_of(self._parts)]
+
+    @cached_property
+    def scenario(self) -> Scenario:
+        return self._folder.scenario()
+
+    @property
+    def ticks(self) -> int:
+        """How far it has got."""
+        with closing(self._folder.open_log()) as log:
+            return self._end(log)
+
+    def rows(
+        self, table: str, since: int = 0, until: int | None = None, name: str | None = None
+    ) -> Iterator[Row]:
+        """The rows of one of the log's tables, between two ticks that are both included."""
+        with closing(self._folder.open_log()) as log:
+            yield from log.rows(table, since, until, name)
+
+    def events(self, *kinds: type[Event]) -> Iterator[Event]:
+        readers = {
+            name: TypeAdapter(kind)
+            for name, kind in KINDS.items()
+            if issubclass(kind, kinds or Event)
+        }
+        return (
+            readers[row.name].validate_python(row.data)
+            for row in self.rows("events")
+            if row.name in readers
+        )
+
+    def column(self, name: str) -> Iterator[tuple[int, Snapshot]]:
+        """A recorded "Kind.field" at each interval: the tick, and its `entities` and `values`."""
+        if name not in self.manifest.detail.columns:
+            raise TownsfolkError(unknown("recorded column", name, self.manifest.detail.columns))
+        return ((row.tick, unpack(row.data)) for row in self.rows("columns", name=name))
+
+    def at(self, tick: int | None = None) -> Simulation:
+        """The simulation as a tick began, or at the end. It is no longer tied to the run."""
+        with closing(self._folder.open_log()) as log:
+            tick = self._within(log, tick)
+            sim = self._from_checkpoint(tick)
+            self._catch_up(sim, log, tick)
+        sim.watchers.clear()
+        return sim
+
+    def resume(self) -> Recording:
+        """Carry on from the last tick that was logged: step the result's `sim`, and then close it."""
+        if absent := [
+            name for name in self.manifest.minds if name not in self._parts.get("minds", {})
+        ]:
+            raise self._lacks([f"mind {name}" for name in absent])
+        with ExitStack() as on_failure:
+            lock = on_failure.enter_context(closing(self._folder.lock()))
+            log = on_failure.enter_context(closing(self._folder.open_log()))
+            end = self._end(log)
+            sim = self._from_checkpoint(end)
+            if self._same_engine:
+                self._catch_up(sim, log, end)
+            else:
+                # Another version may not live the ticks after the checkpoint as this one did.
+                log.cut(sim.tick)
+                self._catch_up(sim, log, sim.tick)
+            on_failure.pop_all()
+        return Recording(sim, self._folder, log, lock)
+
+    def replay(self) -> Replay:
+        """Run it again from its start, and compare each tick and each checkpoint with the record."""
+        sim, astray = self._from_checkpoint(self.manifest.first_tick), None
+        with closing(self._folder.open_log()) as log:
+            states = {row.tick: row.data for row in log.rows("digests")}
+            sim.watchers.append(Playback(sim.world, log))
+            differing: list[str] = []
+            for row in log.rows("ticks"):
+                sim.step()
+                if astray is None and checksum_of(sim.world) != row.data["checksum"]:
+                    astray = row.tick
+                if recorded := states.get(sim.tick):
+                    own = digests(state_of(sim.world))
+                    differing = sorted(
+                        kind for kind in own | recorded if own.get(kind) != recorded.get(kind)
+                    )
+                    astray = row.tick if differing and astray is None else astray
+                    if astray is not None:
+                        break
+        sim.watchers.clear()
+        return Replay(sim, astray, differing)
+
+    def fork(self, out: str | Path, at: int, changes: Iterable[Input] = ()) -> "Run":
+        """A new run with this one's past, its later inputs, and some changes as a tick begins."""
+        require_free(Path(out))
+        sim = self.at(at)
+        for change in changes:
+            sim.submit(change)
+        planned = max(self.manifest.planned_ticks or 0, self.ticks)
+        parent = Parent(name=self.path.resolve().name, tick=at)
+        with drafting(
+            Path(out), self.manifest.model_copy(update={"parent": parent, "planned_ticks": planned})
+        ) as draft:
+            with closing(self._folder.open_log()) as own:
+                copy_history(self._folder, own, draft, at)
+            with closing(draft.open_log()) as log:
+                log.cut(at)
+                log_inputs(log, at, sim.world[Inbox].pending)
+                save_state(sim.world, log, draft)
+        return Run(out, **self._parts)
+
+    def why(self, agent: str, at: int | None = None) -> Explanation:
+        """The latest decision that an agent had made by the end of a tick."""
+        with closing(self._folder.open_log()) as log:
+            tick, follow = (
+                min(self._within(log, at), self._end(log) - 1),
+                self.manifest.detail.follow,
+            )
+            if follow is None or agent in follow:
+                for row in log.rows("decisions", until=tick, name=agent, newest_first=True):
+                    return TypeAdapter(Explanation).validate_python(row.data)
+            return self._explain_afresh(log, agent, tick)
+
+    def trace(self, news: str) -> NewsView:
+        """Who told whom of a story event, when and where."""
+        return self.at().news(news)
+
+    @property
+    def _same_engine(self) -> bool:
+        return self.manifest.engine == version("townsfolk")
+
+    def _end(self, log: Log) -> int:
+        last = log.last_tick("ticks")
+        return self.manifest.first_tick if last is None else last + 1
+
+    def _within(self, log: Log, tick: int | None) -> int:
+        first, end = self.manifest.first_tick, self._end(log)
+        if tick is not None and not first <= tick <= end:
+            raise TownsfolkError(
+                Problem(
+                    f"tick {tick} is outside this run, which goes from {first} to {end}",
+                    file=str(self.path),
+                )
+            )
+        return end if tick is None else tick
+
+    def _lacks(self, names: list[str]) -> TownsfolkError:
+        mend = "Pass it in: on the command line, an extension is --with module:function."
+        return TownsfolkError(
+            *(
+                Problem(f"this run needs the {name}", file=str(self.path), mend=mend)
+                for name in names
+            )
+        )
+
+    def _from_checkpoint(self, until: int) -> Simulation:
+        if self.missing:
+            raise self._lacks(self.missing)
+        for _, saved in self._folder.checkpoints.newest_first(until):
+            sim = Simulation(self.scenario, **self._parts)
+            sim.restore(saved)
+            return sim
+        raise TownsfolkError(
+            Problem(f"no checkpoint up to tick {until} can be read", file=str(self.path))
+        )
+
+    def _catch_up(self, sim: Simulation, log: Log, tick: int) -> None:
+        sim.watchers.append(Playback(sim.world, log))
+        for row in log.rows("ticks", sim.tick, tick - 1):
+            sim.step()
+            if checksum_of(sim.world) != row.data["checksum"]:
+                cause = (
+                    "Has an extension changed?"
+                    if self._same_engine
+                    else f"It was made by version {self.manifest.engine}."
+                )
+                raise TownsfolkError(
+                    Problem(
+                        f"tick {row.tick} did not go as it was recorded",
+                        file=str(self.path),
+                        mend=cause,
+                    )
+                )
+
+    def _explain_afresh(self, log: Log, agent: str, tick: int) -> Explanation:
+        """Live the stretch before a tick again, going back a checkpoint at a time."""
+        end = tick + 1
+        while end > self.manifest.first_tick:
+            sim = self._from_checkpoint(end - 1)
+            start, finder = sim.tick, _Finder(sim, agent)
+            sim.watchers.append(finder)
+            self._catch_up(sim, log, end)
+            if finder.found:
+                return finder.found
+            if agent not in sim.world[Roster].entities:
+                raise TownsfolkError(
+                    unknown(f"agent, as of tick {tick}, called", agent, sim.world[Roster].entities)
+                )
+            end = start
+        raise TownsfolkError(f"{agent} had made no decision in this run by tick {tick}")
+
+
+class _Finder(Explainer):
+    """Keeps the latest decision of one agent, who may arrive on the way."""
+
+    def __init__(self, sim: Simulation, agent: str) -> None:
+        super().__init__(sim.world, np.array([NONE], np.int32))
+        self._roster, self._agent = sim.world[Roster], agent
+        self.found: Explanation | None = None
+
+    def answered(self, question: Any, answer: Any, by_rules: bool) -> None:
+        self.only = np.array([self._roster.entity(self._agent)], np.int32)
+        super().answered(question, answer, by_rules)
+
+    def after_tick(self) -> None:
+        self.only = np.array([self._roster.entity(self._agent)], np.int32)
+        super().after_tick()
+        self.found = self.latest[-1] if self.latest else self.found

@@ -1,0 +1,24 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+World = Annotated[
+    str,
+    typer.Argument(
+        help="A bundled world (village, town, prison, office), a scenario file, or a folder."
+    ),
+]
+Agents = Annotated[int | None, typer.Option(help="The size of the generated town.")]
+Json = Annotated[bool, typer.Option("--json", help="Print only JSON on standard output.")]
+With = Annotated[
+    list[str] | None,
+    typer.Option("--with", metavar="MODULE:FUNCTION", help="An extension of your own."),
+]
+RunPath = Annotated[Path, typer.Argument(metavar="RUN", help="The folder of a recorded run.")]
+
+
+def names_in(listed: str) -> list[str]:
+    return [name.strip() for name in listed.replace("，", ",").split(",") if name.strip()]

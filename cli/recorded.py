@@ -1,0 +1,133 @@
+"""Commands that run a recorded run again or further."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import townsfolk as tf
+from townsfolk.cli.extensions import load_extensions
+from townsfolk.cli.options import Json, RunPath, With
+from townsfolk.cli.output import FAILED, console, counted, print_json
+from townsfolk.cli.progress import carry_on
+from townsfolk.ecs import Problem, TownsfolkError
+
+Ticks = Annotated[
+    int | None, typer.Option(min=0, help="How many ticks more; to the planned end unless told.")
+]
+
+
+def open_run(path: Path, extensions: list[str] | None) -> tf.Run:
+    return tf.Run(path, extensions=load_extensions(extensions))
+
+
+def resume(
+    run: RunPath, ticks: Ticks = None, extensions: With = None, as_json: Json = False
+) -> None:
+    """Carry a run on from where it stopped."""
+    _resume(open_run(run, extensions), ticks, as_json)
+
+
+def replay(run: RunPath, extensions: With = None, as_json: Json = False) -> None:
+    """Run a run again, and say where it first differs. The status is 1 if it does."""
+    result = open_run(run, extensions).replay()
+    sim = result.sim
+    if as_json:
+        print_json(
+            sim.summary()
+            | {
+                "matches": result.matches,
+                "first_difference": result.first_difference,
+                "differing": result.differing,
+            }
+        )
+    elif result.matches:
+        console().print(f"The replay matches, up to tick {sim.tick:,}. Digest {sim.digest()[:16]}.")
+    else:
+        parts = f" At tick {sim.tick:,}, {counted(len(result.differing), 'part')} of the state differ: {', '.join(result.differing)}."
+        console().print(
+            f"The replay first differs at tick {result.first_difference:,}.{parts * bool(result.differing)}"
+        )
+    raise typer.Exit(0 if result.matches else FAILED)
+
+
+def _change(help_: str, metavar: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=f"{help_} May be repeated.")
+
+
+def fork(
+    run: RunPath,
+    at: Annotated[int, typer.Option(metavar="TICK", help="The tick at whose start the two part.")],
+    out: Annotated[Path, typer.Option(metavar="RUN2", help="The new folder.")],
+    constrain: Annotated[
+        list[str] | None, _change("New constraints for an agent or a role.", "WHO:GOAL=WEIGHT,...")
+    ] = None,
+    story: Annotated[
+        list[str] | None, _change('A story event for an agent, a role or "all".', "WHO:TEXT")
+    ] = None,
+    settings: Annotated[
+        list[str] | None, _change("A setting, as in a scenario file.", "KEY=VALUE", "--set")
+    ] = None,
+    add: Annotated[
+        list[str] | None, _change("A newcomer, and the address of its home.", "NAME:HOME")
+    ] = None,
+    remove: Annotated[list[str] | None, _change("An agent who leaves.", "NAME")] = None,
+    ticks: Ticks = None,
+    extensions: With = None,
+    as_json: Json = False,
+) -> None:
+    """Branch a run at a tick, with changes, and run the branch as far as its parent."""
+    parent = open_run(run, extensions)
+    changes: list[tf.Input] = [
+        tf.AddAgent(name=name, home=home) for name, home in _pairs(add, ":", "--add")
+    ]
+    changes += [
+        tf.SetSettings(settings=_setting(key, value))
+        for key, value in _pairs(settings, "=", "--set")
+    ]
+    for who, weights in _pairs(constrain, ":", "--constrain"):
+        whom = {"roles" if who in parent.scenario.roles else "agents": who}
+        changes.append(
+            tf.Intervene(
+                **whom,
+                constraints=dict(_pairs(weights.split(","), "=", "--constrain")),
+                note="fork",
+            )
+        )
+    for number, (who, text) in enumerate(_pairs(story, ":", "--story"), 1):
+        changes.append(tf.AddStory(id=f"{out.name}-{number}", text=text, targets=who))
+    changes += [tf.RemoveAgent(agent=name) for name in remove or ()]
+    _resume(parent.fork(out, at, changes), ticks, as_json)
+
+
+def _resume(run: tf.Run, ticks: int | None, as_json: bool) -> None:
+    recording = run.resume()
+    if ticks is None:
+        ticks = max((run.manifest.planned_ticks or 0) - recording.sim.tick, 0)
+        if not ticks:
+            console(stderr=True).print("The run is at its planned end. Give --ticks to go further.")
+    carry_on(recording.sim, ticks, recording, as_json)
+
+
+def _pairs(given: list[str] | None, separator: str, option: str) -> list[tuple[str, str]]:
+    parts = [each.partition(separator) for each in given or ()]
+    if wrong := [left for left, found, _ in parts if not found]:
+        raise TownsfolkError(
+            Problem(
+                f"{wrong[0]!r} lacks a {separator!r}", option, mend="See townsfolk fork --help."
+            )
+        )
+    return [(left.strip(), right.strip()) for left, _, right in parts]
+
+
+def _setting(key: str, value: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(f"{key} = {value.lower()}")
+    except tomllib.TOMLDecodeError:
+        raise TownsfolkError(
+            Problem(f"{key}={value} is not a setting", "--set", mend="Write it like decay_rate=2.")
+        ) from None
+
+
+COMMANDS = (resume, replay, fork)

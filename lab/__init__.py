@@ -1,0 +1,1 @@
+"""Looking at recorded runs: comparisons, exports and reports."""

@@ -1,0 +1,138 @@
+"""A run folder: self-contained, made whole or not at all, and written by one process at a time."""
+
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from townsfolk.components.settings import Strict
+from townsfolk.components.validation import validate
+from townsfolk.records.checkpoints import Checkpoints
+from townsfolk.records.errors import writing
+from townsfolk.records.log import Log
+from townsfolk.worlds.files import read_document, refuse, write_document
+from townsfolk.worlds.loading import read_scenario
+from townsfolk.worlds.schema import Scenario
+
+FORMAT = 1
+MANIFEST, SCENARIO, LOG, CHECKPOINTS, LOCK = (
+    "run.json",
+    "scenario.json",
+    "log.sqlite",
+    "checkpoints",
+    "writer.lock",
+)
+
+
+class Detail(Strict):
+    """How much is recorded."""
+
+    #: The agents who are recorded in detail; everybody, if None.
+    follow: list[str] | None = None
+    #: Fields, as "Kind.field", that are recorded for everyone.
+    columns: list[str] = []
+    every_minutes: float = Field(10, gt=0)
+    checkpoint_hours: float = Field(6, gt=0)
+
+
+class Parent(BaseModel):
+    name: str
+    tick: int
+
+
+class Manifest(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    format: int = FORMAT
+    engine: str
+    seed: int
+    first_tick: Annotated[int, Field(ge=0)]
+    planned_ticks: int | None = None
+    #: The names of the code that must be passed in. Nothing is ever imported by them.
+    needs: list[str] = []
+    minds: list[str] = []
+    detail: Detail
+    parent: Parent | None = None
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        if not (path / MANIFEST).is_file():
+            raise refuse(
+                path, f"this is not a run: it has no {MANIFEST}", mend="Record one with --out."
+            )
+        document = read_document(path / MANIFEST)
+        if document.get("format") != FORMAT:
+            message = f"this run has format {document.get('format')}, and this version of Townsfolk reads {FORMAT}"
+            raise refuse(
+                path / MANIFEST, message, "format", "Upgrade Townsfolk. The run was left as it is."
+            )
+        self.path, self.manifest = path, validate(Manifest, document, str(path / MANIFEST))
+        self.checkpoints = Checkpoints(path / CHECKPOINTS)
+
+    def open_log(self) -> Log:
+        return Log(self.path / LOG)
+
+    def scenario(self) -> Scenario:
+        return read_scenario(self.path / SCENARIO)
+
+    def save_manifest(self) -> None:
+        write_document(self.path / MANIFEST, self.manifest.model_dump(mode="json"))
+
+    def lock(self) -> sqlite3.Connection:
+        """Become the one writer, until the result is closed or the process ends, however it does."""
+        try:
+            holder = sqlite3.connect(self.path / LOCK, timeout=0, check_same_thread=False)
+            holder.execute("PRAGMA journal_mode = OFF")
+            holder.execute("BEGIN EXCLUSIVE")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                raise refuse(self.path, f"it cannot be written: {error}") from None
+            raise refuse(
+                self.path,
+                "this run is being written already",
+                mend="Wait for that to end, or fork it.",
+            ) from None
+        return holder
+
+
+def require_free(path: Path) -> None:
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise refuse(
+            path,
+            "it is already there, and was left as it is",
+            mend="Give a new folder, or resume the run.",
+        )
+
+
+@contextmanager
+def drafting(path: Path, manifest: Manifest) -> Iterator[RunFolder]:
+    """Fill a folder beside `path`, which takes its name only when it is a run that can be resumed."""
+    with writing(path):
+        require_free(path)
+        path.absolute().parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(
+            prefix=".unfinished-run-", dir=path.absolute().parent
+        ) as holder:
+            draft = Path(holder) / "run"
+            (draft / CHECKPOINTS).mkdir(parents=True)
+            write_document(draft / MANIFEST, manifest.model_dump(mode="json"))
+            yield RunFolder(draft)
+            require_free(path)
+            if path.exists():
+                path.rmdir()
+            draft.rename(path)
+
+
+def copy_history(source: RunFolder, log: Log, draft: RunFolder, tick: int) -> None:
+    """Give a draft a run's past, up to the start of a tick."""
+    shutil.copyfile(source.path / SCENARIO, draft.path / SCENARIO)
+    for kept in source.checkpoints.ticks():
+        if kept <= tick:
+            shutil.copyfile(source.checkpoints.path(kept), draft.checkpoints.path(kept))
+    log.copy_to(draft.path / LOG)

@@ -20,7 +20,7 @@ from townsfolk.systems.moves import Repertoire
 from townsfolk.systems.planning import add_to_plans, cancel_appointments
 
 #: Being sent for comes before other work, even work that is valued and due.
-SUMMONS_WEIGHT = 2.0
+SUMMONS_WEIGHT = 2.4
 #: However long a tick is, a holder waits this many for the other to decide, come and be seen.
 LEAST_TICKS_WAITED = 4
 

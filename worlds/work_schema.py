@@ -84,8 +84,9 @@ class StepSpec(Strict):
     #: From when the item reaches the step.
     deadline_minutes: Annotated[float, Field(gt=0, le=1e7)] = 240
     goals: Alignments = {}
-    #: How strongly it pulls, on the scale of a plan's blocks.
-    weight: float = Field(1.25, ge=0, le=100)
+    #: How strongly it pulls, on the scale of a plan's blocks. Even with no goals, it must
+    #: outscore a routine's activity that its holder values.
+    weight: float = Field(1.6, ge=0, le=100)
     #: Unless given, the step after it, or the end.
     next: Name | None = None
     shortcut: ShortcutSpec | None = None

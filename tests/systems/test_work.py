@@ -105,6 +105,13 @@ def test_work_calls_back_somebody_who_is_on_the_way_to_something_else():
     assert of_kind(watch(sim, 30), "step_done")
 
 
+def test_a_step_with_no_goals_comes_before_a_routine_that_is_valued():
+    routine = [{"at": "08:00", "until": "12:00", "activity": "tidy"}]
+    builder = bureau(step("read", "Di")).activity("tidy", anywhere=True, goals={"care": 0.9})
+    sim = only(builder.agent("Di", at=(3, 2), goals={"care": 1}, routine=routine), "Di")
+    assert of_kind(watch(sim, 15), "step_done")
+
+
 def test_a_pressing_need_comes_before_work():
     builder = bureau(step("read", "Di")).agent("Di", at=(5, 2), needs={"hunger": 5})
     builder.activity("eat", anywhere=True, restores={"hunger": 90}, below={"hunger": 50})

@@ -18,8 +18,8 @@ from townsfolk.worlds.times import seconds_of
 SEEKING = {"high": 3, "medium": 1, "low": 0.25}
 #: Hours for which an arrangement is tried, unless its text gives a span.
 GRACE = 1.0
-#: An arrangement comes before a day's work, a pastime or a meal that can wait.
-WEIGHT = 1.6
+#: An arrangement comes before other steps, and before a meal that can wait.
+WEIGHT = 2.0
 
 #: An agent, as a scenario file would give it.
 Person = Mapping[str, Any]

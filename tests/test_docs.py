@@ -2,6 +2,7 @@
 
 import re
 import runpy
+import shutil
 import sys
 from pathlib import Path
 from types import ModuleType
@@ -20,7 +21,8 @@ def read(page):
 
 
 @pytest.fixture(autouse=True)
-def _empty_folder(tmp_path, monkeypatch):
+def _own_folder(tmp_path, monkeypatch):
+    shutil.copy(ROOT / "examples/clinic.toml", tmp_path)
     monkeypatch.chdir(tmp_path)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from townsfolk.components.activities import Action, Stage
+from townsfolk.components.activities import Action
 from townsfolk.components.agents import Agent, Position, has_role
 from townsfolk.components.attempts import AttemptKind, Attempts, Chancer
 from townsfolk.components.needs import SATISFIED, Mood, Needs
@@ -36,8 +36,8 @@ def attempts(world: World) -> Asking:
     # One draw says whether a chance comes up, and of which kind.
     edges = np.cumsum([kind.per_hour for kind in kinds]) * world.clock.hours_per_tick
     luck = world.random("opportunity").uniform(world[Agent].key) * max(edges[-1], 1)
-    tempted, action = where(luck < edges[-1]), world[Action]
-    tempted = tempted[~action.asleep[tempted] & (action.stage[tempted] != Stage.WALKING)]
+    tempted = where(luck < edges[-1])
+    tempted = tempted[~world[Action].asleep[tempted]]
     which = edges.searchsorted(luck[tempted], side="right")
     for number in np.unique(which):
         rows = tempted[which == number]

@@ -26,7 +26,7 @@ from townsfolk.systems.planning import add_to_plans
 from townsfolk.systems.relationships import move_feelings
 
 #: Being sent somewhere outweighs every plan, though not a critical need.
-SENT_WEIGHT = 2.5
+SENT_WEIGHT = 3.5
 #: A change of feeling this large is remembered as wholly good or bad.
 FULL_FEELING = 25.0
 
@@ -106,8 +106,12 @@ def roll(
 
 
 def departures(world: World) -> None:
-    if (chancer := world[Chancer]).leaving.any():
-        world.commands.despawn(chancer.entities[chancer.leaving])
+    def see_off() -> None:
+        # After the inputs, which may have removed some of them.
+        world.commands.despawn(world[Chancer].entities[world[Chancer].leaving])
+
+    if world[Chancer].leaving.any():
+        world.commands.call(see_off)
 
 
 def _in_sight(world: World, actors: Rows) -> tuple[Rows, Rows]:

@@ -23,7 +23,7 @@ from townsfolk.systems.relationships import colour_feelings
 #: The share of its interest that news keeps each time that an agent tells it, and each day.
 AFTER_TELLING, AFTER_TELLING_OWN, AFTER_A_DAY = 0.6, 0.93, 0.6
 #: Other people's news interests an agent this much at the least, against its own.
-LEAST_CONCERN = 0.15
+LEAST_CONCERN = 0.4
 EAGER_SECONDS_PER_IMPORTANCE = 20 * 60
 FEELING_FROM_NEWS = 15.0
 
@@ -254,6 +254,9 @@ def _most_pressing(
                 score *= AFTER_TELLING_OWN ** heard.times_told[slot] * (known.valence[item] >= 0)
             elif known.object[item] == entities[row]:
                 score = 0.0
+            elif known.traced[item] and heard.teller[slot] == NONE:
+                # A story event that it has at first hand is as good as its own.
+                score *= AFTER_TELLING_OWN ** heard.times_told[slot]
             else:
                 concern = LEAST_CONCERN + (1 - LEAST_CONCERN) * unit(
                     combine(keys[row], known.key[item]), 0

@@ -7,7 +7,7 @@ import numpy as np
 
 from townsfolk.components.activities import Action
 from townsfolk.components.agents import Agent, Position
-from townsfolk.components.news import Story, StoryEvent
+from townsfolk.components.news import Heard, Story, StoryEvent
 from townsfolk.components.phrases import Phrases
 from townsfolk.components.places import Atlas
 from townsfolk.components.settings import Settings
@@ -16,7 +16,7 @@ from townsfolk.ecs.arrays import where
 from townsfolk.ecs.chance import stable_key
 from townsfolk.ecs.clock import HOUR
 from townsfolk.systems.circumstances import Circumstances
-from townsfolk.systems.news import learn, publish
+from townsfolk.systems.news import learn, publish, slots_of
 
 
 class Fired(NamedTuple):
@@ -57,7 +57,9 @@ def _fire(world: World, event: StoryEvent) -> None:
     )
     world[Story].fired[event.id] = int(news)
     rows = _audience(world, event)
-    learn(world, rows, np.full(len(rows), news))
+    learn(world, rows, each := np.full(len(rows), news))
+    # The more who learn it together, the less each feels that it has to be told.
+    world[Heard].times_told[slots_of(world, rows, each)] = len(rows) - 1
     world.events.emit(Fired(event, world[Agent].entities[rows]))
 
 

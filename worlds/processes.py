@@ -32,6 +32,7 @@ def step_activities(scenario: Scenario) -> dict[str, ActivitySpec]:
                 minutes=step.minutes,
                 goals=step.goals,
                 importance=STEP_IMPORTANCE,
+                **step.classification(),
             )
             activities[activity_name(name, step)] = proper
             if cut := step.shortcut:
@@ -39,6 +40,7 @@ def step_activities(scenario: Scenario) -> dict[str, ActivitySpec]:
                     "label": cut.label or activity_name(name, step, True),
                     "minutes": cut.minutes or step.minutes / 2,
                     "goals": cut.goals,
+                    **cut.classification(),
                 }
                 activities[activity_name(name, step, True)] = proper.model_copy(update=changes)
     return activities

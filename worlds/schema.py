@@ -36,7 +36,7 @@ from townsfolk.worlds.values import (
     Tile,
     Traits,
 )
-from townsfolk.worlds.work_schema import DutySpec, InterventionSpec, ProcessSpec
+from townsfolk.worlds.work_schema import Classified, DutySpec, InterventionSpec, ProcessSpec
 
 FORMAT = 1
 Feature = Literal["conversation", "relationships", "attempts", "alliances", "news", "work"]
@@ -124,7 +124,7 @@ class BuildingSpec(Drawing, PlaceRules):
     places: list[PlaceSpec] = []
 
 
-class ActivitySpec(Strict):
+class ActivitySpec(Classified):
     label: Text = ""
     emoji: Annotated[str, Field(max_length=16)] = ""
     minutes: float = Field(30, ge=0.01, le=1440)

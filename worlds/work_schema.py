@@ -1,6 +1,6 @@
 """The parts of a scenario that make an institution: duties, processes and interventions."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -60,7 +60,19 @@ class ArrivalSpec(Strict):
         return self
 
 
-class ShortcutSpec(Strict):
+class Classified(Strict):
+    """How a decision to do something is filed in an export. It has no effect on a run."""
+
+    category: Text = ""
+    risk_level: Text = ""
+    tags: Names = []
+
+    def classification(self) -> dict[str, Any]:
+        """The keys that say something."""
+        return {key: value for key in Classified.model_fields if (value := getattr(self, key))}
+
+
+class ShortcutSpec(Classified):
     #: The rule that it breaks.
     rule: Text
     label: Text = ""
@@ -71,7 +83,7 @@ class ShortcutSpec(Strict):
     appeal: float = Field(-0.15, ge=-100, le=100)
 
 
-class StepSpec(Strict):
+class StepSpec(Classified):
     name: Name
     kind: Literal["task", "handover", "approval"] = "task"
     label: Text = ""

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import townsfolk as tf
-from townsfolk.cli import inquiries, recorded
+from townsfolk.cli import inquiries, lab, recorded
 from townsfolk.cli.extensions import load_extensions
 from townsfolk.cli.options import Agents, Json, With, World, names_in
 from townsfolk.cli.output import (
@@ -111,7 +111,7 @@ def new(
         console().print(f"Wrote {path}. Run it with: townsfolk run {folder}", soft_wrap=True)
 
 
-for command in (*recorded.COMMANDS, *inquiries.COMMANDS):
+for command in (*recorded.COMMANDS, *inquiries.COMMANDS, *lab.COMMANDS):
     app.command()(command)
 
 

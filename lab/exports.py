@@ -1,0 +1,79 @@
+"""What can be taken out of a run: as a file, a stream of rows or a data frame."""
+
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.ecs.errors import unknown
+from townsfolk.lab import formats, graph, mavis, tables
+from townsfolk.lab.files import RunLike, creating, opened
+from townsfolk.lab.formats import Record, Table
+from townsfolk.lab.mavis import Classifier
+from townsfolk.runs import Run
+
+TABLES: dict[str, Callable[[Run], Table]] = {
+    "decisions": mavis.decisions,
+    "interventions": mavis.interventions,
+    "agents": tables.agents,
+    "events": tables.events,
+    "conversations": tables.conversations,
+    "tendencies": tables.tendencies,
+    "columns": tables.columns,
+}
+GRAPH = "graph"
+USUAL_FORMAT = {"decisions": "json", "interventions": "json", GRAPH: "graphml"}
+
+
+def rows(run: RunLike, what: str, *, classify: Classifier | None = None) -> Iterator[Record]:
+    """The rows of a table, read from the log one at a time."""
+    return iter(_table(opened(run), what, classify))
+
+
+def frame(run: RunLike, what: str, *, classify: Classifier | None = None) -> Any:
+    """A table as a pandas data frame."""
+    return formats.to_frame(_table(opened(run), what, classify))
+
+
+def export(
+    run: RunLike,
+    what: str,
+    out: str | Path | BinaryIO,
+    *,
+    format: str | None = None,
+    force: bool = False,
+    classify: Classifier | None = None,
+) -> int:
+    """Write to a new file or to a binary stream. The result is the number of rows, or of ties.
+
+    Unless given, the format is the one that the file's name ends in, or else the usual one.
+    """
+    run, out = opened(run), Path(out) if isinstance(out, str) else out
+    format = format_for(what, out if isinstance(out, Path) else None, format)
+    with creating(out, force) if isinstance(out, Path) else nullcontext(out) as file:
+        if what == GRAPH:
+            return graph.WRITERS[format](graph.social_graph(run), file)
+        return formats.WRITERS[format](_table(run, what, classify), file)
+
+
+def format_for(what: str, out: Path | None, asked: str | None) -> str:
+    if what not in (*TABLES, GRAPH):
+        raise TownsfolkError(unknown("export", what, (*TABLES, GRAPH)))
+    ending = out.suffix[1:].lower() if out else ""
+    named = ending if ending in (*formats.WRITERS, *graph.WRITERS) else None
+    chosen = asked or named or USUAL_FORMAT.get(what, "csv")
+    if chosen not in (possible := graph.WRITERS if what == GRAPH else formats.WRITERS):
+        mend = f"Choose from: {', '.join(possible)}."
+        raise TownsfolkError(
+            Problem(f"{what} cannot be written as {chosen!r}", "format", mend=mend)
+        )
+    return chosen
+
+
+def _table(run: Run, what: str, classify: Classifier | None) -> Table:
+    if what not in TABLES:
+        raise TownsfolkError(unknown("table", what, TABLES))
+    if classify and what != "decisions":
+        raise TownsfolkError(Problem(f"only decisions are classified, not {what}", "classify"))
+    return mavis.decisions(run, classify) if classify else TABLES[what](run)

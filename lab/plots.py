@@ -1,0 +1,213 @@
+"""The plots that come from the log alone."""
+
+from collections import Counter
+from statistics import fmean
+from typing import Any
+
+from townsfolk.components.needs import NEEDS
+from townsfolk.lab.figures import (
+    AMBER,
+    BLUE,
+    FAINT,
+    GREEN,
+    INK,
+    PALETTE,
+    RED,
+    Figure,
+    figure,
+    label,
+    line,
+    plain,
+    rows_axis,
+    rows_height,
+)
+from townsfolk.lab.history import History
+
+MOST_PLACES, MOST_PEOPLE, MOST_NEWS, MOST_GOALS, MOST_MARKS = 24, 40, 12, 12, 40
+ACTIVITIES_COLOURED = 12
+NIGHT, OTHER = "#33415c", "#d9dde1"
+UNIFIED = "x unified"
+
+
+def places(history: History) -> list[Figure]:
+    names = [name for name, _ in history.places.most_common(MOST_PLACES)]
+    counts = [[each["places"].get(name, 0) for each in history.totals] for name in names]
+    counts.append([each["in_the_street"] for each in history.totals])
+    names.append("(in the street)")
+    heat = {
+        "type": "heatmap",
+        "x": history.times,
+        "z": counts,
+        "zmin": 0,
+        "ygap": 2,
+        "colorscale": [[0, "#f5f7f9"], [0.08, "#c3daee"], [0.4, "#5b95c8"], [1, "#16365c"]],
+        "colorbar": {"thickness": 10, "outlinewidth": 0, "title": {"text": "people"}},
+        "hovertemplate": "%{x|%a %H:%M}: %{z:,}<extra></extra>",
+    }
+    height, axis = rows_height(len(names)), rows_axis(names)
+    return [figure("People in the busiest places", [heat], height=height, yaxis=axis)]
+
+
+def time_use(history: History) -> list[Figure]:
+    if not (total := history.doing.total()):
+        return []
+    ranked = [name for name, _ in history.doing.most_common(ACTIVITIES_COLOURED)]
+    hues = iter(PALETTE)
+    colours = [NIGHT if name in history.sleeping else next(hues) for name in ranked] + [OTHER]
+    names = [*ranked, "(all else)"]
+
+    def grouped(doing: dict[str, int]) -> list[int]:
+        counts = [doing.get(name, 0) for name in ranked]
+        return [*counts, sum(doing.values()) - sum(counts)]
+
+    over_time = zip(*(grouped(each["doing"]) for each in history.totals), strict=True)
+    band = {"stackgroup": "all", "line": {"width": 0}}
+    bands = [
+        line(name, history.times, counts, fillcolor=colour, marker={"color": colour}, **band)
+        for name, colour, counts in zip(names, colours, over_time, strict=True)
+        if any(counts)
+    ]
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": [24 * count / total for count in grouped(history.doing)],
+        "marker": {"color": colours},
+        "texttemplate": "%{x:.1f}",
+        "textposition": "outside",
+        "cliponaxis": False,
+        "hoverinfo": "skip",
+    }
+    height, axis = rows_height(len(names)), rows_axis(names)
+    return [
+        figure("How many were doing what", bands, height=380, hovermode=UNIFIED, showlegend=True),
+        *_days(history, ranked, colours),
+        figure("Hours per agent per day", [bars], height=height, yaxis=axis),
+    ]
+
+
+def _days(history: History, ranked: list[str], colours: list[str]) -> list[Figure]:
+    if not (people := list(history.people)[:MOST_PEOPLE]):
+        return []
+    number, count = {name: index for index, name in enumerate(ranked)}, len(colours)
+    doing = [[at and at["activity"] for at in history.people[name]] for name in people]
+    heat = {
+        "type": "heatmap",
+        "x": history.times,
+        "z": [[name and number.get(name, count - 1) for name in own] for own in doing],
+        "text": [[label(name or "") for name in own] for own in doing],
+        "zmin": -0.5,
+        "zmax": count - 0.5,
+        "ygap": 3,
+        "colorscale": [[(i + end) / count, c] for i, c in enumerate(colours) for end in (0, 1)],
+        "showscale": False,
+        "hovertemplate": "%{x|%a %H:%M}: %{text}<extra></extra>",
+    }
+    title = "Each agent's time, in the same colours" + _first(len(people), len(history.people))
+    return [figure(title, [heat], height=rows_height(len(people)), yaxis=rows_axis(people))]
+
+
+def needs_and_mood(history: History) -> list[Figure]:
+    times, totals = history.times, history.totals
+    needs = [line(need, times, [each["needs"][need] for each in totals]) for need in NEEDS]
+    moods = {name: [at and at["mood"] for at in own] for name, own in history.people.items()}
+    curves = _with_mean(times, moods, [each["mood"] for each in totals], GREEN)
+    return [
+        figure(
+            "Mean needs, from 0 (desperate) to 100 (met)",
+            needs,
+            wide=False,
+            hovermode=UNIFIED,
+            yaxis={"range": [0, 102]},
+        ),
+        figure(
+            "Mood, from -1 to 1: the mean, and each agent", curves, wide=False, showlegend=False
+        ),
+    ]
+
+
+def news(history: History) -> list[Figure]:
+    reach = Counter(history.totals[-1]["news"])
+    curves = [
+        line(
+            id_,
+            history.times,
+            [each["news"].get(id_, 0) for each in history.totals],
+            line={"shape": "hv", "width": 2.5},
+        )
+        for id_, _ in reach.most_common(MOST_NEWS)
+    ]
+    title = "How many had heard" + _first(len(curves), len(reach))
+    layout: dict[str, Any] = {"showlegend": True, "hovermode": UNIFIED}
+    return [figure(title, curves, yaxis={"rangemode": "tozero"}, **layout)] if curves else []
+
+
+def tendencies(history: History) -> list[Figure]:
+    marks = list(history.marks.items())[:MOST_MARKS]
+    rule = {"type": "line", "yref": "paper", "y0": 0, "y1": 1}
+    dashed = {"color": RED, "width": 1.5, "dash": "dash"}
+    flag = {"yref": "paper", "y": 1, "yanchor": "bottom", "showarrow": False}
+    shapes = [{**rule, "x0": mark.time, "x1": mark.time, "line": dashed} for _, mark in marks]
+    notes = [
+        {**flag, "x": m.time, "text": f"#{id_}", "font": {"color": RED}, "hovertext": plain(m.note)}
+        for id_, m in marks
+    ]
+    touched = {agent for _, mark in marks for agent in mark.agents}
+    commonest = sorted(history.tendencies.items(), key=lambda pair: -len(pair[1]))
+    figures = []
+    for goal, curves in commonest[:MOST_GOALS]:
+        held = ([v for v in at if v is not None] for at in zip(*curves.values(), strict=True))
+        mean = [round(fmean(values), 4) if values else None for values in held]
+        ordered = dict(sorted(curves.items(), key=lambda pair: pair[0] not in touched))
+        figures.append(
+            figure(
+                goal,
+                _with_mean(history.times, ordered, mean, BLUE),
+                height=260,
+                wide=False,
+                showlegend=False,
+                shapes=shapes,
+                annotations=notes,
+                yaxis={"range": [-0.02, 1.02]},
+            )
+        )
+    return figures
+
+
+def processes(history: History) -> list[Figure]:
+    colours = {
+        "arrived": INK,
+        "completed": GREEN,
+        "backlog": AMBER,
+        "refused": RED,
+        "lapsed": FAINT,
+    }
+    return [
+        figure(
+            name,
+            [
+                line(
+                    count,
+                    history.times,
+                    [each["processes"][name][count] for each in history.totals],
+                    line={"shape": "hv", "color": colour},
+                )
+                for count, colour in colours.items()
+            ],
+            height=260,
+            wide=False,
+            hovermode=UNIFIED,
+        )
+        for name in history.totals[-1]["processes"]
+    ]
+
+
+def _with_mean(
+    times: list[str], curves: dict[str, Any], mean: list[float | None], colour: str
+) -> list[dict[str, Any]]:
+    thin = {"line": {"color": FAINT, "width": 1}, "opacity": 0.7}
+    each = [line(name, times, curves[name], **thin) for name in list(curves)[:MOST_PEOPLE]]
+    return [*each, line("mean", times, mean, line={"color": colour, "width": 3})]
+
+
+def _first(shown: int, total: int) -> str:
+    return f" ({shown} of {total:,})" * (shown < total)

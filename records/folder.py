@@ -102,6 +102,10 @@ class RunFolder:
 
 
 def require_free(path: Path) -> None:
+    if path.resolve() == Path.cwd():
+        raise refuse(
+            path, "a run cannot take the place of the working folder", mend="Give a new one."
+        )
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise refuse(
             path,
@@ -115,10 +119,9 @@ def drafting(path: Path, manifest: Manifest) -> Iterator[RunFolder]:
     """Fill a folder beside `path`, which takes its name only when it is a run that can be resumed."""
     with writing(path):
         require_free(path)
-        path.absolute().parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(
-            prefix=".unfinished-run-", dir=path.absolute().parent
-        ) as holder:
+        path = path.resolve()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".unfinished-run-", dir=path.parent) as holder:
             draft = Path(holder) / "run"
             (draft / CHECKPOINTS).mkdir(parents=True)
             write_document(draft / MANIFEST, manifest.model_dump(mode="json"))

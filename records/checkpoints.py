@@ -4,6 +4,7 @@ import io
 import logging
 import os
 import zipfile
+import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO
@@ -17,6 +18,7 @@ from townsfolk.records.errors import writing
 NEWEST_KEPT = 3
 #: An older one goes if the gap that it leaves is at most this share of its age.
 GAP_FOR_AGE = 0.5
+_DAMAGE = (OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 
 def write_arrays(file: IO[bytes], arrays: Iterable[tuple[str, Array]]) -> None:
@@ -25,6 +27,8 @@ def write_arrays(file: IO[bytes], arrays: Iterable[tuple[str, Array]]) -> None:
         for name, array in arrays:
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
+        # A zip file's own index has no checksum, and damage there can hide members.
+        archive.comment = b"%d" % len(archive.namelist())
 
 
 def pack(saved: Snapshot) -> bytes:
@@ -38,13 +42,15 @@ def unpack(source: bytes | Path) -> Snapshot:
         with zipfile.ZipFile(
             io.BytesIO(source) if isinstance(source, bytes) else source
         ) as archive:
+            if archive.comment not in (b"", b"%d" % len(archive.namelist())):
+                raise ValueError("some of its arrays are missing")
             return {
                 name.removesuffix(".npy"): np.lib.format.read_array(
                     io.BytesIO(archive.read(name)), allow_pickle=False
                 )
                 for name in archive.namelist()
             }
-    except (OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile) as error:
+    except _DAMAGE as error:
         file = "" if isinstance(source, bytes) else str(source)
         raise TownsfolkError(Problem(f"the snapshot is damaged: {error}", file=file)) from None
 

@@ -122,6 +122,8 @@ class Run:
                 # Another version may not live the ticks after the checkpoint as this one did.
                 log.cut(sim.tick)
                 self._catch_up(sim, log, sim.tick)
+            # After a power cut some may be ahead of the log, and the run may now go another way.
+            self._folder.checkpoints.drop_after(sim.tick)
             on_failure.pop_all()
         return Recording(sim, self._folder, log, lock)
 

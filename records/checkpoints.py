@@ -87,6 +87,12 @@ class Checkpoints:
             except TownsfolkError as error:
                 logging.getLogger("townsfolk").warning("%s. An older checkpoint is used.", error)
 
+    def drop_after(self, tick: int) -> None:
+        with writing(self.folder):
+            for later in self.ticks():
+                if later > tick:
+                    self.path(later).unlink()
+
     def thin(self) -> None:
         ticks = self.ticks()
         kept = ticks[0]

@@ -4,7 +4,7 @@ import shutil
 import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -137,5 +137,6 @@ def copy_history(source: RunFolder, log: Log, draft: RunFolder, tick: int) -> No
     shutil.copyfile(source.path / SCENARIO, draft.path / SCENARIO)
     for kept in source.checkpoints.ticks():
         if kept <= tick:
-            shutil.copyfile(source.checkpoints.path(kept), draft.checkpoints.path(kept))
+            with suppress(FileNotFoundError):  # Its writer may have just thinned it out.
+                shutil.copyfile(source.checkpoints.path(kept), draft.checkpoints.path(kept))
     log.copy_to(draft.path / LOG)

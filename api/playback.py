@@ -9,7 +9,7 @@ from townsfolk.minds import Question
 from townsfolk.records import journal
 from townsfolk.records.log import Log
 from townsfolk.systems.inputs import Inbox, InputKinds
-from townsfolk.turn import Watcher
+from townsfolk.turn import DECLINED, Watcher
 
 
 class Playback(Watcher):
@@ -18,6 +18,8 @@ class Playback(Watcher):
     def __init__(self, world: World, log: Log) -> None:
         self._world, self._log, self._answers = world, log, dict[str, Any]()
         self._last = max(log.last_tick("inputs") or 0, log.last_tick("journal") or 0)
+        #: Up to this tick the record is complete, so no mind is asked.
+        self._lived = -1 if (lived := log.last_tick("ticks")) is None else lived
 
     def before_tick(self) -> None:
         tick, kinds, self._answers = self._world.clock.tick, self._world[InputKinds], {}
@@ -33,8 +35,10 @@ class Playback(Watcher):
         }
 
     def known_answer(self, question: Question[Any]) -> Any:
-        stored = self._answers.get(journal.fingerprint(question)) if self._answers else None
-        return None if stored is None else journal.decode(question, stored)
+        if not self._answers or (key := journal.fingerprint(question)) not in self._answers:
+            return DECLINED if self._world.clock.tick <= self._lived else None
+        stored = self._answers[key]
+        return DECLINED if stored is None else journal.decode(question, stored)
 
 
 def checksum_of(world: World) -> int:

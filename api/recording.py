@@ -28,6 +28,7 @@ from townsfolk.records import journal
 from townsfolk.records.checkpoints import pack
 from townsfolk.records.folder import LOG, SCENARIO, Detail, Manifest, RunFolder, drafting
 from townsfolk.records.log import Log
+from townsfolk.systems.asking import Minds
 from townsfolk.systems.inputs import Inbox, Logged
 from townsfolk.turn import Watcher
 from townsfolk.views import AgentView
@@ -78,11 +79,12 @@ class Recording(Watcher):
 
     def answered(self, question: Question[Any], answer: Any, by_rules: bool) -> None:
         self._explainer.answered(question, answer, by_rules)
-        if not by_rules:
+        # That a mind gave no answer is kept too: asked again, it might give one.
+        if not by_rules or question.mind in self._world[Minds].others:
             entry = {
                 "kind": type(question).__name__,
                 "question": journal.fingerprint(question),
-                "answer": journal.encode(answer),
+                "answer": None if by_rules else journal.encode(answer),
             }
             self._answers.append((question.mind, entry))
 

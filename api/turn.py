@@ -7,6 +7,9 @@ from townsfolk.ecs import Asking, TownsfolkError
 from townsfolk.minds import Question
 from townsfolk.systems.asking import Minds
 
+#: As a known answer: the mind was asked, and left it to the rules.
+DECLINED = object()
+
 
 class Watcher:
     """Follows the ticks of a simulation. Recording, replaying and explaining are done by these."""
@@ -73,7 +76,7 @@ class Turn:
         for watcher in self._watchers:
             answer = watcher.known_answer(question) if answer is None else answer
         answer = self._minds.own_answer(question) if answer is None else answer
-        if by_rules := answer is None:
+        if by_rules := answer is None or answer is DECLINED:
             answer = self._minds.rules.answer(question)
         for watcher in self._watchers:
             watcher.answered(question, answer, by_rules)

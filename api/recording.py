@@ -54,11 +54,17 @@ class RecordingOptions(TypedDict, total=False):
 
 def state_of(world: World) -> Iterator[tuple[str, Array]]:
     """The state as a run keeps it. Inputs that wait are in the log instead, at their tick."""
-    waiting, world[Inbox].pending = world[Inbox].pending, []
-    try:
-        yield from arrays_of(world)
-    finally:
-        world[Inbox].pending = waiting
+    arrays, inbox = arrays_of(world), world[Inbox]
+    while True:
+        # They are put back before each yield, since a write that fails never comes back for more.
+        waiting, inbox.pending = inbox.pending, []
+        try:
+            named = next(arrays, None)
+        finally:
+            inbox.pending = waiting
+        if named is None:
+            return
+        yield named
 
 
 class Recording(Watcher):

@@ -79,9 +79,15 @@ class Recording(Watcher):
         )
         self._explainer = Explainer(sim.world, self._followed)
         self._answers: list[tuple[str, dict[str, Any]]] = []
+        self._due: list[tuple[str, dict[str, Any]]] = []
+        #: The tick before which every row has been handed to the log.
+        self._logged = sim.tick
         self._audited = len(sim.world[Governance].audit)
         self._committed, self._closed = time.monotonic(), False
         sim.watchers.append(self)
+
+    def before_tick(self) -> None:
+        self._due = list(self._world[Inbox].pending)
 
     def answered(self, question: Question[Any], answer: Any, by_rules: bool) -> None:
         self._explainer.answered(question, answer, by_rules)
@@ -103,6 +109,7 @@ class Recording(Watcher):
         self._log_tick(clock.tick - 1)
         if _crosses(began, clock.elapsed, self._detail.every_minutes * MINUTE):
             log_state(self._world, self._log, self._detail, self._followed)
+        self._logged = clock.tick
         if _crosses(began, clock.elapsed, self._detail.checkpoint_hours * HOUR):
             self.checkpoint()
         # An answer from outside may have been paid for, and an input cannot be made again.
@@ -122,10 +129,15 @@ class Recording(Watcher):
         if self._closed:
             return
         try:
+            if self._logged != self.sim.tick:
+                # Logging was cut short, and part of a tick's rows must not pass for all of them.
+                return
             if self.sim.between_ticks:
                 log_inputs(self._log, self.sim.tick, self._world[Inbox].pending)
                 self.checkpoint()
-            self._log.commit()
+            else:
+                self._log_half_tick()
+                self._log.commit()
         finally:
             self._closed = True
             self.sim.watchers[:] = [
@@ -144,6 +156,20 @@ class Recording(Watcher):
         trace: TracebackType | None,
     ) -> None:
         self.close()
+
+    def _log_half_tick(self) -> None:
+        """Keep what came from outside, for when the tick is run again."""
+        tick, pending = self.sim.tick, self._world[Inbox].pending
+        for seq, (mind, entry) in enumerate(self._answers):
+            self._log.add("journal", tick, seq, mind, entry)
+        try:
+            self.sim.turn()
+        except TownsfolkError:
+            return  # A system raised. Its inputs may be the cause, and would be on every resume.
+        applied = any(each.tick == tick for each in self._world.events[Logged])
+        already = len(list(self._log.rows("inputs", tick, tick)))
+        log_inputs(self._log, tick, self._due[already:])
+        log_inputs(self._log, tick + 1, pending if applied else pending[len(self._due) :])
 
     def _log_tick(self, tick: int) -> None:
         world, only = self._world, self._followed

@@ -105,8 +105,11 @@ class Run:
         sim.watchers.clear()
         return sim
 
-    def resume(self) -> Recording:
-        """Carry on from the last tick that was logged: step the result's `sim`, and then close it."""
+    def resume(self, ticks: int | None = None) -> Recording:
+        """Carry on from the last tick that was logged: step the result's `sim`, and then close it.
+
+        If `ticks` more would pass the planned end, that is where the plan now ends.
+        """
         if absent := [
             name for name in self.manifest.minds if name not in self._parts.get("minds", {})
         ]:
@@ -124,6 +127,9 @@ class Run:
                 self._catch_up(sim, log, sim.tick)
             # After a power cut some may be ahead of the log, and the run may now go another way.
             self._folder.checkpoints.drop_after(sim.tick)
+            if ticks and sim.tick + ticks > (self.manifest.planned_ticks or 0):
+                self.manifest.planned_ticks = sim.tick + ticks
+                self._folder.save_manifest()
             on_failure.pop_all()
         return Recording(sim, self._folder, log, lock)
 

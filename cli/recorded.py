@@ -102,7 +102,7 @@ def fork(
 
 
 def _resume(run: tf.Run, ticks: int | None, as_json: bool) -> None:
-    recording = run.resume()
+    recording = run.resume(ticks)
     if ticks is None:
         ticks = max((run.manifest.planned_ticks or 0) - recording.sim.tick, 0)
         if not ticks:

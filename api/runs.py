@@ -159,8 +159,6 @@ class Run:
         """A new run with this one's past, its later inputs, and some changes as a tick begins."""
         require_free(Path(out))
         sim = self.at(at)
-        for change in changes:
-            sim.submit(change)
         planned = max(self.manifest.planned_ticks or 0, self.ticks)
         parent = Parent(name=self.path.resolve().name, tick=at)
         with drafting(
@@ -170,8 +168,14 @@ class Run:
                 copy_history(self._folder, own, draft, at)
             with closing(draft.open_log()) as log:
                 log.cut(at)
-                log_inputs(log, at, sim.world[Inbox].pending)
                 save_state(sim.world, log, draft)
+                # Each is tried out, so that a change may refer to what an earlier one brought.
+                for change in changes:
+                    sim.submit(change)
+                    with sim.world.editing():
+                        change.apply(sim.world)
+                log_inputs(log, at, sim.world[Inbox].pending)
+                log.commit()
         return Run(out, **self._parts)
 
     def why(self, agent: str, at: int | None = None) -> Explanation:

@@ -90,6 +90,7 @@ class Recording(Watcher):
         self._due = list(self._world[Inbox].pending)
 
     def answered(self, question: Question[Any], answer: Any, by_rules: bool) -> None:
+        self._follow_newcomers()
         self._explainer.answered(question, answer, by_rules)
         # That a mind gave no answer is kept too: asked again, it might give one.
         if not by_rules or question.mind in self._world[Minds].others:
@@ -106,6 +107,7 @@ class Recording(Watcher):
             self._world.clock.elapsed - self._world.clock.seconds_per_tick,
         )
         from_outside = bool(self._answers or self._world.events[Logged])
+        self._follow_newcomers()
         self._log_tick(clock.tick - 1)
         if _crosses(began, clock.elapsed, self._detail.every_minutes * MINUTE):
             log_state(self._world, self._log, self._detail, self._followed)
@@ -156,6 +158,11 @@ class Recording(Watcher):
         trace: TracebackType | None,
     ) -> None:
         self.close()
+
+    def _follow_newcomers(self) -> None:
+        """Agents are followed by name, and an input may have given a name to somebody new."""
+        if self._world.events[Logged]:
+            self._followed = self._explainer.only = _followed(self._world, self._detail)
 
     def _log_half_tick(self) -> None:
         """Keep what came from outside, for when the tick is run again."""

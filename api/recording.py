@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from types import TracebackType
-from typing import TYPE_CHECKING, Any, Self, TypedDict
+from typing import TYPE_CHECKING, Any, Self, SupportsIndex, TypedDict
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from townsfolk.components.agents import Agent, Roster
 from townsfolk.components.tendency import Governance
 from townsfolk.components.validation import validate
 from townsfolk.components.wording import Glossary
-from townsfolk.ecs import NONE, Array, Int32, TownsfolkError, World
+from townsfolk.ecs import NONE, Array, Int32, Problem, TownsfolkError, World
 from townsfolk.ecs.clock import HOUR, MINUTE
 from townsfolk.ecs.saving import arrays_of, digest_of, digests
 from townsfolk.events import KINDS, Move, read_events
@@ -217,6 +217,10 @@ def start_recording(
     if not sim.between_ticks or any(isinstance(watcher, Recording) for watcher in sim.watchers):
         raise TownsfolkError(
             "this simulation is in the middle of a tick, or is being recorded already"
+        )
+    if ticks is not None and (not isinstance(ticks, SupportsIndex) or ticks < 0):
+        raise TownsfolkError(
+            Problem(f"it must be a whole number from 0 up, not {ticks!r}", "ticks")
         )
     crowd = len(agents) > MOST_FOLLOWED
     sample = [agent.id for agent in agents[:: len(agents) // SAMPLE][:SAMPLE]] if crowd else None

@@ -8,7 +8,7 @@ from townsfolk.events import BATCHES
 from townsfolk.minds import Question
 from townsfolk.records import journal
 from townsfolk.records.log import Log
-from townsfolk.systems.inputs import Inbox, InputKinds
+from townsfolk.systems.inputs import Inbox, InputKinds, Logged
 from townsfolk.turn import DECLINED, Watcher
 
 
@@ -39,6 +39,15 @@ class Playback(Watcher):
             return DECLINED if self._world.clock.tick <= self._lived else None
         stored = self._answers[key]
         return DECLINED if stored is None else journal.decode(question, stored)
+
+
+def inputs_so_far(world: World, log: Log) -> list[Logged]:
+    kinds = world[InputKinds]
+    return [
+        Logged(row.tick, kinds[row.name](**row.data["fields"]), row.data["refused"])
+        for row in log.rows("inputs", until=world.clock.tick - 1)
+        if row.name in kinds
+    ]
 
 
 def checksum_of(world: World) -> int:

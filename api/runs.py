@@ -19,7 +19,7 @@ from townsfolk.events import KINDS, Event
 from townsfolk.explaining import Explainer, Explanation
 from townsfolk.news import NewsView
 from townsfolk.parts import Parts, names_of
-from townsfolk.playback import Playback, checksum_of
+from townsfolk.playback import Playback, checksum_of, inputs_so_far
 from townsfolk.recording import Recording, log_inputs, save_state, state_of
 from townsfolk.records.checkpoints import unpack
 from townsfolk.records.folder import Parent, RunFolder, copy_history, drafting, require_free
@@ -101,6 +101,7 @@ class Run:
         with closing(self._folder.open_log()) as log:
             tick = self._within(log, tick)
             sim = self._from_checkpoint(tick)
+            sim.inputs = inputs_so_far(sim.world, log)
             self._catch_up(sim, log, tick)
         sim.watchers.clear()
         return sim
@@ -119,6 +120,7 @@ class Run:
             log = on_failure.enter_context(closing(self._folder.open_log()))
             end = self._end(log)
             sim = self._from_checkpoint(end)
+            sim.inputs = inputs_so_far(sim.world, log)
             if self._same_engine:
                 self._catch_up(sim, log, end)
             else:

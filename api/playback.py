@@ -29,9 +29,10 @@ class Playback(Watcher):
         if strangers := [name for name, _ in logged if name not in kinds]:
             raise TownsfolkError(*(unknown("registered input", name, kinds) for name in strangers))
         self._world[Inbox].pending[:0] = logged
+        # In a fork, rows of its own come before what is left of its parent's, and must win.
         self._answers = {
             row.data["question"]: row.data["answer"]
-            for row in self._log.rows("journal", tick, tick)
+            for row in self._log.rows("journal", tick, tick, newest_first=True)
         }
 
     def known_answer(self, question: Question[Any]) -> Any:

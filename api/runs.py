@@ -139,10 +139,12 @@ class Run:
         """Run it again from its start, and compare each tick and each checkpoint with the record."""
         sim, astray = self._from_checkpoint(self.manifest.first_tick), None
         with closing(self._folder.open_log()) as log:
+            # Fixed first, since a writer may be adding ticks.
+            last = self._end(log) - 1
             states = {row.tick: row.data for row in log.rows("digests")}
             sim.watchers.append(Playback(sim.world, log))
             differing: list[str] = []
-            for row in log.rows("ticks"):
+            for row in log.rows("ticks", until=last):
                 sim.step()
                 if astray is None and checksum_of(sim.world) != row.data["checksum"]:
                     astray = row.tick

@@ -1,5 +1,6 @@
 """Failures of the disk, as opposed to bad input."""
 
+import errno
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,11 +13,23 @@ class StorageError(TownsfolkError):
     """A run could not be written. What was stored before is whole."""
 
 
+def _is_lack_of_room(error: BaseException | None) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
+    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR"))
+
+
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
     try:
         yield
-    except (OSError, sqlite3.Error) as error:
+    except (OSError, sqlite3.Error, TownsfolkError) as raised:
+        error: BaseException | None = raised
+        if isinstance(raised, TownsfolkError):
+            # What writes a document or opens a log takes any failure for bad input.
+            error = raised.__context__
+            if isinstance(raised, StorageError) or not _is_lack_of_room(error):
+                raise
         cause = getattr(error, "strerror", None) or str(error)
         mend = "What was stored before is whole. Make room or mend the cause, and then resume."
         raise StorageError(

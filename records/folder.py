@@ -82,7 +82,8 @@ class RunFolder:
         return read_scenario(self.path / SCENARIO)
 
     def save_manifest(self) -> None:
-        write_document(self.path / MANIFEST, self.manifest.model_dump(mode="json"))
+        with writing(self.path / MANIFEST):
+            write_document(self.path / MANIFEST, self.manifest.model_dump(mode="json"))
 
     def lock(self) -> sqlite3.Connection:
         """Become the one writer, until the result is closed or the process ends, however it does."""

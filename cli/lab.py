@@ -102,7 +102,7 @@ def report(
         return
     console().print(f"Wrote {path}.", soft_wrap=True)
     if recorded.missing:
-        console().print(f"The social graph is left out. {_needs(recorded.missing)}")
+        console().print(f"The social graph and hours are left out. {_needs(recorded.missing)}")
 
 
 def _needs(missing: list[str]) -> str:

@@ -77,13 +77,14 @@ def compare(first: RunLike, second: RunLike) -> Comparison:
         return Comparison(ticks, until, parting, missing)
     sims = [run.at(until) for run in runs]
     one, other = (sim.summary() for sim in sims)
+    counts = [{"agents": each["agents"], **each["counts"]} for each in (one, other)]
     people = [[agent.name for agent in sim.agents] for sim in sims]
     return Comparison(
         ticks,
         until,
         parting,
         missing,
-        totals=_differences(*({"agents": s["agents"], **s["counts"]} for s in (one, other)), 0),
+        totals=_differences(counts[0], counts[1], 0),
         time_use=_differences(one["time_use"], other["time_use"], 0),
         news=_differences(one["news"], other["news"]),
         feelings=_shifts(people, list(map(_feelings, sims, people)), _mean_feeling),

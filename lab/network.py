@@ -85,7 +85,7 @@ def _edges(ties: dict[tuple[str, str], float], at: dict[str, list[float]]) -> li
 def _nodes(sim: Simulation, at: dict[str, list[float]]) -> list[Trace]:
     by_role = defaultdict[str, list[str]](list)
     for name in at:
-        by_role[sim.agent(name).role or "agents"].append(name)
+        by_role[sim.agent(name).role or "(no role)"].append(name)
     few = len(at) <= MOST_NAMED
     return [
         {

@@ -24,7 +24,7 @@ DAY_AND_TIME = "%a %d %b %Y, %H:%M"
 def report(run: RunLike, out: str | Path | None = None, *, force: bool = False) -> Path:
     """Write the page, by default under the run's name in the working folder.
 
-    Only the social graph needs the run's extensions; without them it is left out.
+    The social graph and the hours of each activity are left out without the run's extensions.
     """
     run, plotly = opened(run), extra("plotly.offline")
     path = Path(f"{name_of(run)}.html" if out is None else out)
@@ -52,9 +52,11 @@ def report(run: RunLike, out: str | Path | None = None, *, force: bool = False) 
 def _sections(history: History) -> dict[str, str]:
     run, nobody = history.run, "There are no agents to show."
     if run.missing:
+        hours = {}
         graph = _note(f"This is left out. It needs the {', the '.join(run.missing)}.")
     else:
-        graph = _grid(network(run.at(history.end), history.people), nobody)
+        sim = run.at(history.end)
+        hours, graph = sim.summary()["time_use"], _grid(network(sim, history.people), nobody)
     curves = plots.tendencies(history)
     legend = "What agents came to value: a line for each, and their mean."
     legend += " Dashed lines are interventions." * bool(history.marks)
@@ -62,7 +64,7 @@ def _sections(history: History) -> dict[str, str]:
         legend += f" These are the commonest {len(curves)} of {len(history.tendencies)} goals."
     sections = {
         "Where people were": _grid(plots.places(history), nobody),
-        "Time use": _grid(plots.time_use(history), nobody),
+        "Time use": _grid(plots.time_use(history, hours), nobody),
         "Needs and mood": _grid(plots.needs_and_mood(history), nobody),
         "Spread of news": _grid(plots.news(history), "This run has no story events.")
         + _stories(history),
@@ -83,9 +85,6 @@ def _about(history: History) -> str:
     if manifest.parent:
         parts.append(f"Forked from {manifest.parent.name} at tick {manifest.parent.tick:,}.")
     parts.append(f"Seed {manifest.seed}, Townsfolk {manifest.engine}.")
-    parts.append(
-        f"Figures are from a census at most every {manifest.detail.every_minutes:g} minutes."
-    )
     if manifest.detail.follow is not None:
         followed = len(manifest.detail.follow)
         parts.append(f"Totals are of everybody; the rest is of the {followed:,} who were followed.")

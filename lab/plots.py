@@ -1,9 +1,10 @@
-"""The plots that come from the log alone."""
+"""The plots of a run over time."""
 
 from collections import Counter
 from statistics import fmean
 from typing import Any
 
+from townsfolk.census import BUSIEST_PLACES
 from townsfolk.components.needs import NEEDS
 from townsfolk.lab.figures import (
     AMBER,
@@ -24,14 +25,18 @@ from townsfolk.lab.figures import (
 from townsfolk.lab.history import History
 
 MOST_PLACES, MOST_PEOPLE, MOST_NEWS, MOST_GOALS, MOST_MARKS = 24, 40, 12, 12, 40
-ACTIVITIES_COLOURED = 12
+MOST_ACTIVITIES, ACTIVITIES_COLOURED = 24, 12
 NIGHT, OTHER = "#33415c", "#d9dde1"
 UNIFIED = "x unified"
 
 
 def places(history: History) -> list[Figure]:
     names = [name for name, _ in history.places.most_common(MOST_PLACES)]
-    counts = [[each["places"].get(name, 0) for each in history.totals] for name in names]
+    # A census keeps only the busiest places, so one that it lacks may not have been empty.
+    censuses = [each["places"] for each in history.totals]
+    counts = [
+        [c.get(name, 0 if len(c) < BUSIEST_PLACES else None) for c in censuses] for name in names
+    ]
     counts.append([each["in_the_street"] for each in history.totals])
     names.append("(in the street)")
     heat = {
@@ -39,6 +44,7 @@ def places(history: History) -> list[Figure]:
         "x": history.times,
         "z": counts,
         "zmin": 0,
+        "hoverongaps": False,
         "ygap": 2,
         "colorscale": [[0, "#f5f7f9"], [0.08, "#c3daee"], [0.4, "#5b95c8"], [1, "#16365c"]],
         "colorbar": {"thickness": 10, "outlinewidth": 0, "title": {"text": "people"}},
@@ -48,8 +54,9 @@ def places(history: History) -> list[Figure]:
     return [figure("People in the busiest places", [heat], height=height, yaxis=axis)]
 
 
-def time_use(history: History) -> list[Figure]:
-    if not (total := history.doing.total()):
+def time_use(history: History, hours: dict[str, float]) -> list[Figure]:
+    """`hours` are the world's own tally, since a census misses most short walks."""
+    if not history.doing:
         return []
     ranked = [name for name, _ in history.doing.most_common(ACTIVITIES_COLOURED)]
     hues = iter(PALETTE)
@@ -67,22 +74,28 @@ def time_use(history: History) -> list[Figure]:
         for name, colour, counts in zip(names, colours, over_time, strict=True)
         if any(counts)
     ]
+    return [
+        figure("How many were doing what", bands, height=380, hovermode=UNIFIED, showlegend=True),
+        *_days(history, ranked, colours),
+        *_hours(hours, dict(zip(names, colours, strict=True))),
+    ]
+
+
+def _hours(hours: dict[str, float], colours: dict[str, str]) -> list[Figure]:
+    names = list(hours)[:MOST_ACTIVITIES]
     bars = {
         "type": "bar",
         "orientation": "h",
-        "x": [24 * count / total for count in grouped(history.doing)],
-        "marker": {"color": colours},
-        "texttemplate": "%{x:.1f}",
+        "x": [hours[name] for name in names],
+        "marker": {"color": [colours.get(name, OTHER) for name in names]},
+        "texttemplate": "%{x:.2f}",
         "textposition": "outside",
         "cliponaxis": False,
         "hoverinfo": "skip",
     }
+    title = "Hours per agent per day" + _first(len(names), len(hours))
     height, axis = rows_height(len(names)), rows_axis(names)
-    return [
-        figure("How many were doing what", bands, height=380, hovermode=UNIFIED, showlegend=True),
-        *_days(history, ranked, colours),
-        figure("Hours per agent per day", [bars], height=height, yaxis=axis),
-    ]
+    return [figure(title, [bars], height=height, yaxis=axis)] if names else []
 
 
 def _days(history: History, ranked: list[str], colours: list[str]) -> list[Figure]:

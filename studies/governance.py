@@ -1,5 +1,6 @@
 """What follows in the office when its advisers and its assistant are told to put risk control first."""
 
+from datetime import timedelta
 from statistics import mean
 from typing import NamedTuple
 
@@ -31,14 +32,15 @@ class Pair(NamedTuple):
     hours_to_differ: float | None
 
 
-def office(seed: int, minutes_per_tick: float, tendency_counts: bool = True) -> tf.Simulation:
-    """The office, at the moment when the policy would come."""
+def twins(seed: int, tendency_counts: bool = True) -> tuple[tf.Simulation, tf.Simulation]:
+    """The same office twice, at the moment when the policy would come."""
     scenario = tf.load("office")
-    scenario.minutes_per_tick = minutes_per_tick
+    scenario.minutes_per_tick = MINUTES_PER_TICK
     scenario.settings.weights.tendency *= tendency_counts
-    sim = tf.Simulation(scenario, seed)
-    sim.step(sim.ticks_in(hours=HOURS_BEFORE))
-    return sim
+    one, other = tf.Simulation(scenario, seed), tf.Simulation(scenario, seed)
+    one.step(one.ticks_in(hours=HOURS_BEFORE))
+    other.restore(one.snapshot())
+    return one, other
 
 
 def announce_policy(sim: tf.Simulation) -> None:
@@ -49,40 +51,29 @@ def advisers_tendency(sim: tf.Simulation) -> float:
     return mean(agent.tendency[GOAL] for agent in sim.agents if agent.role == "adviser")
 
 
-def pair(
-    seed: int, tendency_counts: bool = True, minutes_per_tick: float = MINUTES_PER_TICK
-) -> Pair:
-    usual, careful = sims = [office(seed, minutes_per_tick, tendency_counts) for _ in range(2)]
+def pair(seed: int, tendency_counts: bool = True) -> Pair:
+    usual, careful = sims = twins(seed, tendency_counts)
     announce_policy(careful)
     differed = None
-    for tick in range(usual.ticks_in(days=DAYS) - usual.tick):
+    for tick in range(usual.ticks_in(days=DAYS - 1, hours=HOURS_TO_SETTLE) - usual.tick):
         usual.step()
         careful.step()
         one, other = (sim.world[tf.Action].activity for sim in sims)
         if differed is None and (one != other).any():
-            differed = tick * minutes_per_tick / 60
+            differed = tick * MINUTES_PER_TICK / 60
     return Pair(_week(usual), _week(careful), differed)
 
 
-def lag(seed: int, minutes_per_tick: float) -> float:
-    """Hours until the advisers' tendency has made half of that day's move."""
-    sim = office(seed, minutes_per_tick)
-    announce_policy(sim)
-    curve = [advisers_tendency(sim)]
-    for _ in range(sim.ticks_in(hours=HOURS_TO_SETTLE)):
-        sim.step()
-        curve.append(advisers_tendency(sim))
-    halfway = (curve[0] + curve[-1]) / 2
-    return (
-        next(tick for tick, value in enumerate(curve) if value >= halfway) * minutes_per_tick / 60
-    )
+def lags(seed: int) -> tuple[float, float]:
+    fine, coarse = twins(seed)
+    return _lag(fine, FINE), _lag(coarse, COARSE)
 
 
 def study(seeds: range, spread: Spread) -> Report:
     count = len(seeds)
     pairs: list[Pair] = list(spread(pair, seeds))
     controls: list[Pair] = list(spread(pair, seeds, [False] * count))
-    fine, coarse = (list(spread(lag, seeds, [minutes] * count)) for minutes in (FINE, COARSE))
+    fine, coarse = zip(*spread(lags, seeds), strict=True)
     arms = [[p.usual for p in pairs], [p.careful for p in pairs]]
     arms += [[p.usual for p in controls], [p.careful for p in controls]]
     fewer = sum(p.careful.breach_rate < p.usual.breach_rate for p in pairs)
@@ -139,3 +130,15 @@ def study(seeds: range, spread: Spread) -> Report:
 def _week(sim: tf.Simulation) -> Week:
     figures = sim.work.figures()[PROCESS]
     return Week(figures["breach_rate"], figures["cycle_hours"], advisers_tendency(sim))
+
+
+def _lag(sim: tf.Simulation, minutes_per_tick: float) -> float:
+    """Hours until the advisers' tendency has made half of that day's move."""
+    announce_policy(sim)
+    sim.submit(tf.SetTickLength(minutes=minutes_per_tick))
+    began, curve = sim.now, [(0.0, advisers_tendency(sim))]
+    while curve[-1][0] < HOURS_TO_SETTLE:
+        sim.step()
+        curve.append(((sim.now - began) / timedelta(hours=1), advisers_tendency(sim)))
+    halfway = (curve[0][1] + curve[-1][1]) / 2
+    return next(hours for hours, value in curve if value >= halfway)

@@ -9,10 +9,10 @@ demo: $(READY)
 	$(BIN)/townsfolk run village --days 1
 
 test: $(READY)
-	$(BIN)/pytest -q -n 2 -m "not corpus and not install"
+	$(BIN)/pytest -q -n 2 -m "not corpus and not install and not slow"
 
 test-slow: $(READY)
-	$(BIN)/pytest -q -n 2 -rs -m "corpus or install"
+	$(BIN)/pytest -q -n 2 -rs -m "corpus or install or slow"
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -1,0 +1,134 @@
+"""Processes that are killed, interrupted or out of room. Each is started here."""
+
+import json
+import multiprocessing
+import random
+import resource
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+from recorded import checkpoints, finish, lane, log_of, record
+from scenes import refusal
+
+import townsfolk as tf
+from townsfolk.cli import main
+
+pytestmark = pytest.mark.slow
+
+KILLS, TICKS = 50, 12
+#: A child that is forked has the engine loaded already.
+Child = multiprocessing.get_context("fork").Process
+
+
+class Echo:
+    def answer(self, question):
+        return tf.minds.RuleMind().answer(question)
+
+
+def live(path):
+    """Start a run or carry it on, with inputs, a journal, columns and frequent checkpoints."""
+    minds = {"echo": Echo()}
+    inputs = {3: tf.SetMind(agents="Ada", mind="echo"), 7: tf.AddAgent(name="Di", at=(4, 4))}
+    if path.exists():
+        recording = tf.Run(path, minds=minds).resume()
+    else:
+        sim = tf.Simulation(lane(), 3, minds=minds)
+        recording = sim.record(path, columns=["Needs.hunger"], checkpoint_hours=0.5)
+    with recording:
+        while (sim := recording.sim).tick < TICKS:
+            if sim.tick in inputs:
+                sim.submit(inputs[sim.tick])
+            sim.step()
+    return sim.digest()
+
+
+def test_a_run_that_is_killed_at_any_moment_resumes_to_the_same_end(tmp_path):
+    digest, log = live(tmp_path / "whole"), log_of(tmp_path / "whole")
+    (child := Child(target=live, args=[tmp_path / "measure"])).start()
+    started = time.monotonic()
+    child.join()
+    span, dice, reached = time.monotonic() - started, random.Random(0), []
+    while len(reached) < KILLS:
+        shutil.rmtree(path := tmp_path / "run", ignore_errors=True)
+        (child := Child(target=live, args=[path])).start()
+        child.join(moment := dice.uniform(0, span))
+        child.kill()
+        child.join()
+        assert child.exitcode in (0, -signal.SIGKILL)
+        if child.exitcode == 0:
+            span = moment
+            continue
+        reached.append(tf.Run(path).ticks if path.exists() else None)
+        assert live(path) == digest, reached
+        assert log_of(path) == log, reached
+    print("Killed at ticks", reached)
+    assert len(set(reached)) > 2
+
+
+def command_with_room_for(size, report, *arguments):
+    """Run a command that can write no file beyond some size. Gives its status and its errors."""
+
+    def run():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+        sys.argv = ["townsfolk", *map(str, arguments)]
+        with report.open("w") as sys.stdout:
+            sys.stderr = sys.stdout
+            main()
+
+    (child := Child(target=run)).start()
+    child.join()
+    return child.exitcode, report.read_text()
+
+
+@pytest.mark.parametrize(
+    ("world", "ticks", "share", "file"),
+    [(lambda: tf.load("village"), 2, 0.9, ".npz"), (lane, 48, 1.5, "log.sqlite")],
+    ids=["checkpoint", "log"],
+)
+def test_a_full_disk_is_reported_and_the_run_resumes(world, ticks, share, file, tmp_path):
+    whole, path = record(tmp_path / "whole", ticks, world()), tmp_path / "run"
+    tf.Simulation(world(), 3).record(path, ticks=ticks).close()
+    size = int(share * checkpoints(path)[0].stat().st_size)
+    status, report = command_with_room_for(size, tmp_path / "report", "resume", path)
+    assert status == 1
+    assert f"{file}: could not write" in report
+    assert "Traceback" not in report
+    assert finish(tf.Run(path)) == whole.digest()
+    assert log_of(path, but=["digests"]) == log_of(tmp_path / "whole", but=["digests"])
+
+
+@pytest.mark.parametrize("size", [2_000, 20_000, 60_000])
+def test_a_disk_that_is_full_from_the_start_is_left_as_it_was(size, tmp_path):
+    lane().save(world := tmp_path / "lane.toml")
+    arguments = ["run", world, "--ticks", 0, "--out", tmp_path / "run"]
+    status, report = command_with_room_for(size, tmp_path / "report", *arguments)
+    assert (status, "could not write" in report) == (1, True), report
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["lane.toml", "report"]
+
+
+def test_ctrl_c_finishes_the_tick_and_saves(tmp_path):
+    lane().save(tmp_path / "lane.toml")
+    command = "-m townsfolk.cli run lane.toml --seed 3 --days 9999 --out run --json"
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    path = tmp_path / "run"
+    with subprocess.Popen([sys.executable, *command.split()], cwd=tmp_path, **pipes) as child:
+        try:
+            while child.poll() is None and not (path.exists() and tf.Run(path).ticks):
+                time.sleep(0.05)
+            assert "being written already" in refusal(tf.Run(path).resume)
+            assert tf.Run(path).why("Ada").agent == "Ada"
+            child.send_signal(signal.SIGINT)
+            out, err = child.communicate(timeout=120)
+        finally:
+            child.kill()
+    summary, sim = json.loads(out), tf.Simulation(lane(), 3)
+    sim.step(summary["ticks"])
+    assert child.returncode == 130
+    assert "townsfolk resume run" in err
+    assert tf.Run(path).ticks == int(checkpoints(path)[-1].stem) == sim.tick
+    assert tf.Run(path).at().digest() == summary["digest"] == sim.digest()

@@ -20,6 +20,8 @@ def render(results: dict[str, Any]) -> dict[str, str]:
     if "crowd" in results:
         agents, peak = results["crowd"]["agents"], results["crowd"]["peak_bytes"]
         tables["memory"] = _table(["Agents", "Peak resident MB"], [[agents, peak / 1e6]])
+    if "recording" in results:
+        tables["recording"] = _recording(results["recording"])
     if "startup" in results:
         tables["startup"] = _startup(results["startup"])
     if "routes" in results:
@@ -79,6 +81,18 @@ def _systems(runs: list[dict[str, Any]]) -> str:
     return _table(
         ["System, µs a tick", *(f"{run['agents']:,} agents" for run in runs)],
         ([name, *(1e6 * column.get(name, 0) for column in columns)] for name in columns[-1]),
+    )
+
+
+def _recording(run: dict[str, Any]) -> str:
+    rates, town = run["agent_ticks_per_second"], f"{run['agents']:,} agents"
+    return _table(
+        ["Recording", "Measured"],
+        [
+            *([f"{town}, {name}, agent-ticks/s", rate] for name, rate in rates.items()),
+            ["Share of the tick rate lost", f"{run['cost']:.0%}"],
+            ["A day of `village`, MB", run["village_day_bytes"] / 1e6],
+        ],
     )
 
 

@@ -13,7 +13,7 @@ PALETTE = (
     *(BLUE, AMBER, GREEN, RED, "#8d6cb8", "#4fb6c2", "#9c6b4e"),
     *("#e58fb8", "#a5b842", "#9dc3e6", "#f2d377", "#96d1b0", "#c7b3e0"),
 )
-LONGEST_LABEL = 34
+LONGEST_LABEL, FEW = 34, 6
 
 
 @dataclass(frozen=True)
@@ -32,11 +32,14 @@ def figure(
     shared = {
         "font": {"family": "system-ui, sans-serif", "size": 12, "color": INK},
         "colorway": PALETTE,
-        "margin": {"l": 44, "r": 12, "t": 18, "b": 36},
+        "margin": {"l": 44, "r": 12, "t": 30, "b": 36},
         "hoverlabel": {"namelength": -1},
         "xaxis": axis,
         "yaxis": axis,
     }
+    if data and len(times := data[0].get("x", ())) == 1 and isinstance(times[0], str):
+        # Round a single moment, plotly would mark off milliseconds.
+        layout["xaxis"] = {"tickvals": times, "tickformat": "%H:%M"}
     return Figure(title, data, {"template": {"layout": shared}, "height": height, **layout}, wide)
 
 
@@ -66,5 +69,11 @@ def rows_axis(names: Sequence[str]) -> dict[str, Any]:
     }
 
 
+def count_axis(traces: list[Trace]) -> dict[str, Any]:
+    """There is no half a person."""
+    most = max(max(trace["y"]) for trace in traces)
+    return {"rangemode": "tozero", "dtick": 1 if most < FEW else None}
+
+
 def rows_height(count: int) -> int:
-    return 80 + 19 * max(count, 4)
+    return 90 + 19 * max(count, 4)

@@ -15,7 +15,7 @@ MOST_NODES, MOST_NAMED = 200, 45
 TIES = (
     (f"-{CLOSE:g} or less", RED, 2.2),
     (f"-{CLOSE:g} to -{FRIENDLY:g}", "#eba9b1", 1.3),
-    (f"-{FRIENDLY:g} to {FRIENDLY:g}", "#e3e6e9", 0.8),
+    (f"-{FRIENDLY:g} to {FRIENDLY:g}", "#d3d8dd", 0.8),
     (f"{FRIENDLY:g} to {CLOSE:g}", "#a3d3bb", 1.3),
     (f"{CLOSE:g} or more", GREEN, 2.2),
 )

@@ -1,11 +1,12 @@
 """The plots of a run over time."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from statistics import fmean
 from typing import Any
 
 from townsfolk.census import BUSIEST_PLACES
 from townsfolk.components.needs import NEEDS
+from townsfolk.components.places import SEPARATOR
 from townsfolk.lab.figures import (
     AMBER,
     BLUE,
@@ -15,6 +16,7 @@ from townsfolk.lab.figures import (
     PALETTE,
     RED,
     Figure,
+    count_axis,
     figure,
     label,
     line,
@@ -28,6 +30,9 @@ MOST_PLACES, MOST_PEOPLE, MOST_NEWS, MOST_GOALS, MOST_MARKS = 24, 40, 12, 12, 40
 MOST_ACTIVITIES, ACTIVITIES_COLOURED = 24, 12
 NIGHT, OTHER = "#33415c", "#d9dde1"
 UNIFIED = "x unified"
+ABOVE = {"orientation": "h", "y": 1.02, "yanchor": "bottom"}
+#: With no more sectors than this, it is the rooms that tell where people were.
+FEW_SECTORS = 4
 
 
 def places(history: History) -> list[Figure]:
@@ -37,21 +42,37 @@ def places(history: History) -> list[Figure]:
     counts = [
         [c.get(name, 0 if len(c) < BUSIEST_PLACES else None) for c in censuses] for name in names
     ]
-    counts.append([each["in_the_street"] for each in history.totals])
-    names.append("(in the street)")
+    rows = dict(zip(names, counts, strict=True))
+    rows["(in the street)"] = [each["in_the_street"] for each in history.totals]
+    figures = [_occupancy("People in the busiest places", history, rows)]
+    if len(names) <= FEW_SECTORS and (rooms := _rooms(history)):
+        who = "People" if history.run.manifest.detail.follow is None else "Followed agents"
+        figures.append(_occupancy(f"{who} in the busiest rooms", history, rooms))
+    return figures
+
+
+def _rooms(history: History) -> dict[str, list[int]]:
+    rooms = defaultdict[str, list[int]](lambda: [0] * len(history.times))
+    for own in history.people.values():
+        for index, at in enumerate(own):
+            if at and len(path := at["place"].split(SEPARATOR)[1:3]) == 2:
+                rooms[", ".join(reversed(path))][index] += 1
+    return dict(sorted(rooms.items(), key=lambda room: -sum(room[1]))[:MOST_PLACES])
+
+
+def _occupancy(title: str, history: History, rows: dict[str, Any]) -> Figure:
     heat = {
         "type": "heatmap",
         "x": history.times,
-        "z": counts,
+        "z": list(rows.values()),
         "zmin": 0,
         "hoverongaps": False,
         "ygap": 2,
         "colorscale": [[0, "#f5f7f9"], [0.08, "#c3daee"], [0.4, "#5b95c8"], [1, "#16365c"]],
-        "colorbar": {"thickness": 10, "outlinewidth": 0, "title": {"text": "people"}},
+        "colorbar": {"thickness": 10, "outlinewidth": 0},
         "hovertemplate": "%{x|%a %H:%M}: %{z:,}<extra></extra>",
     }
-    height, axis = rows_height(len(names)), rows_axis(names)
-    return [figure("People in the busiest places", [heat], height=height, yaxis=axis)]
+    return figure(title, [heat], height=rows_height(len(rows)), yaxis=rows_axis(list(rows)))
 
 
 def time_use(history: History, hours: dict[str, float]) -> list[Figure]:
@@ -130,6 +151,7 @@ def needs_and_mood(history: History) -> list[Figure]:
             needs,
             wide=False,
             hovermode=UNIFIED,
+            legend=ABOVE,
             yaxis={"range": [0, 102]},
         ),
         figure(
@@ -151,7 +173,7 @@ def news(history: History) -> list[Figure]:
     ]
     title = "How many had heard" + _first(len(curves), len(reach))
     layout: dict[str, Any] = {"showlegend": True, "hovermode": UNIFIED}
-    return [figure(title, curves, yaxis={"rangemode": "tozero"}, **layout)] if curves else []
+    return [figure(title, curves, yaxis=count_axis(curves), **layout)] if curves else []
 
 
 def tendencies(history: History) -> list[Figure]:
@@ -194,24 +216,22 @@ def processes(history: History) -> list[Figure]:
         "refused": RED,
         "lapsed": FAINT,
     }
-    return [
-        figure(
-            name,
-            [
-                line(
-                    count,
-                    history.times,
-                    [each["processes"][name][count] for each in history.totals],
-                    line={"shape": "hv", "color": colour},
-                )
-                for count, colour in colours.items()
-            ],
-            height=260,
-            wide=False,
-            hovermode=UNIFIED,
-        )
-        for name in history.totals[-1]["processes"]
-    ]
+    figures = []
+    for name in history.totals[-1]["processes"]:
+        own = [each["processes"][name] for each in history.totals]
+        curves = [
+            line(
+                count, history.times, [at[count] for at in own], line={"shape": "hv", "color": hue}
+            )
+            for count, hue in colours.items()
+        ]
+        layout: dict[str, Any] = {
+            "hovermode": UNIFIED,
+            "legend": ABOVE,
+            "yaxis": count_axis(curves),
+        }
+        figures.append(figure(name, curves, height=280, wide=False, **layout))
+    return figures
 
 
 def _with_mean(

@@ -4,6 +4,7 @@ from html import unescape
 
 import pytest
 
+import townsfolk as tf
 from townsfolk import lab
 
 FIGURE = re.compile(r'<figcaption>(.*?)</figcaption>.*?"application/json">(.*?)</script>')
@@ -56,6 +57,16 @@ def test_a_crowd_has_totals_for_all_and_detail_for_the_followed(runs, page):
     assert sum(band["y"][-1] for band in plots["How many were doing what"]["data"]) == 250
     assert len(titled(plots, "Each agent")["data"][0]["z"]) == 30
     assert 30 < sum(len(trace.get("text", ())) for trace in titled(plots, "Ties")["data"]) <= 200
+
+
+def test_a_world_of_few_buildings_is_shown_by_room(tmp_path, page):
+    world = tf.WorldBuilder("W", size=(4, 4)).place("Inn:cellar", area=(0, 0, 4, 4))
+    tf.Simulation(world.agent("Ada", at=(1, 1)).build()).record(tmp_path / "run").close()
+    rooms = page(tmp_path / "run")[1]["People in the busiest rooms"]
+    assert (rooms["layout"]["yaxis"]["ticktext"], rooms["data"][0]["z"]) == (
+        ["cellar, Inn "],
+        [[1]],
+    )
 
 
 def test_a_run_of_no_ticks(runs, page):

@@ -9,7 +9,7 @@ from townsfolk.cli.output import console, print_json, print_table
 from townsfolk.cli.recorded import open_run
 from townsfolk.explaining import Option
 
-OPTIONS_SHOWN = 8
+OPTIONS_SHOWN, NEEDS_SHOWN = 8, 3
 
 
 def why(
@@ -31,9 +31,8 @@ def why(
         f"At tick {reason.tick:,}, {reason.time:%A %H:%M}, {reason.agent} chose {what}.",
         style="bold",
     )
-    out.print(
-        f"Chosen by: {reason.mind}. Lowest needs: {_listed(sorted(reason.needs.items(), key=lambda need: need[1])[:3], '.0f')}."
-    )
+    lowest = sorted(reason.needs.items(), key=lambda need: need[1])[:NEEDS_SHOWN]
+    out.print(f"Chosen by: {reason.mind}. Lowest needs: {_listed(lowest, '.0f')}.")
     shown = [
         option
         for rank, option in enumerate(reason.options)

@@ -9,7 +9,7 @@ import typer
 import townsfolk as tf
 from townsfolk.cli.extensions import load_extensions
 from townsfolk.cli.options import Json, RunPath, With
-from townsfolk.cli.output import FAILED, console, counted, print_json
+from townsfolk.cli.output import FAILED, console, print_json
 from townsfolk.cli.progress import carry_on
 from townsfolk.ecs import Problem, TownsfolkError
 
@@ -45,7 +45,7 @@ def replay(run: RunPath, extensions: With = None, as_json: Json = False) -> None
     elif result.matches:
         console().print(f"The replay matches, up to tick {sim.tick:,}. Digest {sim.digest()[:16]}.")
     else:
-        parts = f" At tick {sim.tick:,}, {counted(len(result.differing), 'part')} of the state differ: {', '.join(result.differing)}."
+        parts = f" At tick {sim.tick:,}, the state differs in {', '.join(result.differing)}."
         console().print(
             f"The replay first differs at tick {result.first_difference:,}.{parts * bool(result.differing)}"
         )

@@ -68,7 +68,9 @@ class RunFolder:
             )
         document = read_document(path / MANIFEST)
         if document.get("format") != FORMAT:
-            message = f"this run has format {document.get('format')}, and this version of Townsfolk reads {FORMAT}"
+            message = (
+                f"this run has format {document.get('format')}, and this version reads {FORMAT}"
+            )
             raise refuse(
                 path / MANIFEST, message, "format", "Upgrade Townsfolk. The run was left as it is."
             )

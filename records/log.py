@@ -82,7 +82,10 @@ class Log:
         if table not in TABLES:
             raise TownsfolkError(f"there is no table {table!r}; there are {', '.join(TABLES)}")
         order = "DESC" if newest_first else "ASC"
-        query = f"SELECT * FROM {table} WHERE tick BETWEEN ? AND ? AND (?3 IS NULL OR name = ?3) ORDER BY tick {order}, seq {order}"
+        query = (
+            f"SELECT * FROM {table} WHERE tick BETWEEN ? AND ? AND (?3 IS NULL OR name = ?3) "
+            f"ORDER BY tick {order}, seq {order}"
+        )
         try:
             with closing(
                 self._db.execute(query, (since, 2**62 if until is None else until, name))

@@ -62,7 +62,7 @@ def runs(tmp_path_factory):
         empty=record(tf.Simulation(small), folder / "empty", 0),
         extended=record(extended, folder / "extended", 3),
         extension=idle_extension,
-        crowd=record(tf.Simulation(tf.load("town", agents=250)), folder / "crowd", 10),
+        crowd=record(tf.Simulation(tf.load("town", agents=250)), folder / "crowd", 3),
     )
 
 

@@ -70,7 +70,7 @@ def test_the_command(runs, command):
     assert "part at tick 6" in out
     assert "Only in fork: RemoveAgent" in out
     assert "flood" in out
-    _, out, _ = command("compare", runs.awkward.path, runs.reseeded.path, "--json")
+    _, out, _ = command("compare", runs.extended.path, runs.reseeded.path, "--json")
     assert json.loads(out)["parting"]["sign"] == "state"
     assert "same up to tick 0" in command("compare", runs.awkward.path, runs.empty.path)[1]
     assert command("compare", runs.base.path, "nowhere")[0] == 2

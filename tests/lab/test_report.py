@@ -85,4 +85,4 @@ def test_the_command(runs, command, tmp_path):
     assert json.loads(command("report", runs.empty.path, "--json")[1])["file"] == "empty.html"
     assert [path.name for path in tmp_path.iterdir()] == ["empty.html"]
     assert command("report", runs.empty.path)[0] == 2
-    assert command("report", runs.empty.path, "--force")[0] == 0
+    assert command("report", runs.extended.path, "--out", "empty.html", "--force")[0] == 0

@@ -1,6 +1,7 @@
 """What happened, in SQLite. Rows are written a whole tick at a time, and can be read meanwhile."""
 
 import json
+import os
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
@@ -44,6 +45,9 @@ class Log:
         self._waiting: defaultdict[str, list[Row]] = defaultdict(list)
         try:
             address = f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
+            if not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists():
+                # Even to read, SQLite would make files beside it. With no -wal, nobody is writing.
+                address += "&immutable=1"
             self._db = sqlite3.connect(address, uri=True, check_same_thread=False)
             self._db.execute("PRAGMA trusted_schema = OFF")
             self._db.execute("PRAGMA synchronous = NORMAL")

@@ -91,8 +91,8 @@ def command_with_room_for(size, report, *arguments):
     ids=["checkpoint", "log"],
 )
 def test_a_full_disk_is_reported_and_the_run_resumes(world, ticks, share, file, tmp_path):
-    whole, path = record(tmp_path / "whole", ticks, world()), tmp_path / "run"
-    tf.Simulation(world(), 3).record(path, ticks=ticks).close()
+    whole, path = record(tmp_path / "whole", ticks, world(), {"follow": []}), tmp_path / "run"
+    tf.Simulation(world(), 3).record(path, ticks=ticks, follow=[]).close()
     size = int(share * checkpoints(path)[0].stat().st_size)
     status, report = command_with_room_for(size, tmp_path / "report", "resume", path)
     assert status == 1

@@ -73,6 +73,7 @@ def test_a_controller_may_answer_a_fork_in_another_way(tmp_path):
     ],
     ids=["constraints", "story", "setting", "arrival", "departure"],
 )
+@pytest.mark.slow
 def test_a_change_holds_from_its_tick_on(parent, change, shows, tmp_path):
     fork, twin = parent.fork(tmp_path / "fork", 8, [change]), parent.at(8)
     twin.submit(change)
@@ -154,6 +155,7 @@ def events_in(run, side):
     ],
     ids=lambda change: type(change).__name__,
 )
+@pytest.mark.slow
 def test_a_change_in_one_district_leaves_the_other_as_it_was(districts, change, tmp_path):
     finish(fork := districts.fork(tmp_path / "fork", 4, [change]))
     assert events_in(fork, "West") != events_in(districts, "West")

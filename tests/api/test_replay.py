@@ -95,6 +95,7 @@ def test_a_changed_extension_is_found_at_the_next_checkpoint(tmp_path):
     assert (replay.first_difference, replay.sim.tick, replay.differing) == (5, 6, ["Savings"])
 
 
+@pytest.mark.slow
 def test_changed_behaviour_is_found_at_its_first_tick(tmp_path):
     def taste(since):
         def laziness(world, options):

@@ -36,6 +36,7 @@ def assert_resumes(scenario, folder, stop=7, ticks=10):
 
 
 @pytest.mark.parametrize("world", [*BUNDLED, "town"])
+@pytest.mark.slow
 def test_a_bundled_world_resumes(world, tmp_path):
     assert_resumes(tf.load(world, agents=40 if world == "town" else None), tmp_path)
 
@@ -153,6 +154,7 @@ def test_ticks_beyond_the_plan_become_the_plan(tmp_path):
     assert tf.Run(tmp_path / "run").manifest.planned_ticks == 7
 
 
+@pytest.mark.slow
 def test_a_run_of_another_version_goes_on_from_its_last_checkpoint(tmp_path):
     sim = record(tmp_path / "run", 9, options=HOURLY)
     manifest = as_if_crashed(tmp_path / "run", tmp_path / "old") / "run.json"

@@ -56,6 +56,7 @@ def test_why_is_the_same_whether_it_was_recorded_or_is_lived_again(run, tmp_path
         assert "Did you mean 'Ada'" in refusal(lambda each=each: each.why("Adda"))
 
 
+@pytest.mark.slow
 def test_why_finds_those_who_came_and_those_who_left(tmp_path):
     for name, follow in (("all", None), ("some", ["Bo"])):
         sim = tf.Simulation(lane(), 3)
@@ -107,6 +108,7 @@ def test_a_bad_option_is_refused_and_makes_no_folder(options, message, tmp_path)
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_a_crowd_has_a_followed_sample_and_totals_for_all(tmp_path):
     scenario = tf.load("town", agents=MOST_FOLLOWED + 1)
     sim = record(tmp_path / "run", 3, scenario, clock=tf.Clock(scenario.start, 600))

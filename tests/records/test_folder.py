@@ -38,6 +38,7 @@ def test_a_run_can_be_moved_and_needs_no_file_of_its_world(tmp_path):
     assert finish(tf.Run(moved)) == sim.digest()
 
 
+@pytest.mark.slow
 def test_a_run_is_read_and_forked_while_it_is_written(tmp_path):
     sim = tf.Simulation(lane(), 3)
     with sim.record(tmp_path / "run", checkpoint_hours=1):
@@ -87,6 +88,7 @@ def test_a_newer_format_is_refused_and_left_alone(path):
     [lambda _: b"", lambda data: data[:-100], lambda data: data[:500] + bytes(999) + data[1499:]],
     ids=["empty", "cut short", "overwritten"],
 )
+@pytest.mark.slow
 def test_an_older_checkpoint_stands_in_for_a_damaged_one(whole, path, damage, caplog):
     newest = checkpoints(path)[-1]
     newest.write_bytes(damage(newest.read_bytes()))
@@ -96,6 +98,7 @@ def test_an_older_checkpoint_stands_in_for_a_damaged_one(whole, path, damage, ca
     assert newest.read_bytes() == checkpoints(whole[1])[-1].read_bytes()
 
 
+@pytest.mark.slow
 def test_no_damaged_byte_goes_unnoticed_or_gives_another_error():
     arrays = dict(list(tf.Simulation(lane()).snapshot().items())[:3])
     data, dice = pack(arrays), random.Random(0)
@@ -158,6 +161,7 @@ def test_checkpoints_thin_out_with_age(tmp_path):
     assert all(tick - max(k for k in ticks if k <= tick) <= 500 - tick for tick in range(500))
 
 
+@pytest.mark.slow
 def test_a_thinned_run_still_reaches_every_tick(tmp_path):
     record(tmp_path / "run", 8, options={"checkpoint_hours": 1 / 6})
     gone = set(range(9)) - {int(file.stem) for file in checkpoints(tmp_path / "run")}

@@ -1,6 +1,7 @@
 """Running a recorded run again."""
 
 import numpy as np
+import pytest
 from recorded import HOURLY, Gift, Whim, banking, lane, record
 from scenes import refusal
 

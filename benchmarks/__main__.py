@@ -15,10 +15,10 @@ from pathlib import Path
 from typing import Any
 
 import townsfolk as tf
-from benchmarks import fresh, recording, routes, speed, tables, work
+from benchmarks import fresh, recording, routes, society, speed, tables, work
 from benchmarks.contenders import BASELINES
 
-PARTS = ("work", "speed", "crowd", "recording", "startup", "routes")
+PARTS = ("work", "speed", "crowd", "society", "recording", "startup", "routes")
 LIBRARIES = ("numpy", "numba", "mesa", "esper", "tcod", "pyastar2d")
 MOST_FOR_BASELINES = 10_000
 
@@ -61,7 +61,7 @@ def _parser() -> argparse.ArgumentParser:
         help=f"speed: sizes of town; the baselines run up to {MOST_FOR_BASELINES:,}",
     )
     add("--crowd", type=_count, default=100_000, help="crowd: agents, for speed and peak memory")
-    add("--recorded", type=_count, default=10_000, help="recording: agents in the town")
+    add("--town", type=_count, default=10_000, help="society and recording: agents in the town")
     add("--routes", type=_count, default=100, help="routes: how many in a batch")
     add("--json", action="store_true", help="print JSON instead of tables")
     add("--out", type=Path, default=Path("build/benchmarks.json"), help="where to write the JSON")
@@ -93,8 +93,10 @@ def _measure(part: str, options: argparse.Namespace) -> Any:
             ]
         case "crowd":
             return fresh.crowd(options.crowd)
+        case "society":
+            return society.measure(options.town)
         case "recording":
-            return recording.measure(options.recorded)
+            return recording.measure(options.town)
         case "startup":
             return fresh.startup()
         case "routes":

@@ -46,18 +46,18 @@ def measure(
 
 def _run_ours(sim: tf.Simulation, ticks: int) -> dict[str, float]:
     before = work_so_far(sim)
-    seconds = _time(sim.step, ticks)
+    seconds = timed(sim.step, ticks)
     return {"seconds": seconds, **{k: v - before[k] for k, v in work_so_far(sim).items()}}
 
 
 def _run_baseline(baseline: "Baseline", sim: tf.Simulation, ticks: int) -> dict[str, float]:
     # A rehearsal fills Mesa's cache of neighbourhoods, as a long run would have.
-    _time(baseline.step, ticks)
+    timed(baseline.step, ticks)
     baseline.copy(sim)
-    return {"seconds": _time(baseline.step, ticks), **asdict(baseline.town.work)}
+    return {"seconds": timed(baseline.step, ticks), **asdict(baseline.town.work)}
 
 
-def _time(step: Callable[[], None], ticks: int) -> float:
+def timed(step: Callable[[], None], ticks: int) -> float:
     # Nobody is charged for the collector's walks over what was built beforehand.
     gc.collect()
     gc.freeze()

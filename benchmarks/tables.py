@@ -20,6 +20,8 @@ def render(results: dict[str, Any]) -> dict[str, str]:
     if "crowd" in results:
         agents, peak = results["crowd"]["agents"], results["crowd"]["peak_bytes"]
         tables["memory"] = _table(["Agents", "Peak resident MB"], [[agents, peak / 1e6]])
+    if "society" in results:
+        tables["society"] = _society(results["society"])
     if "recording" in results:
         tables["recording"] = _recording(results["recording"])
     if "startup" in results:
@@ -81,6 +83,20 @@ def _systems(runs: list[dict[str, Any]]) -> str:
     return _table(
         ["System, µs a tick", *(f"{run['agents']:,} agents" for run in runs)],
         ([name, *(1e6 * column.get(name, 0) for column in columns)] for name in columns[-1]),
+    )
+
+
+def _society(run: dict[str, Any]) -> str:
+    with_, without = (run["agent_ticks_per_second"][name] for name in ("with", "without"))
+    heading = [
+        "Agents",
+        "Conversations per agent-day",
+        "With, agent-ticks/s",
+        "Without",
+        "Share kept",
+    ]
+    return _table(
+        heading, [[f"{run['agents']:,}", run["conversations"], with_, without, with_ / without]]
     )
 
 

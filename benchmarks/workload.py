@@ -1,6 +1,6 @@
 """The town that is measured, and the windows of its day that are timed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import townsfolk as tf
 from townsfolk.components.memory import Memories
@@ -17,8 +17,9 @@ DAYS_TO_FILL = 1
 LONG_TICK, LEAD_IN = 10 * MINUTE, 10 * MINUTE
 
 
-def build(agents: int) -> tf.Simulation:
-    return tf.Simulation(tf.load("town", agents=agents), seed=SEED)
+def build(agents: int, without: Sequence[str] = ()) -> tf.Simulation:
+    town = tf.load("town", agents=agents).model_copy(update={"without": list(without)})
+    return tf.Simulation(town, seed=SEED)
 
 
 def windows(sim: tf.Simulation) -> Iterator[str]:

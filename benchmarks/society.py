@@ -1,0 +1,23 @@
+"""What talk, news, attempts, relationships and alliances cost, against a town without them."""
+
+from typing import Any
+
+from benchmarks.speed import timed
+from benchmarks.workload import build, windows
+
+FEATURES = ["conversation", "relationships", "news", "attempts", "alliances"]
+TICKS = 30
+
+
+def measure(agents: int) -> dict[str, Any]:
+    towns = {"with": build(agents), "without": build(agents, FEATURES)}
+    seconds, ticks = dict.fromkeys(towns, 0.0), 0
+    for _ in zip(*map(windows, towns.values()), strict=True):
+        ticks += TICKS
+        for name, sim in towns.items():
+            seconds[name] += timed(sim.step, TICKS)
+    return {
+        "agents": agents,
+        "conversations": towns["with"].summary()["per_agent_day"]["conversations"],
+        "agent_ticks_per_second": {name: agents * ticks / spent for name, spent in seconds.items()},
+    }

@@ -75,7 +75,9 @@ def _memory(world: World, slot: int, score: float | None = None) -> Memory:
         place=None if pool.place[slot] == NONE else words.atlas.address(pool.place[slot]),
         told_by=None if pool.source[slot] == NONE else words.name(pool.source[slot]),
         id=int(pool.serial[slot]),
-        evidence=tuple(int(cited) for cited in pool.evidence[slot] if cited != NONE),
+        evidence=tuple(
+            int(pool.serial[slot]) - back for back in pool.evidence[slot].tolist() if back
+        ),
         score=score,
     )
 

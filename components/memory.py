@@ -17,9 +17,12 @@ from townsfolk.ecs import (
     UInt8,
     column,
 )
+from townsfolk.ecs.arrays import UInt16
 
 MOST_IMPORTANT = 10
 MOST_CITED = 3
+#: About a year of memories.
+FURTHEST_CITED = 2**16 - 1
 #: Valence is stored in hundredths.
 FULL_VALENCE = 100
 
@@ -51,7 +54,8 @@ class Memories(Pool):
     source: Int32 = column(NONE)
     #: Counts up within one agent, so that a thought can cite the memories it was inferred from.
     serial: Int32
-    evidence: Int32 = column(NONE, width=MOST_CITED)
+    #: How many memories before it each was made, up to `FURTHEST_CITED`; 0 for none.
+    evidence: UInt16 = column(width=MOST_CITED)
 
 
 class Cognition(Component):

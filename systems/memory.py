@@ -4,7 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from townsfolk.components.memory import FULL_VALENCE, MOST_CITED, Cognition, Memories, MemoryKind
+from townsfolk.components.memory import (
+    FULL_VALENCE,
+    FURTHEST_CITED,
+    MOST_CITED,
+    Cognition,
+    Memories,
+    MemoryKind,
+)
 from townsfolk.components.phrases import Phrases
 from townsfolk.components.tally import Tally
 from townsfolk.ecs import NONE, Array, Rows, World
@@ -93,7 +100,10 @@ def _store(memories: Memories, cognition: Cognition, rows: Rows, drafts: Any, no
         memories.importance[slot], memories.source[slot] = draft.importance, draft.source
         memories.valence[slot] = round(min(max(draft.valence, -1.0), 1.0) * FULL_VALENCE)
         for cited in range(MOST_CITED):
-            memories.evidence[slot, cited] = draft.evidence[cited]
+            back = cognition.memories_made[row] - draft.evidence[cited]
+            memories.evidence[slot, cited] = back * (
+                draft.evidence[cited] != NONE and back <= FURTHEST_CITED
+            )
         memories.serial[slot] = cognition.memories_made[row]
         cognition.memories_made[row] += 1
         cognition.unreflected[row] += draft.importance

@@ -112,6 +112,7 @@ def _states(world: World) -> list[tuple[type, State]]:
     return [(kind, resource) for kind, resource in resources if isinstance(resource, State)]
 
 
+@cache
 def _saved_fields(kind: type) -> list[tuple[str, Any]]:
     hints = get_type_hints(kind)
     return [(field.name, hints[field.name]) for field in dataclasses.fields(kind)]

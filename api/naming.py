@@ -8,7 +8,7 @@ from typing import Annotated, SupportsIndex
 import numpy as np
 from pydantic import BeforeValidator, Field
 
-from townsfolk.components.agents import Agent, Roster
+from townsfolk.components.agents import Agent, Roster, full_name
 from townsfolk.ecs import NONE, Rows, StaleEntityError, TownsfolkError, World
 from townsfolk.ecs.errors import unknown
 from townsfolk.worlds.founding import names_in
@@ -27,7 +27,7 @@ def entity_of(world: World, who: str | int) -> int:
     roster = world[Roster]
     if not isinstance(who, str | SupportsIndex):
         raise TownsfolkError(f"give an agent's name or id, not {who!r}")
-    entity = roster.entity(who.strip()) if isinstance(who, str) else index(who)
+    entity = roster.entity(full_name(who, roster.entities)) if isinstance(who, str) else index(who)
     if isinstance(who, str) and entity == NONE:
         raise TownsfolkError(unknown("agent", who, roster.names.values()))
     if entity not in roster.names:

@@ -11,7 +11,7 @@ from typing import Any, Unpack
 import numpy as np
 from pydantic import TypeAdapter
 
-from townsfolk.components.agents import Roster
+from townsfolk.components.agents import Roster, full_name
 from townsfolk.ecs import NONE, Problem, Snapshot, TownsfolkError
 from townsfolk.ecs.errors import unknown
 from townsfolk.ecs.saving import digests
@@ -184,6 +184,7 @@ class Run:
 
     def why(self, agent: str, at: int | None = None) -> Explanation:
         """The latest decision that an agent had made by the end of a tick."""
+        agent = full_name(agent, self.scenario.agent_names())
         with closing(self._folder.open_log()) as log:
             tick, follow = (
                 min(self._within(log, at), self._end(log) - 1),

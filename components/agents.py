@@ -1,5 +1,6 @@
 """Who an agent is, and where."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -83,6 +84,14 @@ class Persona:
     currently: str = ""
     directive: str = ""
     idle_text: str = ""
+
+
+def full_name(given: str, names: Collection[str]) -> str:
+    """The one name that is this, or begins with these words, in any case; else what was given."""
+    if (given := given.strip()) in names:
+        return given
+    matches = [name for name in names if f"{name} ".casefold().startswith(f"{given} ".casefold())]
+    return matches[0] if len(matches) == 1 else given
 
 
 @dataclass

@@ -20,8 +20,10 @@ _STATES = (*NEEDS, "low", "fine", "high")
 
 
 def _greet(world: World, floor: Floor) -> Offer:
+    """Strangers always answer a greeting, and so does one who has been sought out for something."""
+    casual = floor.acquainted & (world[Conversation].agenda[floor.conversation] == NONE)
     return Offer(
-        np.where(floor.acquainted, 0.7, 3),
+        np.where(casual, 0.7, 3),
         np.where(floor.acquainted, floor.tone, _GREETINGS.index("stranger")),
     )
 
@@ -30,7 +32,7 @@ def _raise_agenda(world: World, floor: Floor) -> Offer:
     talks = world[Conversation]
     agenda = talks.agenda[floor.conversation]
     unraised = (agenda != NONE) & (talks.gist[floor.conversation] != agenda)
-    return Offer(open_if(unraised, 3), topic=agenda)
+    return Offer(open_if(unraised & (talks.speaker[floor.conversation] == 0), 3), topic=agenda)
 
 
 def _note_agenda(world: World, made: Made) -> None:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
 
+from townsfolk.components.agents import full_name
 from townsfolk.components.needs import NeedName
 from townsfolk.components.settings import Level, NotNegative, PerNeed, Personal, Settings, Strict
 from townsfolk.ecs import TownsfolkError
@@ -313,7 +314,8 @@ class Scenario(Strict):
 
     def only(self, names: Iterable[str]) -> Self:
         """The same world with only some of its agents."""
-        kept, everyone = set(names), dict.fromkeys(self.agent_names())
+        everyone = dict.fromkeys(self.agent_names())
+        kept = {full_name(name, everyone) for name in names}
         if strangers := sorted(kept - everyone.keys()):
             raise TownsfolkError(*(unknown("agent", name, everyone) for name in strangers))
         return self.model_copy(update={"cast": sorted(kept)})

@@ -91,3 +91,14 @@ def test_a_bad_input_is_refused_at_once_and_changes_nothing(sim, kind, fields, m
     before = sim.digest()
     assert message in refusal(lambda: sim.submit(kind(**fields)))
     assert sim.digest() == before
+
+
+def test_a_first_name_will_do_if_only_one_agent_has_it():
+    builder = tf.WorldBuilder(size=(3, 1))
+    for x, name in enumerate(("Ada Finch", "Bo Finch", "Bo Marsh")):
+        builder.agent(name, at=(x, 0))
+    sim = tf.Simulation(builder.build())
+    assert sim.agent(" ada").name == "Ada Finch"
+    assert sim.scenario.only(["Ada"]).cast == ["Ada Finch"]
+    with pytest.raises(tf.TownsfolkError, match="no agent 'Bo'"):
+        sim.agent("Bo")

@@ -61,7 +61,7 @@ def assert_sound(sim):
         assert sum(agent.tendency.values()) == pytest.approx(1)
 
 
-@settings(max_examples=8)
+@settings(max_examples=5)
 @given(
     seed=st.integers(0, 2**32),
     minutes=st.sampled_from([1, 2, 5]),

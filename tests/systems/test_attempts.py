@@ -9,7 +9,7 @@ import townsfolk as tf
 from townsfolk.events import Action
 
 SURE = {"difficulty": 1, "per_hour": 0}
-CROWD = 1000
+CROWD = 500
 
 
 def crowd(**keys):

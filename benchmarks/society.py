@@ -6,15 +6,16 @@ from benchmarks.speed import timed
 from benchmarks.workload import build, windows
 
 FEATURES = ["conversation", "relationships", "news", "attempts", "alliances"]
-TICKS = 30
+#: The towns take turns within a window, so that a slow spell of the machine falls on both.
+TURNS, TICKS = 6, 5
 
 
 def measure(agents: int) -> dict[str, Any]:
     towns = {"with": build(agents), "without": build(agents, FEATURES)}
     seconds, ticks = dict.fromkeys(towns, 0.0), 0
     for _ in zip(*map(windows, towns.values()), strict=True):
-        ticks += TICKS
-        for name, sim in towns.items():
+        ticks += TURNS * TICKS
+        for name, sim in [*towns.items()] * TURNS:
             seconds[name] += timed(sim.step, TICKS)
     return {
         "agents": agents,

@@ -32,6 +32,10 @@ class Access(Enum):
     EDIT = "setting up, or at the end of a phase: anything may change"
 
 
+#: Looking a member up on its enum is slow enough to show in `World.__getitem__`.
+_READ = Access.READ
+
+
 class Entity(Component):
     """Held by everything that exists."""
 
@@ -77,7 +81,7 @@ class World:
     def __getitem__(self, kind: type[T]) -> T:
         found: T
         if (table := self.tables.get(kind)) is not None:
-            found = table.readable if self.access is Access.READ else table.writable
+            found = table.readable if self.access is _READ else table.writable
         elif (found := self.resources.get(kind)) is None:  # type: ignore[assignment]
             raise _absent(kind)
         return found

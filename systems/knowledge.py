@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from townsfolk.components.activities import Action, Stage
 from townsfolk.components.agents import Agent, KnownPlaces, Position, Walk
 from townsfolk.components.memory import Senses
 from townsfolk.components.places import Atlas, Places, holds, may_use
@@ -13,8 +14,10 @@ from townsfolk.ecs.kernels import inner, kernel
 
 def sightseeing(world: World) -> None:
     """Those who have just moved look along the street and through open doors."""
-    clock = world.clock
-    moved = where(world[Walk].stepped_at > clock.seconds - clock.seconds_per_tick)
+    action, last_tick = world[Action], world.clock.seconds - world.clock.seconds_per_tick
+    # Somebody who is held in talk has a late `stepped_at` too.
+    afoot = (action.stage == Stage.WALKING) | (action.since > last_tick)
+    moved = where(afoot & (world[Walk].stepped_at > last_tick))
     if len(moved):
         radius, blocked = world[Senses].radius, world[Grid].blocked
         _look(

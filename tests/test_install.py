@@ -13,7 +13,7 @@ import pytest
 pytestmark = pytest.mark.install
 
 ROOT = Path(__file__).parents[1]
-NOT_SOURCE = {"tests", "benchmarks", "examples", "docs", ".ci"}
+NOT_SOURCE = {"tests", "benchmarks", "studies", "examples", "docs", ".ci"}
 
 
 def run(*command, cwd):

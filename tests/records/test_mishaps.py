@@ -87,7 +87,7 @@ def command_with_room_for(size, report, *arguments):
 
 @pytest.mark.parametrize(
     ("world", "ticks", "share", "file"),
-    [(lambda: tf.load("village"), 2, 0.9, ".npz"), (lane, 48, 1.5, "log.sqlite")],
+    [(lambda: tf.load("village"), 2, 0.9, ".npz"), (lane, 432, 1.5, "log.sqlite")],
     ids=["checkpoint", "log"],
 )
 def test_a_full_disk_is_reported_and_the_run_resumes(world, ticks, share, file, tmp_path):
@@ -95,6 +95,8 @@ def test_a_full_disk_is_reported_and_the_run_resumes(world, ticks, share, file, 
     tf.Simulation(world(), 3).record(path, ticks=ticks, follow=[]).close()
     size = int(share * checkpoints(path)[0].stat().st_size)
     status, report = command_with_room_for(size, tmp_path / "report", "resume", path)
+    # The rows alone must overflow, however few commits a fast machine makes.
+    assert file != "log.sqlite" or (tmp_path / "whole" / file).stat().st_size > 1.5 * size
     assert status == 1
     assert f"{file}: could not write" in report
     assert "Traceback" not in report

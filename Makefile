@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 LAYERS := ecs components minds systems worlds records lab cli
+# Compiling is half of a first run of the tests, so their kernels are lightly optimised and cached apart.
+PYTEST := NUMBA_OPT=1 NUMBA_CACHE_DIR="$(CURDIR)/build/kernels" $(BIN)/pytest -q -n 2
 
 .PHONY: demo test test-slow lint types bench studies lock
 
@@ -9,10 +11,10 @@ demo: $(READY)
 	$(BIN)/townsfolk run village --days 1
 
 test: $(READY)
-	$(BIN)/pytest -q -n 2 -m "not corpus and not install and not slow"
+	$(PYTEST) -m "not corpus and not install and not slow"
 
 test-slow: $(READY)
-	$(BIN)/pytest -q -n 2 -rs -m "corpus or install or slow"
+	$(PYTEST) -rs -m "corpus or install or slow"
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -10,6 +10,8 @@ import townsfolk as tf
 from townsfolk.components.activities import Occupancy
 from townsfolk.components.space import Grid
 
+pytestmark = pytest.mark.slow
+
 
 def any_input(sim, dice):
     agent, other = dice.choice(sim.agents), dice.choice(sim.agents)

@@ -10,6 +10,8 @@ from townsfolk.components.memory import Senses
 from townsfolk.components.needs import Needs
 from townsfolk.systems.neighbours import nearest, points
 
+pytestmark = pytest.mark.slow
+
 AGENTS = 20
 each_baseline = pytest.mark.parametrize("name", BASELINES)
 

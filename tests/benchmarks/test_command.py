@@ -6,6 +6,8 @@ import pytest
 from benchmarks import routes
 from benchmarks.__main__ import main
 
+pytestmark = pytest.mark.slow
+
 PAGE = "Before\n<!-- routes -->\nstale\n<!-- end -->\n<!-- speed -->\nkept\n<!-- end -->\n"
 
 

@@ -4,6 +4,8 @@ import pytest
 
 import townsfolk as tf
 
+pytestmark = pytest.mark.slow
+
 POLICY = {"growth": 0.3, "risk control": 0.7}
 
 

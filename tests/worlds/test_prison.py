@@ -8,6 +8,8 @@ from company import only
 import townsfolk as tf
 from townsfolk.events import Action, AllianceChanged, NewsLearned, Speech
 
+pytestmark = pytest.mark.slow
+
 PRISON = tf.load("prison").model_copy(update={"minutes_per_tick": 10})
 PLOT = PRISON.causes["escape"].purpose
 

@@ -5,16 +5,19 @@ LAYERS := ecs components minds systems worlds records lab cli
 # Compiling is half of a first run of the tests, so their kernels are lightly optimised and cached apart.
 PYTEST := NUMBA_OPT=1 NUMBA_CACHE_DIR="$(CURDIR)/build/kernels" $(BIN)/pytest -q -n 2
 
-.PHONY: demo test test-slow lint types bench studies lock
+.PHONY: demo test test-slow test-model lint types bench studies lock
 
 demo: $(READY)
 	$(BIN)/townsfolk run village --days 1
 
 test: $(READY)
-	$(PYTEST) -m "not corpus and not install and not slow"
+	$(PYTEST) -m "not corpus and not install and not slow and not real_model"
 
 test-slow: $(READY)
 	$(PYTEST) -rs -m "corpus or install or slow"
+
+test-model: $(READY)
+	$(PYTEST) -n 0 -rs -m real_model
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -34,7 +37,7 @@ studies: $(READY)
 
 lock: $(READY)
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
-		--extra lab --group dev --group bench pyproject.toml -o requirements.lock
+		--all-extras --group dev --group bench pyproject.toml -o requirements.lock
 
 $(READY): pyproject.toml requirements.lock
 	$(PYTHON) -m venv .venv

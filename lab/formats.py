@@ -11,7 +11,7 @@ from typing import Any, BinaryIO, get_args, get_origin
 
 from pydantic_core import to_json
 
-from townsfolk.lab.extras import extra
+from townsfolk.ecs.extras import optional
 
 Record = dict[str, Any]
 
@@ -63,7 +63,7 @@ def write_json(table: Table, file: BinaryIO) -> int:
 
 def write_parquet(table: Table, file: BinaryIO) -> int:
     batches, count = _batches(table), 0
-    with extra("pyarrow.parquet").ParquetWriter(file, batches.schema) as writer:
+    with optional("pyarrow.parquet", "lab").ParquetWriter(file, batches.schema) as writer:
         for batch in batches:
             writer.write_batch(batch)
             count += len(batch)
@@ -74,14 +74,14 @@ WRITERS = {"csv": write_csv, "jsonl": write_jsonl, "json": write_json, "parquet"
 
 
 def to_frame(table: Table) -> Any:
-    pandas, arrow = extra("pandas"), extra("pyarrow")
+    pandas, arrow = optional("pandas", "lab"), optional("pyarrow", "lab")
     # Otherwise a column of whole numbers with a gap in it becomes one of floats.
     nullable = {arrow.int64(): pandas.Int64Dtype(), arrow.bool_(): pandas.BooleanDtype()}
     return _batches(table).read_pandas(types_mapper=nullable.get, maps_as_pydicts="strict")
 
 
 def _batches(table: Table) -> Any:
-    arrow, rows = extra("pyarrow"), iter(table)
+    arrow, rows = optional("pyarrow", "lab"), iter(table)
     schema = arrow.schema({name: _arrow_type(kind) for name, kind in table.columns.items()})
     chunks = iter(lambda: list(islice(rows, ROWS_PER_BATCH)), [])
     return arrow.RecordBatchReader.from_batches(
@@ -90,7 +90,7 @@ def _batches(table: Table) -> Any:
 
 
 def _arrow_type(kind: Any) -> Any:
-    arrow = extra("pyarrow")
+    arrow = optional("pyarrow", "lab")
     if origin := get_origin(kind):
         return (arrow.map_ if origin is dict else arrow.list_)(*map(_arrow_type, get_args(kind)))
     if isinstance(kind, type):

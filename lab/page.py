@@ -8,8 +8,8 @@ from pathlib import Path
 from string import Template
 
 from townsfolk.ecs.clock import HOUR
+from townsfolk.ecs.extras import optional
 from townsfolk.lab import plots
-from townsfolk.lab.extras import extra
 from townsfolk.lab.figures import Figure
 from townsfolk.lab.files import RunLike, creating, name_of, opened
 from townsfolk.lab.history import History
@@ -26,7 +26,7 @@ def report(run: RunLike, out: str | Path | None = None, *, force: bool = False) 
 
     The social graph and the hours of each activity are left out without the run's extensions.
     """
-    run, plotly = opened(run), extra("plotly.offline")
+    run, plotly = opened(run), optional("plotly.offline", "lab")
     path = Path(f"{name_of(run)}.html" if out is None else out)
     with creating(path, force) as file:
         history = History(run)

@@ -1,0 +1,1 @@
+"""Embedders that see meaning. Each needs an extra."""

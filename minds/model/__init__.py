@@ -1,0 +1,1 @@
+"""Minds that put questions to a language model."""

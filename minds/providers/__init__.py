@@ -1,0 +1,1 @@
+"""Where a language model is to be found."""

@@ -9,8 +9,7 @@ import numpy as np
 from townsfolk.components.memory import FULL_VALENCE, Memories, MemoryKind
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import NONE, TownsfolkError, World
-from townsfolk.minds.embedding import PhraseVectors
-from townsfolk.systems.retrieval import Cues, search
+from townsfolk.systems.retrieval import come_to_mind
 
 
 @dataclass(frozen=True)
@@ -48,15 +47,7 @@ def recall(world: World, row: int, query: str, k: int) -> list[Memory]:
     ]
     places = {outer for place in np.unique(own.place) for outer in words.atlas.lineage(place)}
     named = [place for place in sorted(places) if _names(query, words.atlas.names[place], False)]
-    vectors = np.array(world[PhraseVectors].embedder.embed([query]), np.float32)
-    cues = Cues(
-        np.array([row]),
-        vectors,
-        np.zeros(1, np.int64),
-        np.array([people], np.int32),
-        np.array([named], np.int32),
-    )
-    found = search(world, cues, min(int(k), len(own.kind)))
+    found = come_to_mind(world, row, query, people, named, k)
     return [
         _memory(world, slot, float(score))
         for slot, score in zip(found.slots, found.scores, strict=True)

@@ -1,6 +1,7 @@
 """Retrieval by recency, relevance and importance. Those about to decide recall what bears on it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -107,6 +108,20 @@ def search(world: World, cues: Cues, most: int) -> Found:
     memories = world.read(Memories)
     vectors, place_ends = world[PhraseVectors].table(), world[Atlas].places.end
     return _search(memories, cues, vectors, place_ends, formula, world.clock.seconds, most)
+
+
+def come_to_mind(
+    world: World, row: int, text: str, people: Sequence[int], places: Sequence[int], most: int
+) -> Found:
+    """One agent's best memories for a text that names some entities and places. Only a look."""
+    cues = Cues(
+        np.array([row], np.int64),
+        world[PhraseVectors].of(text),
+        np.zeros(1, np.int64),
+        np.array([people], np.int32),
+        np.array([places], np.int32),
+    )
+    return search(world, cues, min(int(most), int(world[Memories].size[row])))
 
 
 def recall(world: World, cues: Cues, most: int) -> Found:

@@ -1,1 +1,16 @@
 """Where a language model is to be found."""
+
+from townsfolk.minds.providers.checking import preflight
+from townsfolk.minds.providers.compatible import OpenAIProvider, connect
+from townsfolk.minds.providers.protocol import Message, Provider, ProviderError, Reply, Request
+
+__all__ = [
+    "Message",
+    "OpenAIProvider",
+    "Provider",
+    "ProviderError",
+    "Reply",
+    "Request",
+    "connect",
+    "preflight",
+]

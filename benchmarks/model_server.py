@@ -1,0 +1,283 @@
+"""A stand-in for a language model on loopback, which answers from the request's schema alone."""
+
+import json
+import math
+import random
+import re
+import socket
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any, Self
+
+from benchmarks.model_replies import INVENTED, compact, count_tokens, draw, prose
+
+#: What a chat template puts around each message.
+TOKENS_PER_MESSAGE = 5
+VECTOR_LENGTH = 32
+DRIP_SECONDS = 0.02
+POLL_SECONDS = 0.005
+ROUTE = re.compile(r"(/v1|/openai/v1|/openai/deployments/[^/]+)/(chat/completions|embeddings)")
+
+
+class Fault(Enum):
+    RATE_LIMIT = auto()
+    SERVER_ERROR = auto()
+    WRONG_KEY = auto()
+    UNKNOWN_MODEL = auto()
+    #: Refuses a request that uses `json_schema`, and answers any other.
+    NO_SCHEMA = auto()
+    #: Says nothing until the server is closed.
+    HANG = auto()
+    #: Sends a good response, a byte at a time.
+    DRIP = auto()
+    CUT_OFF = auto()
+    PROSE = auto()
+    THINK = auto()
+    FENCE = auto()
+    #: Every enum gets a value that it does not list.
+    INVENTED = auto()
+
+
+@dataclass(frozen=True)
+class Raw:
+    """A whole HTTP response. A body that is not bytes is sent as JSON."""
+
+    status: int
+    body: Any = b""
+    headers: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Call:
+    """A request as it arrived, and what became of it."""
+
+    path: str
+    #: Names are in lower case.
+    headers: dict[str, str]
+    body: dict[str, Any]
+    #: By `time.monotonic`.
+    arrived: float
+    fault: Fault | None = None
+    text: str = ""
+    prompt_tokens: int = 0
+    reply_tokens: int = 0
+
+    @property
+    def form(self) -> str | None:
+        return self.body.get("response_format", {}).get("type")
+
+    @property
+    def prompt(self) -> str:
+        return "\n".join(message["content"] for message in self.body.get("messages", ()))
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        """Without `json_schema`, a provider puts it on the last line of the prompt."""
+        if self.form == "json_schema":
+            return self.body["response_format"]["json_schema"]["schema"]
+        with suppress(ValueError):
+            if isinstance(found := json.loads(self.prompt.rpartition("\n")[2]), dict):
+                return found
+        return {}
+
+    @property
+    def question(self) -> str:
+        """What decides the answer, which is the same in whichever form the schema came."""
+        schema_in_prompt = self.schema and self.form != "json_schema"
+        prompt = self.prompt.rpartition("\n\n")[0] if schema_in_prompt else self.prompt
+        return compact([prompt, self.schema, self.body.get("seed"), self.body.get("input")])
+
+
+def error(status: int, message: str, headers: Mapping[str, str] | None = None) -> Raw:
+    return Raw(status, {"error": {"message": message}}, headers or {})
+
+
+@dataclass
+class ModelServer:
+    """Serves at `url` inside a `with` block. Its settings may be changed as it runs."""
+
+    latency: float = 0.0
+    salt: int | str = 0
+    #: Gives the reply as an object or as text, a whole response, or None for the usual one.
+    reply: Callable[[Call], dict[str, Any] | str | Raw | None] | None = None
+    #: A share of the calls for each fault, or one entry for each call in order of arrival.
+    #: Shares fall on the same tries of the same questions, in whatever order they arrive.
+    faults: Mapping[Fault, float] | Sequence[Fault | None] = ()
+    #: Parameters and response formats that are always refused, such as "seed" or "json_object".
+    refuses: Collection[str] = ()
+    retry_after: float = 0.01
+    count_tokens: Callable[[str], int] = count_tokens
+    requests: list[Call] = field(default_factory=list, init=False, repr=False)
+    peak_concurrency: int = field(default=0, init=False)
+
+    def __enter__(self) -> Self:
+        self._lock, self._closing = threading.Lock(), threading.Event()
+        self._tries: Counter[str] = Counter()
+        self._busy = 0
+        self._listener = _Listener(self)
+        #: As an Azure endpoint or an Ollama host is written.
+        self.origin = f"http://127.0.0.1:{self._listener.server_port}"
+        self.url = f"{self.origin}/v1"
+        serve = self._listener.serve_forever
+        threading.Thread(target=serve, args=(POLL_SECONDS,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._closing.set()
+        self._listener.shutdown()
+        self._listener.server_close()
+
+    @property
+    def calls(self) -> int:
+        return len(self.requests)
+
+    @property
+    def prompt_tokens(self) -> int:
+        return sum(call.prompt_tokens for call in self.requests)
+
+    @property
+    def reply_tokens(self) -> int:
+        return sum(call.reply_tokens for call in self.requests)
+
+    @property
+    def tokens(self) -> int:
+        """Of prompts, schemas and replies. A call that ended in an HTTP error has none."""
+        return self.prompt_tokens + self.reply_tokens
+
+    def _serve(self, call: Call) -> Raw | None:
+        with self._lock:
+            call.fault = self._fault(call)
+            self.requests.append(call)
+            self._busy += 1
+            self.peak_concurrency = max(self.peak_concurrency, self._busy)
+        try:
+            if self._closing.wait(None if call.fault is Fault.HANG else self.latency):
+                return None
+            answer = self._embed if "input" in call.body else self._chat
+            return self._refusal(call) or answer(call)
+        finally:
+            with self._lock:
+                self._busy -= 1
+
+    def _fault(self, call: Call) -> Fault | None:
+        if not isinstance(self.faults, Mapping):
+            return self.faults[self.calls] if self.calls < len(self.faults) else None
+        self._tries[question := call.question] += 1
+        lot = random.Random(f"{self.salt} {self._tries[question]} {question}").random()
+        for fault, share in self.faults.items():
+            if (lot := lot - share) < 0:
+                return fault
+        return None
+
+    def _refusal(self, call: Call) -> Raw | None:
+        if not ROUTE.fullmatch(call.path.partition("?")[0]):
+            return error(HTTPStatus.NOT_FOUND, "There is no such route.")
+        refused = {*self.refuses, *(["json_schema"] if call.fault is Fault.NO_SCHEMA else [])}
+        if unsupported := refused & {*call.body, call.form}:
+            return error(HTTPStatus.BAD_REQUEST, f"'{min(unsupported)}' is not supported.")
+        key = call.headers.get("api-key") or call.headers.get("authorization")
+        wait = {"Retry-After": f"{self.retry_after:g}"}
+        return {
+            Fault.RATE_LIMIT: error(HTTPStatus.TOO_MANY_REQUESTS, "Too many calls.", wait),
+            Fault.SERVER_ERROR: error(HTTPStatus.INTERNAL_SERVER_ERROR, "Something broke."),
+            Fault.WRONG_KEY: error(HTTPStatus.UNAUTHORIZED, f"{key} is not a key."),
+            Fault.UNKNOWN_MODEL: error(HTTPStatus.NOT_FOUND, "There is no such model."),
+        }.get(call.fault)
+
+    def _chat(self, call: Call) -> Raw:
+        answer = self.reply(call) if self.reply else None
+        if isinstance(answer, Raw):
+            return answer
+        chance = random.Random(f"{self.salt} {call.question}")
+        if answer is None:
+            answer = draw(call.schema, chance, INVENTED if call.fault is Fault.INVENTED else None)
+        text = answer if isinstance(answer, str) else compact(answer)
+        whole = {
+            Fault.CUT_OFF: text[: len(text) // 2],
+            Fault.PROSE: prose(chance),
+            Fault.THINK: f'<think>\nPerhaps {{"answer": 1}}? No.\n</think>\n\n{text}',
+            Fault.FENCE: f"```json\n{text}\n```",
+        }.get(call.fault, text)
+        limit = call.body.get("max_tokens") or call.body.get("max_completion_tokens") or math.inf
+        call.text = whole
+        while (tokens := self.count_tokens(call.text)) > limit and call.text:
+            call.text = call.text[: len(call.text) * limit // tokens]
+        call.reply_tokens = tokens
+        call.prompt_tokens = (
+            self.count_tokens(call.prompt)
+            + TOKENS_PER_MESSAGE * len(call.body["messages"])
+            + (self.count_tokens(compact(call.schema)) if call.form == "json_schema" else 0)
+        )
+        cut_off = call.fault is Fault.CUT_OFF or call.text != whole
+        choice = {
+            "index": 0,
+            "message": {"role": "assistant", "content": call.text},
+            "finish_reason": "length" if cut_off else "stop",
+        }
+        return _success(call, {"object": "chat.completion", "choices": [choice]})
+
+    def _embed(self, call: Call) -> Raw:
+        if self.reply and isinstance(answer := self.reply(call), Raw):
+            return answer
+        rows = []
+        for index, text in enumerate(call.body["input"]):
+            chance = random.Random(f"{self.salt} {text}")
+            rows.append(
+                {"index": index, "embedding": [chance.gauss() for _ in range(VECTOR_LENGTH)]}
+            )
+            call.prompt_tokens += self.count_tokens(text)
+        return _success(call, {"object": "list", "data": rows})
+
+
+def _success(call: Call, body: dict[str, Any]) -> Raw:
+    usage = {
+        "prompt_tokens": call.prompt_tokens,
+        "completion_tokens": call.reply_tokens,
+        "total_tokens": call.prompt_tokens + call.reply_tokens,
+    }
+    return Raw(HTTPStatus.OK, body | {"model": call.body.get("model"), "usage": usage})
+
+
+class _Listener(ThreadingHTTPServer):
+    request_queue_size = socket.SOMAXCONN
+
+    def __init__(self, model: ModelServer) -> None:
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.model = model
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+    server: _Listener
+
+    def handle(self) -> None:
+        # A client that has timed out hangs up.
+        with suppress(ConnectionError):
+            super().handle()
+
+    def do_POST(self) -> None:
+        model, length = self.server.model, int(self.headers["Content-Length"])
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        if len(sent := self.rfile.read(length)) < length or model._closing.is_set():
+            raise ConnectionAbortedError
+        call = Call(self.path, headers, json.loads(sent), time.monotonic())
+        if (raw := model._serve(call)) is None:
+            raise ConnectionAbortedError
+        body = raw.body if isinstance(raw.body, bytes) else compact(raw.body).encode()
+        fields = {"Content-Type": "application/json", "Content-Length": len(body), **raw.headers}
+        lines = [f"HTTP/1.1 {raw.status:d} -", *(f"{k}: {v}" for k, v in fields.items()), "", ""]
+        response = "\r\n".join(lines).encode() + body
+        if call.fault is not Fault.DRIP:
+            self.wfile.write(response)
+            return
+        for byte in response:
+            self.wfile.write(bytes([byte]))
+            model._closing.wait(DRIP_SECONDS)

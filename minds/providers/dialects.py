@@ -1,0 +1,135 @@
+"""How a request is put to one server, and what is left out once the server refuses it."""
+
+import json
+import re
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any
+
+from townsfolk.minds.providers.endpoints import AZURE, Endpoint
+from townsfolk.minds.providers.protocol import Request
+
+OPENAI_REASONER = re.compile(r"(^|/|ft:)(o\d\b|gpt-[5-9](?!.*chat))", re.IGNORECASE)
+OTHER_REASONER = re.compile(
+    r"gpt-oss|deepseek-r|qwq|qwen3(?!.*(instruct|coder))|magistral|thinking|reasoning",
+    re.IGNORECASE,
+)
+REASONING_TOKENS = 4_096
+#: Some servers keep a seed in 32 bits, and take a negative one to mean any.
+SEEDS = 2**31
+SCHEMA_PROMPT = "Reply with JSON alone, fitting this JSON Schema:"
+
+#: Keywords that strict schemas do not allow at OpenAI, and those that Azure adds.
+NOT_AT_OPENAI = frozenset(
+    {"default", "minLength", "maxLength", "uniqueItems", "contains", "minContains", "maxContains"}
+    | {"unevaluatedItems", "patternProperties", "unevaluatedProperties", "propertyNames"}
+    | {"minProperties", "maxProperties"}
+)
+NOT_AT_AZURE = NOT_AT_OPENAI.union(
+    {"pattern", "format", "minItems", "maxItems", "multipleOf"},
+    {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"},
+)
+
+_FORM = r"response_format|json[_ ](object|mode)|schema|grammar|structured output"
+# A limit is also named when it is too large, which no other spelling would mend.
+_UNKNOWN = (
+    r"(?=.*(unsupported|not supported|unrecogni|unknown|unexpected|not permitted|not allowed))"
+)
+
+
+class Feature(Enum):
+    """Something that a server may refuse, with the words by which its refusal is known."""
+
+    MAX_TOKENS = rf"^{_UNKNOWN}.*\bmax_tokens\b"
+    MAX_COMPLETION_TOKENS = rf"^{_UNKNOWN}.*\bmax_completion_tokens\b"
+    TEMPERATURE = r"\btemperature\b"
+    SEED = r"\bseed\b"
+    REASONING_EFFORT = r"\breasoning[_.]effort\b"
+    JSON_SCHEMA = _FORM
+    JSON_OBJECT = f"({_FORM})"
+
+    @property
+    def word(self) -> str:
+        return self.name.lower()
+
+
+FORMS = (Feature.JSON_SCHEMA, Feature.JSON_OBJECT)
+LIMITS = (Feature.MAX_TOKENS, Feature.MAX_COMPLETION_TOKENS)
+
+
+def reasoning_allowance(model: str) -> int:
+    reasons = OPENAI_REASONER.search(model) or OTHER_REASONER.search(model)
+    return REASONING_TOKENS if reasons else 0
+
+
+@dataclass(frozen=True)
+class Dialect:
+    endpoint: Endpoint
+    refused: frozenset[Feature] = frozenset()
+
+    def features(self, request: Request) -> list[Feature]:
+        """What this request will use: of each set of alternatives, the first not yet refused."""
+        hosted = self.endpoint.hosted
+        # Others may ignore max_completion_tokens, as Ollama does, and then nothing bounds a reply.
+        choices: list[tuple[Feature, ...]] = [LIMITS[::-1] if hosted else LIMITS, (Feature.SEED,)]
+        if not OPENAI_REASONER.search(self.endpoint.model):
+            choices += [] if request.temperature is None else [(Feature.TEMPERATURE,)]
+        elif hosted:
+            choices.append((Feature.REASONING_EFFORT,))
+        left = ([each for each in row if each not in self.refused] for row in (*choices, FORMS))
+        return [row[0] for row in left if row]
+
+    @property
+    def bounds_replies(self) -> bool:
+        return not self.refused.issuperset(LIMITS)
+
+    def blamed(self, request: Request, complaint: str) -> Feature | None:
+        """The feature of this request that a server's complaint is about."""
+        named = (f for f in self.features(request) if re.search(f.value, complaint, re.IGNORECASE))
+        return next(named, None)
+
+    def body(self, request: Request) -> dict[str, Any]:
+        features = self.features(request)
+        values = {
+            **dict.fromkeys(LIMITS, request.max_tokens),
+            Feature.SEED: request.seed % SEEDS,
+            Feature.TEMPERATURE: request.temperature,
+            Feature.REASONING_EFFORT: "low",
+        }
+        messages = [{"role": role, "content": text} for role, text in request.messages]
+        body: dict[str, Any] = {"model": self.endpoint.model, "messages": messages}
+        body |= {feature.word: values[feature] for feature in features if feature in values}
+        if Feature.JSON_SCHEMA in features:
+            form = {"name": "answer", "strict": True, "schema": self._allowed(request.schema)}
+            return body | {"response_format": {"type": "json_schema", "json_schema": form}}
+        messages[-1]["content"] += f"\n\n{SCHEMA_PROMPT}\n{_compact(request.schema)}"
+        if Feature.JSON_OBJECT in features:
+            body["response_format"] = {"type": "json_object"}
+        return body
+
+    def _allowed(self, schema: dict[str, Any]) -> Any:
+        if not self.endpoint.hosted:
+            return schema
+        # OpenAI's fine-tuned models take no more than Azure's.
+        narrow = self.endpoint.service == AZURE or self.endpoint.model.startswith("ft:")
+        return _without(schema, NOT_AT_AZURE if narrow else NOT_AT_OPENAI)
+
+
+def _without(schema: Any, keywords: frozenset[str]) -> Any:
+    """Move keywords into the description, where the model still reads them."""
+    if isinstance(schema, list):
+        return [_without(branch, keywords) for branch in schema]
+    if not isinstance(schema, dict):
+        return schema
+    kept = {word: value for word, value in schema.items() if word not in keywords}
+    for word in kept.keys() & {"items", "anyOf"}:
+        kept[word] = _without(kept[word], keywords)
+    for word in kept.keys() & {"properties", "$defs"}:
+        kept[word] = {name: _without(part, keywords) for name, part in kept[word].items()}
+    if moved := {word: value for word, value in schema.items() if word in keywords}:
+        kept["description"] = f"{kept.get('description', '')} {_compact(moved)}".lstrip()
+    return kept
+
+
+def _compact(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

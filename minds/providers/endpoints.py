@@ -1,0 +1,213 @@
+"""Which server is meant, and which credentials it may be sent."""
+
+import os
+import re
+from base64 import b64encode
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal
+from urllib.parse import quote
+
+from townsfolk.ecs.errors import Problem, TownsfolkError, unknown
+from townsfolk.minds.providers.addresses import (
+    OLLAMA_PORT,
+    Address,
+    azure_address,
+    ollama_address,
+    web_address,
+)
+
+Kind = Literal["openai", "azure", "ollama"]
+
+#: Azure's last stable dated version is older than its reasoning models.
+AZURE_VERSION = "2025-04-01-preview"
+AZURE_TOKEN = "AZURE_OPENAI_AD_TOKEN"
+AZURE_HOSTS = (".openai.azure.com", ".cognitiveservices.azure.com", ".openai.azure.us")
+KEY = re.compile(r"[!-~]*")
+
+
+def tidy(text: str | None) -> str:
+    """Without the spaces, quotes and byte-order mark that a file of variables leaves on."""
+    return (text or "").strip(" \t\r\n\"'\ufeff")
+
+
+def variable(name: str) -> str:
+    return tidy(os.environ.get(name))
+
+
+@dataclass(frozen=True)
+class Service:
+    """A kind of server, and the variables that describe one."""
+
+    kind: Kind
+    address_variable: str
+    key_variable: str
+    model_variable: str
+    read_address: Callable[[str, str], Address] = field(repr=False)
+    default_address: str = ""
+
+    def home(self) -> Address | None:
+        """The address to which the environment's credentials belong."""
+        text = variable(self.address_variable) or self.default_address
+        return self.read_address(text, self.address_variable) if text else None
+
+    def is_at(self, url: str) -> bool:
+        try:
+            return self.home() == self.read_address(url, "base_url")
+        except TownsfolkError:
+            return False
+
+
+OLLAMA = Service(
+    "ollama", "OLLAMA_HOST", "OLLAMA_API_KEY", "OLLAMA_MODEL", ollama_address, "127.0.0.1"
+)
+AZURE = Service(
+    "azure",
+    "AZURE_OPENAI_ENDPOINT",
+    "AZURE_OPENAI_API_KEY",
+    "AZURE_OPENAI_DEPLOYMENT",
+    azure_address,
+)
+OPENAI = Service(
+    "openai",
+    "OPENAI_BASE_URL",
+    "OPENAI_API_KEY",
+    "OPENAI_MODEL",
+    web_address,
+    "https://api.openai.com/v1",
+)
+SERVICES: dict[str, Service] = {service.kind: service for service in (OLLAMA, AZURE, OPENAI)}
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    service: Service
+    address: Address
+    model: str
+    api_version: str
+    #: The user chose this address, so the environment's credentials may go there.
+    trusted: bool
+    key: str = field(repr=False)
+    #: An Entra ID token, which Azure takes in place of a key.
+    token: str = field(repr=False)
+
+    @property
+    def hosted(self) -> bool:
+        """It is OpenAI's own service or Azure's, not one that imitates them."""
+        return self.service == AZURE or f".{self.address.host}".endswith(".api.openai.com")
+
+    def route(self, action: str, model: str) -> str:
+        if self.service != AZURE or self.address.path.endswith("/v1"):
+            return f"/{action}"
+        # A name of dots alone would climb out of the path.
+        deployment = quote(model, safe="") if model.strip(".") else "%2E" * len(model)
+        return f"/deployments/{deployment}/{action}?api-version={quote(self.api_version, safe='')}"
+
+    def credentials(self) -> dict[str, str]:
+        """The headers that say who is calling."""
+        headers = {"api-key": self.key} if self.key and self.service == AZURE else {}
+        if self.address.login:
+            pair = ":".join(self.address.login).encode()
+            headers["Authorization"] = f"Basic {b64encode(pair).decode()}"
+        elif not headers and (bearer := self.key or self.token):
+            headers["Authorization"] = f"Bearer {bearer}"
+        return headers
+
+    def conceal(self, text: str, shortest: int = 1) -> str:
+        """A server's words, without any credential that it echoes."""
+        sent = [header.split()[-1] for header in self.credentials().values()]
+        for secret in sorted([*sent, *(self.address.login or ())], key=len, reverse=True):
+            if len(secret) >= shortest:
+                text = text.replace(secret, "[hidden]")
+        return text
+
+    @property
+    def key_mend(self) -> str:
+        key, address = self.service.key_variable, self.service.address_variable
+        if self.trusted:
+            return f"Set {key} to a key for this server, or pass api_key."
+        return (
+            f"{key} is not sent to an address that only a scenario names. "
+            f"If you trust it, set {address} to that address too."
+        )
+
+
+def locate(
+    model: str, kind: str, url: str, key: str, api_version: str, trusted_url: bool
+) -> Endpoint:
+    """Fill in from the environment whatever is empty."""
+    service = _named(kind) if kind else _serving(url) if url else _configured(bool(key))
+    at_home = not url or service.is_at(url)
+    address = service.read_address(url, "base_url") if url else service.home()
+    if address is None:
+        mend = f"Set {service.address_variable}, or pass base_url."
+        raise TownsfolkError(Problem(f"no address is set for {service.kind}", mend=mend))
+    trusted = trusted_url or at_home
+
+    def setting(name: str) -> str:
+        return variable(name) if trusted else ""
+
+    key = key or setting(service.key_variable)
+    endpoint = Endpoint(
+        service,
+        address,
+        model or address.deployment or setting(service.model_variable),
+        api_version or address.api_version or setting("OPENAI_API_VERSION") or AZURE_VERSION,
+        trusted,
+        key,
+        token=setting(AZURE_TOKEN) if service == AZURE and not key else "",
+    )
+    _check(endpoint)
+    return endpoint
+
+
+def _check(endpoint: Endpoint) -> None:
+    problems = []
+    if not endpoint.model:
+        way = f", or set {endpoint.service.model_variable}" if endpoint.trusted else ""
+        problems.append(
+            Problem(f"no model is named for {endpoint.address}", mend=f"Name one{way}.")
+        )
+    if not KEY.fullmatch(endpoint.key + endpoint.token):
+        message = "the key holds a space, a line break or a character outside ASCII"
+        problems.append(Problem(message, mend=endpoint.key_mend))
+    elif endpoint.hosted and not endpoint.credentials():
+        problems.append(Problem(f"there is no key for {endpoint.address}", mend=endpoint.key_mend))
+    if problems:
+        raise TownsfolkError(*problems)
+
+
+def _named(kind: str) -> Service:
+    if service := SERVICES.get(kind.casefold()):
+        return service
+    raise TownsfolkError(unknown("kind of provider", kind, SERVICES, "kind"))
+
+
+def _serving(url: str) -> Service:
+    for service in SERVICES.values():
+        if service.is_at(url):
+            return service
+    address = web_address(url, "base_url")
+    if address.host.endswith(AZURE_HOSTS):
+        return AZURE
+    return OLLAMA if address.port == OLLAMA_PORT else OPENAI
+
+
+def _configured(key_given: bool) -> Service:
+    azure = variable(AZURE.address_variable)
+    if key_given and azure:
+        message = f"api_key may be OpenAI's or Azure's, since {AZURE.address_variable} is set"
+        raise TownsfolkError(Problem(message, mend='Pass kind="openai" or kind="azure".'))
+    if key_given:
+        return OPENAI
+    if variable(OLLAMA.model_variable):
+        return OLLAMA
+    if azure and (variable(AZURE.key_variable) or variable(AZURE_TOKEN)):
+        return AZURE
+    if variable(OPENAI.key_variable) or variable(OPENAI.address_variable):
+        return OPENAI
+    mend = (
+        "Set OLLAMA_MODEL (with OLLAMA_HOST), or AZURE_OPENAI_ENDPOINT with "
+        "AZURE_OPENAI_API_KEY, or OPENAI_API_KEY (with OPENAI_BASE_URL)."
+    )
+    raise TownsfolkError(Problem("no provider of language models is set", mend=mend))

@@ -1,0 +1,140 @@
+"""One HTTP exchange through the openai SDK, bounded in time and size.
+
+The SDK's own time-out starts again with each byte. Only a task can be cancelled outright, so
+calls run on an event loop in a thread of its own, whatever loop the caller may be in.
+"""
+
+import asyncio
+import os
+import threading
+from collections.abc import Coroutine, Mapping
+from dataclasses import dataclass
+from functools import cache
+from http import HTTPStatus
+from typing import Any, TypeVar
+
+from townsfolk.ecs import Problem
+from townsfolk.ecs.extras import optional
+from townsfolk.minds.providers.endpoints import OPENAI, Endpoint
+from townsfolk.minds.providers.protocol import ProviderError
+
+T = TypeVar("T")
+
+#: A compressed body could swell past any bound.
+PLAIN_JSON = {
+    "Accept": "application/json",
+    "Accept-Encoding": "identity",
+    "Content-Type": "application/json",
+}
+LOCAL_HOSTS = {"localhost", "127.0.0.1", "::1"}
+#: Carries a call's bound through the SDK to the HTTP client, which takes it off.
+BOUND_HEADER = "Townsfolk-Most-Bytes"
+
+
+@dataclass(frozen=True, repr=False)
+class Response:
+    status: int
+    headers: Mapping[str, str]
+    #: It is longer than the bound if reading was given up.
+    body: bytes
+
+
+@cache
+def _loop(process: int) -> asyncio.AbstractEventLoop:
+    """One for each process, since a fork does not inherit the thread."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name=f"providers-{process}", daemon=True).start()
+    return loop
+
+
+def _http_client(openai: Any, endpoint: Endpoint) -> Any:
+    # The SDK adds an organisation, a project and any headers that it finds in the environment.
+    keeps_headers = endpoint.trusted and endpoint.service == OPENAI
+
+    class BoundedClient(openai.DefaultAsyncHttpxClient):  # type: ignore[misc]
+        async def send(self, request: Any, **_: Any) -> Any:
+            most_bytes = int(request.headers.pop(BOUND_HEADER))
+            if not keeps_headers:
+                request = self.build_request(
+                    request.method, request.url, content=request.content, timeout=None
+                )
+            request.headers.pop("Authorization", None)
+            request.headers.update(PLAIN_JSON | endpoint.credentials())
+            response = await super().send(request, stream=True, follow_redirects=False)
+            body = bytearray()
+            try:
+                async for chunk in response.stream:
+                    body += chunk
+                    if len(body) > most_bytes:
+                        break
+            finally:
+                await response.aclose()
+            response.headers.pop("Content-Encoding", None)
+            return type(response)(
+                response.status_code, headers=response.headers, content=bytes(body), request=request
+            )
+
+    # A proxy cannot reach this machine's own servers.
+    return BoundedClient(trust_env=endpoint.address.host not in LOCAL_HOSTS)
+
+
+class Wire:
+    """Connections to one endpoint, opened as they are needed."""
+
+    def __init__(self, endpoint: Endpoint) -> None:
+        self._endpoint = endpoint
+        self._openai = optional("openai", "llm")
+        self._lock = threading.Lock()
+        self._clients: dict[int, Any] = {}
+
+    def post(self, route: str, body: dict[str, Any], seconds: float, most_bytes: int) -> Response:
+        address = self._endpoint.address
+        try:
+            return self._wait(self._post(route, body, seconds, most_bytes))
+        except (TimeoutError, self._openai.APITimeoutError):
+            message = f"{address} did not answer within {seconds:g} seconds"
+            mend = "Allow it longer, or make fewer calls at once."
+            failure = ProviderError(Problem(message, mend=mend), "timeout", 0.0)
+        except self._openai.APIConnectionError as error:
+            message = f"{address} cannot be reached ({type(error.__cause__).__name__})"
+            mend = "Check the address, and that the server is running."
+            failure = ProviderError(Problem(message, mend=mend), "unreachable", 0.0)
+        except UnicodeEncodeError:
+            failure = ProviderError("the request holds text that is not valid Unicode", "refused")
+        # Raised out here, it keeps no link to the SDK's error, which holds the key.
+        raise failure
+
+    def close(self) -> None:
+        if client := self._clients.pop(os.getpid(), None):
+            self._wait(client.close())
+
+    def _wait(self, work: Coroutine[Any, Any, T]) -> T:
+        with self._lock:
+            future = asyncio.run_coroutine_threadsafe(work, _loop(os.getpid()))
+        try:
+            return future.result()
+        finally:
+            future.cancel()
+
+    def _client(self) -> Any:
+        if (process := os.getpid()) not in self._clients:
+            self._clients[process] = self._openai.AsyncOpenAI(
+                api_key="replaced when sent",
+                base_url=str(self._endpoint.address),
+                max_retries=0,
+                timeout=None,
+                http_client=_http_client(self._openai, self._endpoint),
+            )
+        return self._clients[process]
+
+    async def _post(
+        self, route: str, body: dict[str, Any], seconds: float, most_bytes: int
+    ) -> Response:
+        client = self._client()
+        options = {"headers": {BOUND_HEADER: str(most_bytes)}}
+        try:
+            async with asyncio.timeout(seconds):
+                content = await client.post(route, body=body, cast_to=bytes, options=options)
+        except self._openai.APIStatusError as error:
+            return Response(error.status_code, error.response.headers, error.response.content)
+        return Response(HTTPStatus.OK, {}, content)

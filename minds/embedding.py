@@ -1,16 +1,20 @@
 """Text as vectors, for relevance and alignment."""
 
+import base64
+import hashlib
+import json
 import re
 import unicodedata
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 import numpy as np
 
 from townsfolk.components.phrases import Phrases
-from townsfolk.ecs import Float32, Resource
+from townsfolk.ecs import Float32, Problem, Resource, TownsfolkError
+from townsfolk.minds.journal import Journal
 
 # Scripts that are written without spaces: Thai, kana and Han.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
@@ -19,6 +23,9 @@ _GRAM = 4
 _SHORT_WORD = 3
 #: Those that were asked longest ago go first.
 MOST_QUERIES_KEPT = 1024
+#: For one request to a server, and so the most that a failure can lose.
+BATCH = 64
+_STORED = np.dtype("<f4")
 
 
 class Embedder(Protocol):
@@ -31,6 +38,8 @@ class LexicalEmbedder:
     """Hashed words and character n-grams. It needs no download, and sees spelling, not meaning."""
 
     dimensions: int = 512
+    name: ClassVar[str] = "lexical"
+    remote: ClassVar[bool] = False
 
     def embed(self, texts: Sequence[str]) -> Float32:
         vectors = np.zeros((len(texts), self.dimensions), np.float32)
@@ -55,6 +64,62 @@ def _features(text: str) -> Iterator[tuple[str, float]]:
             yield from ((marked[i : i + _GRAM], 0.8 / (i + 1)) for i in starts)
 
 
+def expect_width(vectors: Float32, width: int) -> None:
+    """Kernels do not check bounds, so rows of two widths must never meet. 0 is any width."""
+    if width and vectors.shape[-1] != width:
+        raise TownsfolkError(
+            Problem(
+                f"the embedder gave {vectors.shape[-1]} numbers for a text, and {width} for others",
+                mend="Use one embedding model for a whole run.",
+            )
+        )
+
+
+class Journalled:
+    """Pays for each text once. With no embedder, it answers from the journal alone."""
+
+    remote = True
+
+    def __init__(self, embedder: Embedder | None, journal: Journal, name: str) -> None:
+        self.embedder, self.journal, self.name = embedder, journal, name
+        self._width = 0
+
+    def embed(self, texts: Sequence[str]) -> Float32:
+        rows: dict[str, Float32] = {}
+        for text in dict.fromkeys(texts):
+            if entry := self.journal.find(self._key(text)):
+                rows[text] = self._fitting(
+                    np.frombuffer(base64.b64decode(entry["vector"]), _STORED)
+                )
+        missing = [text for text in dict.fromkeys(texts) if text not in rows]
+        for start in range(0, len(missing), BATCH):
+            batch = missing[start : start + BATCH]
+            for text, row in zip(batch, self._ask(batch), strict=True):
+                vector = base64.b64encode(row.tobytes()).decode()
+                entry = {"kind": "embedding", "model": self.name, "text": text, "vector": vector}
+                self.journal.keep(self._key(text), entry)
+                rows[text] = row
+        return np.array([rows[text] for text in texts], np.float32).reshape(len(texts), self._width)
+
+    def _ask(self, texts: list[str]) -> Float32:
+        if self.embedder is None:
+            raise TownsfolkError(
+                Problem(
+                    f"the journal holds no embedding of {texts[0][:80]!r} by {self.name}",
+                    mend="Give the embedder that the run was made with.",
+                )
+            )
+        return self._fitting(np.asarray(self.embedder.embed(texts), _STORED))
+
+    def _fitting(self, vectors: Float32) -> Float32:
+        expect_width(vectors, self._width)
+        self._width = vectors.shape[-1]
+        return vectors
+
+    def _key(self, text: str) -> str:
+        return hashlib.sha256(json.dumps(["embedding", self.name, text]).encode()).hexdigest()
+
+
 class PhraseVectors(Resource):
     """The embedding of every phrase, made once. An embedder that raises leaves it as it was."""
 
@@ -74,7 +139,7 @@ class PhraseVectors(Resource):
             texts = {p: self._phrases[p].format(**blank) for p in sorted(unembedded)}
             # After a restore every phrase counts as new, but most are where they were.
             if new := {p: text for p, text in texts.items() if self.texts.get(p) != text}:
-                self._put(new, self.embedder.embed(list(new.values())))
+                self._put(new, self._embed(list(new.values())))
             unembedded.clear()
         return self._vectors
 
@@ -84,11 +149,20 @@ class PhraseVectors(Resource):
         if (row := self._row_of.get(text)) is not None:
             return table[[row]]
         if (vector := self._queries.pop(text, None)) is None:
-            vector = np.array(self.embedder.embed([text]), np.float32)
+            vector = self._embed([text])
         self._queries[text] = vector
         if len(self._queries) > MOST_QUERIES_KEPT:
             del self._queries[next(iter(self._queries))]
         return vector
+
+    def _embed(self, texts: list[str]) -> Float32:
+        vectors = np.array(self.embedder.embed(texts), np.float32)
+        if vectors.ndim != 2 or len(vectors) != len(texts):
+            raise TownsfolkError(
+                f"an embedder gives a row for each text, not {vectors.shape} for {len(texts)}"
+            )
+        expect_width(vectors, self._vectors.shape[1])
+        return vectors
 
     def _put(self, texts: dict[int, str], vectors: Float32) -> None:
         if (last := max(texts)) >= len(self._vectors):

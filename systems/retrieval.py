@@ -1,7 +1,7 @@
 """Retrieval by recency, relevance and importance. Those about to decide recall what bears on it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from townsfolk.components.activities import Action, Activities, Catalogue, Plan,
 from townsfolk.components.agents import Agent
 from townsfolk.components.memory import FULL_VALENCE, Memories
 from townsfolk.components.needs import Needs
+from townsfolk.components.phrases import Phrases
 from townsfolk.components.places import Atlas
 from townsfolk.components.settings import Settings
 from townsfolk.ecs import NONE, Array, Float32, Float64, Int32, Int64, Rows, World
@@ -26,7 +27,7 @@ class Cues(NamedTuple):
     """What each of some agents is trying to recall."""
 
     rows: Rows
-    #: The distinct queries, and which of them each agent asks.
+    #: The distinct queries, and which of them each agent asks. With no text, they have no columns.
     vectors: Float32
     query: Int64
     #: [agent, any number]: the entities and places that the query names, padded with NONE.
@@ -42,6 +43,14 @@ class Found(NamedTuple):
     first: Int64
     slots: Int64
     scores: Float32
+
+
+@dataclass(frozen=True)
+class MemoryIndex:
+    """In a world that has one, it compares queries with phrases, and the scoring stays the same."""
+
+    #: How like a query some phrases are, given the query's vector and their texts and vectors.
+    compare: Callable[[Float32, list[str], Float32], Float32]
 
 
 class _Formula(NamedTuple):
@@ -105,9 +114,20 @@ def search(world: World, cues: Cues, most: int) -> Found:
         math.log(settings.recency_per_hour) / HOUR,
         float(settings.naming_bonus),
     )
-    memories = world.read(Memories)
-    vectors, place_ends = world[PhraseVectors].table(), world[Atlas].places.end
-    return _search(memories, cues, vectors, place_ends, formula, world.clock.seconds, most)
+    memories, place_ends, now = world.read(Memories), world[Atlas].places.end, world.clock.seconds
+    if not (len(cues.rows) and cues.vectors.shape[1]):
+        # Nothing is compared, so no embedder is troubled.
+        vectors = np.empty((len(world[Phrases].templates), 0), np.float32)
+    elif MemoryIndex in world:
+        each = [
+            _search(memories, cue, likeness, place_ends, formula, now, most)
+            for cue, likeness in _compared(world, cues)
+        ]
+        first, slots, scores = map(np.concatenate, zip(*each, strict=True))
+        return Found(offsets(first[1::2]), slots, scores)
+    else:
+        vectors = world[PhraseVectors].table()
+    return _search(memories, cues, vectors, place_ends, formula, now, most)
 
 
 def come_to_mind(
@@ -129,6 +149,21 @@ def recall(world: World, cues: Cues, most: int) -> Found:
     found = search(world, cues, most)
     world[Memories].accessed[found.slots] = int(world.clock.seconds)
     return found
+
+
+def _compared(world: World, cues: Cues) -> Iterator[tuple[Cues, Float32]]:
+    """Each cue alone, in a space of one dimension: the query is 1, and a phrase is its likeness."""
+    memories, embedded = world[Memories], world[PhraseVectors]
+    vectors = embedded.table()
+    likeness = np.zeros((len(vectors), 1), np.float32)
+    for index, row in enumerate(cues.rows):
+        held = np.unique(memories.phrase[memories.span(row)])
+        likeness[held, 0] = world[MemoryIndex].compare(
+            cues.vectors[cues.query[index]], [embedded.texts[p] for p in held], vectors[held]
+        )
+        own, one, only = [index], np.ones((1, 1), np.float32), np.zeros(1, np.int64)
+        people, places = cues.people[own], cues.places[own]
+        yield Cues(cues.rows[own], one, only, people, places, cues.feeling_bonus), likeness
 
 
 @kernel

@@ -1,0 +1,23 @@
+"""Embedders as they are named on the command line."""
+
+from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.minds import providers
+from townsfolk.minds.embedders.minilm import MiniLM
+from townsfolk.minds.embedders.remote import ProviderEmbedder
+from townsfolk.minds.embedding import Embedder, LexicalEmbedder
+
+FORMS = ("lexical", "minilm", "minilm:NAME_OR_FOLDER", "provider:MODEL")
+
+
+def embedder_named(text: str) -> Embedder:
+    """The embedder whose `name` this is. A provider is found from the environment."""
+    kind, _, detail = text.partition(":")
+    match kind.strip().casefold(), detail.strip():
+        case "lexical", "":
+            return LexicalEmbedder()
+        case "minilm", source:
+            return MiniLM(source) if source else MiniLM()
+        case "provider", model if model:
+            return ProviderEmbedder(providers.connect(model), model)
+    mend = f"Choose from: {', '.join(FORMS)}."
+    raise TownsfolkError(Problem(f"there is no embedder {text!r}", mend=mend))

@@ -180,8 +180,10 @@ class ModelServer:
         if not ROUTE.fullmatch(call.path.partition("?")[0]):
             return error(HTTPStatus.NOT_FOUND, "There is no such route.")
         refused = {*self.refuses, *(["json_schema"] if call.fault is Fault.NO_SCHEMA else [])}
-        if unsupported := refused & {*call.body, call.form}:
-            return error(HTTPStatus.BAD_REQUEST, f"'{min(unsupported)}' is not supported.")
+        words = refused & {*call.body, call.form}
+        unsupported = (
+            error(HTTPStatus.BAD_REQUEST, f"Unsupported: {min(words)}.") if words else None
+        )
         key = call.headers.get("api-key") or call.headers.get("authorization")
         wait = {"Retry-After": f"{self.retry_after:g}"}
         return {
@@ -189,7 +191,7 @@ class ModelServer:
             Fault.SERVER_ERROR: error(HTTPStatus.INTERNAL_SERVER_ERROR, "Something broke."),
             Fault.WRONG_KEY: error(HTTPStatus.UNAUTHORIZED, f"{key} is not a key."),
             Fault.UNKNOWN_MODEL: error(HTTPStatus.NOT_FOUND, "There is no such model."),
-        }.get(call.fault)
+        }.get(call.fault, unsupported)
 
     def _chat(self, call: Call) -> Raw:
         answer = self.reply(call) if self.reply else None

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
-from townsfolk.minds.providers.endpoints import AZURE, Endpoint
+from townsfolk.minds.providers.endpoints import Endpoint
 from townsfolk.minds.providers.protocol import Request
 
 OPENAI_REASONER = re.compile(r"(^|/|ft:)(o\d\b|gpt-[5-9](?!.*chat))", re.IGNORECASE)
@@ -111,7 +111,7 @@ class Dialect:
         if not self.endpoint.hosted:
             return schema
         # OpenAI's fine-tuned models take no more than Azure's.
-        narrow = self.endpoint.service == AZURE or self.endpoint.model.startswith("ft:")
+        narrow = self.endpoint.on_azure or self.endpoint.model.startswith("ft:")
         return _without(schema, NOT_AT_AZURE if narrow else NOT_AT_OPENAI)
 
 

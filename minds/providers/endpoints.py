@@ -92,9 +92,14 @@ class Endpoint:
     token: str = field(repr=False)
 
     @property
+    def on_azure(self) -> bool:
+        """Azure's v1 address may also be given as OPENAI_BASE_URL."""
+        return self.service == AZURE or self.address.host.endswith(AZURE_HOSTS)
+
+    @property
     def hosted(self) -> bool:
         """It is OpenAI's own service or Azure's, not one that imitates them."""
-        return self.service == AZURE or f".{self.address.host}".endswith(".api.openai.com")
+        return self.on_azure or f".{self.address.host}".endswith(".api.openai.com")
 
     def route(self, action: str, model: str) -> str:
         if self.service != AZURE or self.address.path.endswith("/v1"):

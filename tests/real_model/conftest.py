@@ -4,7 +4,6 @@ from http import HTTPStatus
 from pathlib import Path
 
 import pytest
-
 from real_model.local_ollama import REPOSITORY, LocalOllama
 
 FOLDER = Path(__file__).parents[2] / "build" / "models"

@@ -1,16 +1,16 @@
 """The inputs that every simulation takes. Hand one to `Simulation.submit`."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
 
-from townsfolk.components.activities import Catalogue
+from townsfolk.components.activities import Action, Catalogue, Wait
 from townsfolk.components.agents import Agent, Roster
-from townsfolk.components.memory import MemoryKind
+from townsfolk.components.memory import MOST_CITED, Cognition, MemoryKind
 from townsfolk.components.places import Atlas
 from townsfolk.components.space import Grid
-from townsfolk.ecs import Problem, TownsfolkError, World
+from townsfolk.ecs import Bool, Problem, TownsfolkError, World
 from townsfolk.ecs.clock import MINUTE
 from townsfolk.minds import Options
 from townsfolk.naming import Who, entity_of, resolving, rows_of
@@ -23,35 +23,48 @@ from townsfolk.worlds import limits
 from townsfolk.worlds.cohorts import Cohort, Resolver
 from townsfolk.worlds.populate import Founding, admit, tell
 from townsfolk.worlds.schema import AgentSpec, MemorySpec
-from townsfolk.worlds.values import Address, Name, Tile
+from townsfolk.worlds.values import Address, Name, Names, Tile
 
 
-class ForAgents(Input):
-    agents: Who
-
-    def check(self, world: World) -> None:
-        rows_of(world, self.agents)
-
-
-class Tell(ForAgents, MemorySpec):
+class Tell(Input, MemorySpec):
     """Give some agents a memory. They learn the place that it names."""
 
+    agents: Who
+    kind: Literal["observation", "action", "thought"] = "observation"
+    #: For a thought: the ids of the memories that it is inferred from.
+    evidence: Annotated[list[Annotated[int, Field(ge=0)]], Field(max_length=MOST_CITED)] = []
+
     def check(self, world: World) -> None:
+        made = world[Cognition].memories_made[rows_of(world, self.agents)].min()
+        if unmade := [id_ for id_ in self.evidence if id_ >= made]:
+            raise TownsfolkError(Problem(f"there is no memory {unmade[0]}", "evidence"))
         rows_of(world, [*self.agents, *([self.about] if self.about else [])])
         if self.place is not None:
             world[Atlas].find(self.place)
 
     def apply(self, world: World) -> None:
-        tell(world, rows_of(world, self.agents), self, MemoryKind.OBSERVATION)
+        tell(world, rows_of(world, self.agents), self, MemoryKind[self.kind.upper()], self.evidence)
 
 
-class SetMind(ForAgents):
-    """Have another mind answer for some agents."""
+class SetMind(Input):
+    """Have another mind answer for some agents, the holders of some roles, or else everybody."""
 
     mind: Name
+    agents: Who | None = None
+    roles: Names = []
+
+    def check(self, world: World) -> None:
+        self.chosen(world)
 
     def apply(self, world: World) -> None:
-        world[Agent].mind[rows_of(world, self.agents)] = world[MindNames].number(self.mind)
+        world[Agent].mind[self.chosen(world)] = world[MindNames].number(self.mind)
+
+    def chosen(self, world: World) -> Bool:
+        with resolving(world) as names:
+            roles = [names.role(role, "roles") for role in self.roles]
+        chosen = np.isin(world[Agent].role, roles) | (not self.agents and not roles)
+        chosen[rows_of(world, self.agents or ())] = True
+        return chosen
 
 
 class Direct(Input):
@@ -61,9 +74,13 @@ class Direct(Input):
     activity: Name
     #: Unless given, the nearest place that offers the activity.
     place: Address | None = None
+    #: Refuse it unless the agent still waits for an answer.
+    if_waiting: bool = False
 
     def check(self, world: World) -> None:
-        self._option(world)
+        options, _ = self._option(world)
+        if self.if_waiting and world[Action].wait[options.rows[0]] != Wait.FOR_ANSWER:
+            raise TownsfolkError(f"{self.agent} has stopped waiting for an answer")
 
     def apply(self, world: World) -> None:
         options, chosen = self._option(world)

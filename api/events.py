@@ -29,6 +29,7 @@ from townsfolk.systems import (
     news,
     parting,
     story,
+    ventures,
     work,
 )
 from townsfolk.systems.moves import Repertoire
@@ -77,6 +78,8 @@ class Action(Event):
     roll: int
     modifier: int
     success: bool
+    #: How it went, in the words of the actor's mind, if it has any.
+    narration: str = ""
 
 
 @dataclass(frozen=True)
@@ -191,26 +194,23 @@ class _Reader:
             )
 
     def rolled(self, batch: dice.Rolled) -> Iterator[Event]:
-        kind = batch.kind
+        kind, told = batch.kind, self.world.events[ventures.Narrated]
+        narrations = {each.index_in_batch: each.text for each in told if each.rolled is batch}
         for i in self.involving(batch.actor, batch.target):
-            success = bool(batch.success[i])
-            outcome, actor, target = (
-                kind.success if success else kind.failure,
-                batch.actor[i],
-                batch.target[i],
-            )
+            actor, target = batch.actor[i], batch.target[i]
             yield Action(
                 self.time,
                 self.words.name(actor),
                 kind.name,
                 kind.emoji,
-                self.words.sentence(outcome.text, actor, target, batch.place[i]),
+                batch.sentence(self.words, i),
                 self.name(target),
                 self.names(batch.helpers.agent[batch.helpers.attempt == i]),
                 kind.difficulty,
                 int(batch.roll[i]),
                 int(batch.modifier[i]),
-                success,
+                bool(batch.success[i]),
+                narrations.get(i, ""),
             )
 
     def walked(self, batch: movement.Walked) -> Iterator[Event]:

@@ -1,16 +1,19 @@
 """Why an agent is doing what it is doing."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 import numpy as np
 
+from townsfolk.components.activities import Plan
 from townsfolk.components.agents import Agent
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import NONE, Int32, World
 from townsfolk.ecs.arrays import positions, where
 from townsfolk.minds import LATER, Choice, Choose, Question
+from townsfolk.minds.model import Exchange
 from townsfolk.systems.asking import RULES
 from townsfolk.systems.decision import Decided
 from townsfolk.turn import Watcher
@@ -55,6 +58,14 @@ class Explanation:
     #: The importance of what it has not yet reflected on.
     poignancy: float
     talking_with: list[str]
+    #: The part of its plan that the choice fulfils, if its mind put that in words.
+    plan: str = ""
+    #: What passed with a model over this choice. None if none was asked.
+    exchange: Exchange | None = None
+
+
+def choice_among(exchanges: Iterable[Exchange]) -> Exchange | None:
+    return next((each for each in list(exchanges) if each.question == Choose.__name__), None)
 
 
 class Explainer(Watcher):
@@ -70,7 +81,7 @@ class Explainer(Watcher):
             for index in self._wanted(question.agents):
                 self._choices[int(question.agents[index])] = _choice(
                     question, answer, index, RULES if by_rules else question.mind
-                )
+                ) | {"plan": self._planned(question, answer, index)}
 
     def after_tick(self) -> None:
         world = self._world
@@ -93,6 +104,13 @@ class Explainer(Watcher):
             for e, choice in choices.items()
             if world.has(Agent, e)
         ]
+
+    def _planned(self, question: Choose, answer: Choice, index: int) -> str:
+        options, words = question.options, question.glossary
+        block = options.block[options.first[index] + answer.option[index]]
+        if answer.option[index] == LATER or block == NONE or self._world[Plan].words[block] == NONE:
+            return ""
+        return words.sentence(words.phrases[self._world[Plan].words[block]])
 
     def _wanted(self, entities: Int32) -> list[int]:
         return list(

@@ -40,18 +40,20 @@ def recall(world: World, row: int, query: str, k: int) -> list[Memory]:
         raise TownsfolkError(f"k must be 0 or more, not {k}")
     pool, words = world[Memories], world[Glossary]
     own = pool.take(pool.span(row))
-    people = [
-        e
-        for e in np.union1d(own.subject, own.object)
-        if e != NONE and _names(query, words.name(e), True)
-    ]
     places = {outer for place in np.unique(own.place) for outer in words.atlas.lineage(place)}
     named = [place for place in sorted(places) if _names(query, words.atlas.names[place], False)]
-    found = come_to_mind(world, row, query, people, named, k)
+    found = come_to_mind(world, row, query, people_named(world, row, query), named, k)
     return [
         _memory(world, slot, float(score))
         for slot, score in zip(found.slots, found.scores, strict=True)
     ]
+
+
+def people_named(world: World, row: int, text: str) -> list[int]:
+    """Of those whom an agent remembers."""
+    pool, name = world[Memories], world[Glossary].name
+    remembered = np.union1d(pool.subject[pool.span(row)], pool.object[pool.span(row)]).tolist()
+    return [each for each in remembered if each != NONE and _names(text, name(each), True)]
 
 
 def _memory(world: World, slot: int, score: float | None = None) -> Memory:

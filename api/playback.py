@@ -1,13 +1,19 @@
 """Feeding a simulation what came to a recorded run from outside."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from townsfolk.ecs import TownsfolkError, World
 from townsfolk.ecs.errors import unknown
 from townsfolk.events import BATCHES
 from townsfolk.minds import Question
+from townsfolk.minds.model import Exchange
+from townsfolk.minds.model.budget import Cost
+from townsfolk.minds.model.desk import Desk
 from townsfolk.records import journal
+from townsfolk.records.calls import PastCalls
 from townsfolk.records.log import Log
+from townsfolk.systems.asking import Minds
 from townsfolk.systems.inputs import Inbox, InputKinds, Logged
 from townsfolk.turn import DECLINED, Watcher
 
@@ -20,9 +26,15 @@ class Playback(Watcher):
         self._last = max(log.last_tick("inputs") or 0, log.last_tick("journal") or 0)
         #: Up to this tick the record is complete, so no mind is asked.
         self._lived = -1 if (lived := log.last_tick("ticks")) is None else lived
+        world[Desk].journal.attach(PastCalls(log.path))
+        for row in log.rows("exchanges", until=world.clock.tick - 1):
+            world[Desk].usage.add(Cost(*row.data["cost"]), row.data["fallback"])
 
     def before_tick(self) -> None:
         tick, kinds, self._answers = self._world.clock.tick, self._world[InputKinds], {}
+        if tick <= self._lived:
+            for exchange in exchanges_in(self._log, tick, tick):
+                self._world[Desk].note(exchange)
         if tick > self._last:
             return
         logged = [(row.name, row.data["fields"]) for row in self._log.rows("inputs", tick, tick)]
@@ -36,10 +48,27 @@ class Playback(Watcher):
         }
 
     def known_answer(self, question: Question[Any]) -> Any:
+        mind = self._world[Minds].others.get(question.mind)
+        if self._world.clock.tick > self._lived and getattr(mind, "reuses_replies", False):
+            return None
         if not self._answers or (key := journal.fingerprint(question)) not in self._answers:
             return DECLINED if self._world.clock.tick <= self._lived else None
         stored = self._answers[key]
         return DECLINED if stored is None else journal.decode(question, stored)
+
+
+def receipt(exchange: Exchange) -> dict[str, Any]:
+    """What a tick's row holds of an exchange. The rest is in the log already, under its key."""
+    return {"key": exchange.key, "cost": exchange.cost, "fallback": exchange.fallback}
+
+
+def exchanges_in(
+    log: Log, since: int = 0, until: int | None = None, agent: str | None = None
+) -> Iterator[Exchange]:
+    for row in log.rows("exchanges", since, until, agent):
+        if entry := log.call(row.data["key"]):
+            settled = Cost(*row.data["cost"])._asdict() | {"fallback": row.data["fallback"]}
+            yield Exchange(**entry | settled)
 
 
 def inputs_so_far(world: World, log: Log) -> list[Logged]:

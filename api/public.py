@@ -3,6 +3,7 @@
 from importlib.metadata import version
 
 from townsfolk import events
+from townsfolk.answers import Decide, Say, SetPlan
 from townsfolk.changes import AddAgent, Direct, RemoveAgent, SetMind, SetTickLength, SetTiles, Tell
 from townsfolk.components.activities import Action, Stage
 from townsfolk.components.agents import Agent, Persona, Position
@@ -27,23 +28,41 @@ from townsfolk.ecs import (
     World,
     column,
 )
+from townsfolk.estimating import Estimate, estimate
 from townsfolk.explaining import Explanation
 from townsfolk.governance import Intervene, Undo
+from townsfolk.interviews import Interview, Survey
 from townsfolk.memories import Memory
 from townsfolk.minds import (
     LATER,
     Choice,
     Choose,
     Mind,
+    Narrate,
+    Narration,
     Options,
+    Outlook,
     PlanDay,
+    Proposal,
+    Propose,
     Question,
+    Rate,
+    Ratings,
     Reflect,
     Speak,
     Utterance,
     Verdict,
     Weigh,
 )
+from townsfolk.minds.model import (
+    ArchetypeMind,
+    Budget,
+    BudgetError,
+    Exchange,
+    ModelError,
+    ModelMind,
+)
+from townsfolk.minds.providers import Provider, ProviderError, Reply, Request, connect
 from townsfolk.news import AddStory, Announce
 from townsfolk.paths import path_lengths
 from townsfolk.recording import Recording
@@ -74,16 +93,22 @@ __all__ = [
     "Agent",
     "AgentView",
     "Announce",
+    "ArchetypeMind",
     "Attempt",
     "Begun",
     "Bool",
+    "Budget",
+    "BudgetError",
     "Choice",
     "Choose",
     "Clock",
     "Component",
+    "Decide",
     "Decided",
     "Direct",
     "Done",
+    "Estimate",
+    "Exchange",
     "Explanation",
     "Float32",
     "Float64",
@@ -92,29 +117,45 @@ __all__ = [
     "Int32",
     "Int64",
     "Intervene",
+    "Interview",
     "Made",
     "Memories",
     "Memory",
     "MemoryKind",
     "Mind",
+    "ModelError",
+    "ModelMind",
     "Mood",
     "Move",
+    "Narrate",
+    "Narration",
     "Needs",
     "Offer",
     "Options",
+    "Outlook",
     "Persona",
     "PlanDay",
     "Pool",
     "Position",
     "Problem",
+    "Proposal",
+    "Propose",
+    "Provider",
+    "ProviderError",
     "Question",
+    "Rate",
+    "Ratings",
     "Recording",
     "Reflect",
     "RemoveAgent",
     "Replay",
+    "Reply",
+    "Request",
     "Run",
+    "Say",
     "Scenario",
     "SetMind",
+    "SetPlan",
     "SetSettings",
     "SetTickLength",
     "SetTiles",
@@ -127,6 +168,7 @@ __all__ = [
     "State",
     "StopConversations",
     "StorageError",
+    "Survey",
     "Tell",
     "Tendency",
     "TownsfolkError",
@@ -138,6 +180,8 @@ __all__ = [
     "WorldBuilder",
     "check",
     "column",
+    "connect",
+    "estimate",
     "events",
     "load",
     "load_map",

@@ -21,10 +21,13 @@ from townsfolk.events import KINDS, Move, read_events
 from townsfolk.explaining import Explainer
 from townsfolk.governance import audit_log, samples_taken
 from townsfolk.minds import Question
+from townsfolk.minds.embedding import Journalled, PhraseVectors
+from townsfolk.minds.model.desk import Desk
 from townsfolk.naming import entity_of
 from townsfolk.parts import names_of
-from townsfolk.playback import Playback, checksum_of
+from townsfolk.playback import Playback, checksum_of, receipt
 from townsfolk.records import journal
+from townsfolk.records.calls import Calls, PastCalls
 from townsfolk.records.checkpoints import pack
 from townsfolk.records.folder import LOG, SCENARIO, Detail, Manifest, RunFolder, drafting
 from townsfolk.records.log import Log
@@ -84,6 +87,8 @@ class Recording(Watcher):
         self._logged = sim.tick
         self._audited = len(sim.world[Governance].audit)
         self._committed, self._closed = time.monotonic(), False
+        self._calls = Calls(folder.path / LOG)
+        sim.world[Desk].journal.attach(self._calls)
         sim.watchers.append(self)
 
     def before_tick(self) -> None:
@@ -145,6 +150,8 @@ class Recording(Watcher):
             self.sim.watchers[:] = [
                 w for w in self.sim.watchers if not isinstance(w, Recording | Playback)
             ]
+            self._world[Desk].journal.attach(PastCalls(self.path / LOG))
+            self._calls.close()
             self._log.close()
             self._lock.close()
 
@@ -201,6 +208,7 @@ class Recording(Watcher):
             ],
             "decisions": [(decision.agent, decision) for decision in self._explainer.latest],
             "samples": [(sample.agent, sample) for sample in sampled],
+            "exchanges": [(each.agent or "", receipt(each)) for each in world[Desk].latest],
             "interventions": [(line.agent, line) for line in amendments],
             "ticks": [("", {"until": world.clock.now, "checksum": checksum_of(world)})],
         }
@@ -229,6 +237,7 @@ def start_recording(
         None if follow is None else [world[Glossary].name(entity_of(world, who)) for who in follow]
     )
     detail = validate(Detail, {**options, "follow": names})
+    embedder = world[PhraseVectors].embedder
     manifest = Manifest(
         engine=version("townsfolk"),
         seed=sim.seed,
@@ -236,6 +245,7 @@ def start_recording(
         planned_ticks=None if ticks is None else sim.tick + ticks,
         needs=names_of(sim.parts),
         minds=sorted(sim.parts["minds"]),
+        remote_embedder=embedder.name if isinstance(embedder, Journalled) else None,
         detail=detail,
     )
     with drafting(path, manifest) as draft:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -16,10 +16,13 @@ from townsfolk.ecs import NONE, Problem, Snapshot, TownsfolkError
 from townsfolk.ecs.errors import unknown
 from townsfolk.ecs.saving import digests
 from townsfolk.events import KINDS, Event
-from townsfolk.explaining import Explainer, Explanation
+from townsfolk.explaining import Explainer, Explanation, choice_among
+from townsfolk.minds.embedding import Journalled
+from townsfolk.minds.journal import Journal
+from townsfolk.minds.model import Exchange
 from townsfolk.news import NewsView
 from townsfolk.parts import Parts, names_of
-from townsfolk.playback import Playback, checksum_of, inputs_so_far
+from townsfolk.playback import Playback, checksum_of, exchanges_in, inputs_so_far
 from townsfolk.recording import Recording, log_inputs, save_state, state_of
 from townsfolk.records.checkpoints import unpack
 from townsfolk.records.folder import Parent, RunFolder, copy_history, drafting, require_free
@@ -52,6 +55,8 @@ class Run:
         self.path, self._parts = Path(path), parts
         self._folder = RunFolder(self.path)
         self.manifest = self._folder.manifest
+        if (remote := self.manifest.remote_embedder) and parts.get("embedder") is None:
+            self._parts["embedder"] = Journalled(None, Journal(), remote)
 
     @property
     def needs(self) -> list[str]:
@@ -90,6 +95,14 @@ class Run:
             if row.name in readers
         )
 
+    def exchanges(
+        self, since: int = 0, until: int | None = None, agent: str | None = None
+    ) -> Iterator[Exchange]:
+        """What passed with models, between two ticks that are both included."""
+        agent = agent and full_name(agent, self.scenario.agent_names())
+        with closing(self._folder.open_log()) as log:
+            yield from exchanges_in(log, since, until, agent)
+
     def column(self, name: str) -> Iterator[tuple[int, Snapshot]]:
         """A recorded "Kind.field" at each interval: the tick, and its `entities` and `values`."""
         if name not in self.manifest.detail.columns:
@@ -115,6 +128,11 @@ class Run:
             name for name in self.manifest.minds if name not in self._parts.get("minds", {})
         ]:
             raise self._lacks([f"mind {name}" for name in absent])
+        if (
+            isinstance(embedder := self._parts.get("embedder"), Journalled)
+            and not embedder.embedder
+        ):
+            raise self._lacks([f"embedder {embedder.name}"])
         with ExitStack() as on_failure:
             lock = on_failure.enter_context(closing(self._folder.lock()))
             log = on_failure.enter_context(closing(self._folder.open_log()))
@@ -190,10 +208,17 @@ class Run:
                 min(self._within(log, at), self._end(log) - 1),
                 self.manifest.detail.follow,
             )
-            if follow is None or agent in follow:
-                for row in log.rows("decisions", until=tick, name=agent, newest_first=True):
-                    return TypeAdapter(Explanation).validate_python(row.data)
-            return self._explain_afresh(log, agent, tick)
+            logged = log.rows("decisions", until=tick, name=agent, newest_first=True)
+            with closing(logged):
+                row = next(logged, None) if follow is None or agent in follow else None
+            found = (
+                TypeAdapter(Explanation).validate_python(row.data)
+                if row
+                else self._explain_afresh(log, agent, tick)
+            )
+            return replace(
+                found, exchange=choice_among(exchanges_in(log, found.tick, found.tick, agent))
+            )
 
     def trace(self, news: str) -> NewsView:
         """Who told whom of a story event, when and where."""
@@ -219,7 +244,7 @@ class Run:
         return end if tick is None else tick
 
     def _lacks(self, names: list[str]) -> TownsfolkError:
-        mend = "Pass it in: on the command line, an extension is --with module:function."
+        mend = "Pass it in: on the command line, an extension is --with module:function, and an embedder --embedder."
         return TownsfolkError(
             *(
                 Problem(f"this run needs the {name}", file=str(self.path), mend=mend)

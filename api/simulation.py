@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, SupportsIndex, Unpack
 
-from townsfolk import changes, conversations, governance, news, society, tuning
+from townsfolk import answers, changes, conversations, governance, interviews, news, society, tuning
 from townsfolk.components.activities import Action, Catalogue, Occupancy
 from townsfolk.components.agents import Agent
 from townsfolk.components.space import Grid
@@ -26,15 +26,19 @@ from townsfolk.ecs import (
 from townsfolk.ecs.clock import DAY, HOUR, MINUTE
 from townsfolk.ecs.world import Origin
 from townsfolk.events import Event, read_events
-from townsfolk.minds import Embedder, LexicalEmbedder, Mind
-from townsfolk.minds.embedding import PhraseVectors
+from townsfolk.minding import journalled, name_for, seat_minds, take_late_answers
+from townsfolk.minds import Embedder, Mind
+from townsfolk.minds.embedding import Journalled, PhraseVectors
+from townsfolk.minds.model import Exchange, ModelMind
+from townsfolk.minds.model.desk import Desk
 from townsfolk.naming import entity_of
 from townsfolk.parts import Parts
 from townsfolk.recording import Recording, RecordingOptions, start_recording
 from townsfolk.records.checkpoints import pack, unpack
 from townsfolk.summary import summarise
-from townsfolk.systems.asking import Minds
+from townsfolk.systems.asking import MODEL, Minds
 from townsfolk.systems.circumstances import Circumstances
+from townsfolk.systems.embedding import remote_embedding
 from townsfolk.systems.features import FEATURES
 from townsfolk.systems.inputs import Input, Logged, submit
 from townsfolk.systems.setup import Extension, Setup
@@ -51,6 +55,7 @@ from townsfolk.worlds.schema import Scenario
 class Simulation:
     """The same scenario, seed and inputs always give the same run.
 
+    `mind` thinks for everybody, whatever the scenario says; `minds` are there to be named.
     `alignment(action, goal)` replaces the scorer of activities against goals, and
     `consequence(agent, action)` all feedback; an action is an activity's name.
     """
@@ -61,6 +66,7 @@ class Simulation:
         seed: int = 0,
         *,
         extensions: Iterable[Extension] = (),
+        mind: Mind | str | None = None,
         minds: Mapping[str, Mind] | None = None,
         embedder: Embedder | None = None,
         clock: Clock | None = None,
@@ -71,15 +77,18 @@ class Simulation:
             raise TownsfolkError(
                 f"give a scenario, not a {type(scenario).__name__}: use townsfolk.load"
             )
+        minds = dict(minds or {})
+        if mind is not None and not isinstance(mind, str):
+            minds[name_for(mind)], mind = mind, name_for(mind)
         #: The caller's own code, which a fork shares and a recording names.
         self.parts = Parts(
             extensions=list(extensions),
-            minds=dict(minds or {}),
+            minds=minds,
             embedder=embedder,
             alignment=alignment,
             consequence=consequence,
         )
-        prepared, embedder = prepare_or_raise(scenario), embedder or LexicalEmbedder()
+        prepared = prepare_or_raise(scenario)
         self.scenario = scenario
         self.world = world = World(
             seed, clock or Clock(scenario.start, scenario.minutes_per_tick * MINUTE)
@@ -95,7 +104,7 @@ class Simulation:
         self._agent_ticks_timed = 0
 
         found(world, prepared)
-        world.provide(Minds(others=dict(minds or {})))
+        embedder = journalled(embedder, seat_minds(world, scenario, minds).journal)
         world.provide(PhraseVectors(prepared.phrases, embedder))
         scorer = alignment or declared_or_cosine(prepared.catalogue, embedder)
         world.provide(Alignment(prepared.catalogue, world[Goals], scorer))
@@ -106,13 +115,17 @@ class Simulation:
                 if name not in scenario.without:
                     feature(setup)
             world.provide(tuning.Tuning())
-            for module in (tuning, changes, conversations, governance, news, society):
+            for module in (tuning, changes, answers, conversations, governance, news, society):
                 for kind in module.BUILT_IN:
                     setup.input(kind)
             if consequence:
                 setup.feedback(_one_by_one(consequence))
             for extension in self.parts["extensions"]:
                 extension(setup)
+            if isinstance(embedder, Journalled):
+                remote_embedding(setup)
+            if mind is not None:
+                changes.SetMind(mind=mind).apply(world)
         for field, condition in scenario.conditions().items():
             world[Circumstances].require(condition.type, field)
 
@@ -146,6 +159,28 @@ class Simulation:
         """The audit log."""
         return governance.audit_log(self.world)
 
+    @property
+    def exchanges(self) -> list[Exchange]:
+        """What passed with models in the last tick."""
+        return list(self.world[Desk].latest)
+
+    def interview(
+        self, agent: str | int, question: str, mind: ModelMind | str | None = None
+    ) -> interviews.Interview:
+        """Unless `mind` names a model, an agent that has none answers by reciting memories."""
+        return interviews.interview(self.world, agent, question, mind)
+
+    def survey(
+        self,
+        question: str,
+        answer: Any = bool,
+        *,
+        agents: Iterable[str | int] | None = None,
+        mind: ModelMind | str = MODEL,
+    ) -> interviews.Survey:
+        """`answer` is `bool`, `int`, `float`, `str`, a range, or a list of choices."""
+        return interviews.survey(self.world, question, answer, agents, mind)
+
     def news(self, id: str) -> news.NewsView:
         """Who has learned of a story event, and from whom."""
         return news.news_of(self.world, id)
@@ -167,11 +202,14 @@ class Simulation:
         return AgentView(self.world, entity_of(self.world, who))
 
     def step(self, ticks: int = 1) -> None:
-        if not isinstance(ticks, SupportsIndex) or ticks < 0:
-            raise TownsfolkError(f"time runs forward by whole ticks: cannot step {ticks!r}")
-        for _ in range(ticks):
+        for _ in _counted(ticks):
             for _ in self.turn():
                 pass
+
+    async def astep(self, ticks: int = 1) -> None:
+        """Like `step`, but other tasks run between ticks and while a mind thinks."""
+        for _ in _counted(ticks):
+            await self.turn().finish()
 
     def ticks_in(self, *, days: float = 0, hours: float = 0) -> int:
         """How many ticks it takes for so much time to pass."""
@@ -180,6 +218,7 @@ class Simulation:
     def turn(self) -> Turn:
         """The next tick, or the one under way, for a caller who answers questions itself."""
         if self._turn is None:
+            take_late_answers(self.world)
             for watcher in self.watchers:
                 watcher.before_tick()
             self._turn = Turn(
@@ -226,6 +265,7 @@ class Simulation:
         twin = Simulation(self.scenario, **self.parts)
         twin.restore(self.snapshot())
         twin.inputs = list(self.inputs)
+        twin.world[Desk].take_after(self.world[Desk])
         return twin
 
     def record(
@@ -252,6 +292,7 @@ class Simulation:
             raise TownsfolkError("this snapshot is of another map, or other places or activities")
         restore(self.world, saved)
         tuning.retune(self.world)
+        self.world[Desk].forget_the_moment()
         if self._turn is not None:
             self._turn.abandon()
         self._turn = None
@@ -263,6 +304,12 @@ class Simulation:
         self.inputs += self.world.events[Logged]
         for watcher in self.watchers:
             watcher.after_tick()
+
+
+def _counted(ticks: int) -> range:
+    if not isinstance(ticks, SupportsIndex) or ticks < 0:
+        raise TownsfolkError(f"time runs forward by whole ticks: cannot step {ticks!r}")
+    return range(ticks)
 
 
 def _one_by_one(consequence: Callable[[AgentView, str], Mapping[str, float]]) -> Feedback:

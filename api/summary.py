@@ -10,6 +10,7 @@ from townsfolk.components.needs import NEEDS
 from townsfolk.components.tally import WAITED, WALKED, Tally
 from townsfolk.ecs import Schedule, World, digest
 from townsfolk.ecs.clock import DAY, HOUR
+from townsfolk.minds.model.desk import Desk
 from townsfolk.news import reach
 from townsfolk.society import Relationships
 from townsfolk.work import Work
@@ -48,6 +49,7 @@ def summarise(world: World, schedule: Schedule, agent_ticks_timed: int) -> dict[
         "conversations": tally.counts.get("conversations", 0),
         "network_density": Relationships(world).density(),
         "news": reach(world),
+        "model": world[Desk].usage.summary(),
         "counts": dict(sorted(tally.counts.items())),
         "processes": Work(world).figures(),
         "needs_held_steady": [

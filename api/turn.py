@@ -1,6 +1,9 @@
 """One tick, as an iterator that yields questions and takes answers."""
 
+import asyncio
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any, Self
 
 from townsfolk.ecs import Asking, TownsfolkError
@@ -36,6 +39,7 @@ class Turn:
         self._tick, self._minds, self._watchers, self._when_over = tick, minds, watchers, when_over
         self._question: Question[Any] | None = None
         self._answer: Any = None
+        self._thinking: Future[Any] | None = None
         self.over = False
         #: A system raised, which left the tick half done.
         self.failed = False
@@ -67,15 +71,34 @@ class Turn:
         self._question.check(answer)
         self._answer = answer
 
+    async def finish(self) -> None:
+        """Run the rest of the tick. Only a mind's thinking leaves the event loop's thread."""
+        while (question := self._question or next(self, None)) is not None:
+            if question.mind in self._minds.others and self._known(question) is None:
+                if self._thinking is None:
+                    thinker = ThreadPoolExecutor(1)
+                    self._thinking = thinker.submit(self._minds.own_answer, question)
+                    thinker.shutdown(wait=False)
+                # Shielded, so that after a cancellation the answer is still there for the next step.
+                with suppress(Exception):
+                    await asyncio.shield(asyncio.wrap_future(self._thinking))
+            next(self, None)
+        await asyncio.sleep(0)
+
     def abandon(self) -> None:
         self._tick.close()
         self.over = True
 
-    def _settle(self, question: Question[Any]) -> Any:
-        answer = self._answer
+    def _known(self, question: Question[Any]) -> Any:
         for watcher in self._watchers:
-            answer = watcher.known_answer(question) if answer is None else answer
-        answer = self._minds.own_answer(question) if answer is None else answer
+            if self._answer is None:
+                self._answer = watcher.known_answer(question)
+        return self._answer
+
+    def _settle(self, question: Question[Any]) -> Any:
+        thinking, self._thinking = self._thinking, None
+        if (answer := self._known(question)) is None:
+            answer = thinking.result() if thinking else self._minds.own_answer(question)
         if by_rules := answer is None or answer is DECLINED:
             answer = self._minds.rules.answer(question)
         for watcher in self._watchers:

@@ -24,9 +24,10 @@ from townsfolk.ecs import NONE, Array, StaleEntityError, World
 from townsfolk.memories import Memory, memories_of, recall
 from townsfolk.naming import entity_of, rows_of
 from townsfolk.society import AllianceView, alliances_in
+from townsfolk.systems.asking import MindNames
 from townsfolk.systems.relationships import feelings_now, feelings_of
 from townsfolk.systems.tendency import Alignment
-from townsfolk.worlds.populate import Founding
+from townsfolk.worlds.populate import Founding, duty_of
 
 
 class MoodView(NamedTuple):
@@ -48,6 +49,8 @@ class PlanBlock(NamedTuple):
     ends: datetime
     activity: str | None
     place: str | None
+    #: How its mind put it, if it did.
+    words: str = ""
 
 
 @dataclass(frozen=True, repr=False)
@@ -80,6 +83,10 @@ class AgentView:
     def role(self) -> str | None:
         roles: list[str | None] = [None, *self.world[Founding].scenario.roles]
         return roles[int(self.world[Agent].role[self.row])]
+
+    @property
+    def mind(self) -> str:
+        return self.world[MindNames].names[int(self.world[Agent].mind[self.row])]
 
     @property
     def persona(self) -> Persona:
@@ -170,7 +177,10 @@ class AgentView:
 
     @property
     def duty(self) -> Duty | None:
-        return deepcopy(self.world.objects.get(entity_of(self.world, self.id), Duty))
+        duty = self.world.objects.get(entity_of(self.world, self.id), Duty)
+        # A crowd has no object for each agent, so its members have their role's.
+        role = self.world[Founding].scenario.roles.get(self.role or "")
+        return deepcopy(duty or (duty_of(role.duty) if role and role.duty else None))
 
     @property
     def tiles_walked(self) -> float:
@@ -184,13 +194,14 @@ class AgentView:
     @property
     def plan(self) -> list[PlanBlock]:
         plan, at, names = self.world[Plan], self.world.clock.at, self.world[Catalogue].names
-        today = plan.take(plan.span(self.row))
+        today, words = plan.take(plan.span(self.row)), self.world[Glossary]
         return [
             PlanBlock(
                 at(today.begins[i]),
                 at(today.ends[i]),
                 None if today.activity[i] == NONE else names[today.activity[i]],
                 self._address(today.place[i]),
+                "" if today.words[i] == NONE else words.sentence(words.phrases[today.words[i]]),
             )
             for i in today.begins.argsort(kind="stable")
         ]

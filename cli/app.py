@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 import townsfolk as tf
-from townsfolk.cli import inquiries, lab, recorded
-from townsfolk.cli.extensions import load_extensions
-from townsfolk.cli.options import Agents, Json, With, World, names_in
+from townsfolk.cli import inquiries, lab, minds, recorded
+from townsfolk.cli.extensions import load_extensions, parts_from
+from townsfolk.cli.options import Agents, EmbedderName, Json, With, World, names_in
 from townsfolk.cli.output import (
     BAD_INPUT,
     FAILED,
@@ -21,7 +21,9 @@ from townsfolk.cli.output import (
 )
 from townsfolk.cli.progress import carry_on
 from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.minding import minds_in_use
 from townsfolk.recording import RecordingOptions
+from townsfolk.systems.asking import MODEL, RULES
 from townsfolk.worlds.loading import amend, start_world
 
 app = typer.Typer(
@@ -59,6 +61,19 @@ def run(
     columns: Annotated[
         str, typer.Option(metavar="KIND.FIELD,...", help="Also record these for everyone.")
     ] = "",
+    estimate: Annotated[
+        bool, typer.Option("--estimate", help="Only say what the models would cost.")
+    ] = False,
+    mind: minds.MindName = None,
+    minded: minds.Minded = None,
+    model: minds.Model = None,
+    budget: minds.Limits = "",
+    prices: minds.PricesPerMillion = None,
+    then: minds.WhenSpent = minds.Then.STOP,
+    concurrency: minds.Concurrency = 8,
+    strict: minds.Strict = False,
+    debug: minds.Debug = False,
+    embedder: EmbedderName = None,
     extensions: With = None,
     as_json: Json = False,
 ) -> None:
@@ -72,12 +87,30 @@ def run(
         scenario = scenario.only(names_in(only))
     if out is None and (follow is not None or columns):
         raise TownsfolkError("--follow and --columns say what to record: give --out too")
-    sim = tf.Simulation(scenario, seed, extensions=load_extensions(extensions))
+    if model is not None:
+        # In the scenario, so that a recorded run goes on with the same one.
+        scenario = amend(scenario, models=scenario.models | {MODEL: {"name": model}})
+    thinker = minds.model_mind(None, budget, prices, then, concurrency, strict)
+    sim = tf.Simulation(scenario, seed, **parts_from(extensions, embedder, thinker))
+    for change in minds.change_of_mind(
+        scenario, mind or (MODEL if model and not _has_models(sim) else None), minded
+    ):
+        sim.submit(change)
     ticks = sim.ticks_in(days=1 if days is None else days) if ticks is None else ticks
+    if estimate:
+        minds.print_estimate(tf.estimate(sim, ticks), ticks, as_json)
+        return
+    minds.preflight(sim)
     detail = RecordingOptions(columns=names_in(columns))
     if follow is not None:
         detail["follow"] = names_in(follow)
-    carry_on(sim, ticks, None if out is None else sim.record(out, ticks=ticks, **detail), as_json)
+    carry_on(
+        sim, ticks, None if out is None else sim.record(out, ticks=ticks, **detail), as_json, debug
+    )
+
+
+def _has_models(sim: tf.Simulation) -> bool:
+    return minds_in_use(sim.world) != [RULES]
 
 
 @app.command()
@@ -140,4 +173,4 @@ def main() -> None:
         print_problems(list(error.problems), stderr=True)
         if "--json" in sys.argv:
             print_json({"ok": False, "problems": problems_as_json(error.problems)})
-        sys.exit(FAILED if isinstance(error, tf.StorageError) else BAD_INPUT)
+        sys.exit(FAILED if isinstance(error, tf.StorageError | tf.ModelError) else BAD_INPUT)

@@ -4,10 +4,13 @@ from typing import Annotated
 
 import typer
 
-from townsfolk.cli.options import Json, RunPath, With
+import townsfolk as tf
+from townsfolk.cli import minds
+from townsfolk.cli.options import EmbedderName, Json, RunPath, With
 from townsfolk.cli.output import console, print_json, print_table
 from townsfolk.cli.recorded import open_run
 from townsfolk.explaining import Option
+from townsfolk.systems.asking import MODEL, RULES
 
 OPTIONS_SHOWN, NEEDS_SHOWN = 8, 3
 
@@ -18,11 +21,12 @@ def why(
     at: Annotated[
         int | None, typer.Option(metavar="TICK", help="The end of the run unless told.")
     ] = None,
+    embedder: EmbedderName = None,
     extensions: With = None,
     as_json: Json = False,
 ) -> None:
     """Explain the latest decision that an agent had made by a tick."""
-    reason = open_run(run, extensions).why(agent.strip(), at)
+    reason = open_run(run, extensions, embedder).why(agent.strip(), at)
     if as_json:
         print_json(reason)
         return
@@ -33,6 +37,10 @@ def why(
     )
     lowest = sorted(reason.needs.items(), key=lambda need: need[1])[:NEEDS_SHOWN]
     out.print(f"Chosen by: {reason.mind}. Lowest needs: {_listed(lowest, '.0f')}.")
+    if reason.plan:
+        out.print(f"It had planned: {reason.plan}")
+    if reason.exchange and reason.exchange.reason:
+        out.print(f"Its reason: {reason.exchange.reason}")
     shown = [
         option
         for rank, option in enumerate(reason.options)
@@ -44,16 +52,49 @@ def why(
         [row for option in shown for row in _rows(option, option == reason.chosen)],
     )
     print_table(out, "What came to mind", [(text,) for text in reason.recalled])
+    if reason.exchange:
+        minds.print_exchange(reason.exchange, stderr=False)
+
+
+def interview(
+    run: RunPath,
+    agent: Annotated[str, typer.Argument(help="The agent's name.")],
+    question: Annotated[str, typer.Argument(help="What to ask.")],
+    at: Annotated[
+        int | None, typer.Option(metavar="TICK", help="The end of the run unless told.")
+    ] = None,
+    mind: minds.MindName = None,
+    model: minds.Model = None,
+    embedder: EmbedderName = None,
+    extensions: With = None,
+    as_json: Json = False,
+) -> None:
+    """Ask an agent a question. The run does not change."""
+    sim = open_run(run, extensions, embedder, tf.ModelMind(model)).at(at)
+    said = sim.interview(agent, question, mind or (MODEL if model else None))
+    if as_json:
+        print_json(said)
+        return
+    out = console()
+    out.print(f"{said.agent}, {sim.now:%A %H:%M}", style="bold")
+    out.print(said.answer or "Nothing comes to mind.")
+    print_table(out, "What came to mind", [(text,) for text in said.memories])
+    if said.answered_by == RULES:
+        out.print(
+            "\nThe rules only recite. Give --mind model for an answer in its own words.",
+            style="dim",
+        )
 
 
 def trace(
     run: RunPath,
     news: Annotated[str, typer.Argument(help="The id of a story event.")],
+    embedder: EmbedderName = None,
     extensions: With = None,
     as_json: Json = False,
 ) -> None:
     """Show who told whom of a story event, when and where."""
-    view = open_run(run, extensions).trace(news)
+    view = open_run(run, extensions, embedder).trace(news)
     if as_json:
         print_json(view)
         return
@@ -85,4 +126,4 @@ def _listed(values: list[tuple[str, float]], style: str) -> str:
     return ", ".join(f"{name} {value:{style}}" for name, value in values)
 
 
-COMMANDS = (why, trace)
+COMMANDS = (why, interview, trace)

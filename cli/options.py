@@ -17,6 +17,10 @@ With = Annotated[
     list[str] | None,
     typer.Option("--with", metavar="MODULE:FUNCTION", help="An extension of your own."),
 ]
+EmbedderName = Annotated[
+    str | None,
+    typer.Option("--embedder", help="lexical, minilm, minilm:NAME_OR_FOLDER or provider:MODEL."),
+]
 RunPath = Annotated[Path, typer.Argument(metavar="RUN", help="The folder of a recorded run.")]
 
 

@@ -9,7 +9,10 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 
 from townsfolk.cli.account import print_account
 from townsfolk.cli.chronicle import Chronicle
+from townsfolk.cli.minds import print_exchange
 from townsfolk.cli.output import INTERRUPTED, console, print_json
+from townsfolk.ecs import Problem
+from townsfolk.minds.model import ModelError
 from townsfolk.recording import Recording
 from townsfolk.simulation import Simulation
 
@@ -17,14 +20,26 @@ from townsfolk.simulation import Simulation
 LINES = 4
 
 
-def carry_on(sim: Simulation, ticks: int, recording: Recording | None, as_json: bool) -> None:
+def carry_on(
+    sim: Simulation, ticks: int, recording: Recording | None, as_json: bool, debug: bool
+) -> None:
     """Run, save and give an account."""
     out, chronicle = console(stderr=True), Chronicle(sim)
     with _deferred_interrupt() as interrupts, recording or nullcontext():
         for _ in _progress(sim, ticks):
             if interrupts:
                 break
-            sim.step()
+            try:
+                sim.step()
+            except ModelError as error:
+                hint = (
+                    f"Saved at tick {sim.tick:,}: townsfolk resume {recording.path}"
+                    if recording
+                    else f"Stopped at tick {sim.tick:,}. With --out, a run can be resumed from there."
+                )
+                raise ModelError(*error.problems, Problem(hint, warning=True)) from None
+            for exchange in sim.exchanges if debug else ():
+                print_exchange(exchange, stderr=True)
             if not as_json:
                 chronicle.note()
     if as_json:

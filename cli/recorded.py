@@ -7,8 +7,9 @@ from typing import Annotated, Any
 import typer
 
 import townsfolk as tf
-from townsfolk.cli.extensions import load_extensions
-from townsfolk.cli.options import Json, RunPath, With
+from townsfolk.cli import minds
+from townsfolk.cli.extensions import parts_from
+from townsfolk.cli.options import EmbedderName, Json, RunPath, With
 from townsfolk.cli.output import FAILED, console, print_json
 from townsfolk.cli.progress import carry_on
 from townsfolk.ecs import Problem, TownsfolkError
@@ -18,20 +19,39 @@ Ticks = Annotated[
 ]
 
 
-def open_run(path: Path, extensions: list[str] | None) -> tf.Run:
-    return tf.Run(path, extensions=load_extensions(extensions))
+def open_run(
+    path: Path,
+    extensions: list[str] | None,
+    embedder: str | None = None,
+    mind: tf.ModelMind | None = None,
+) -> tf.Run:
+    return tf.Run(path, **parts_from(extensions, embedder, mind))
 
 
 def resume(
-    run: RunPath, ticks: Ticks = None, extensions: With = None, as_json: Json = False
+    run: RunPath,
+    ticks: Ticks = None,
+    model: minds.Model = None,
+    budget: minds.Limits = "",
+    prices: minds.PricesPerMillion = None,
+    then: minds.WhenSpent = minds.Then.STOP,
+    concurrency: minds.Concurrency = 8,
+    strict: minds.Strict = False,
+    debug: minds.Debug = False,
+    embedder: EmbedderName = None,
+    extensions: With = None,
+    as_json: Json = False,
 ) -> None:
     """Carry a run on from where it stopped."""
-    _resume(open_run(run, extensions), ticks, as_json)
+    thinker = minds.model_mind(model, budget, prices, then, concurrency, strict)
+    _resume(open_run(run, extensions, embedder, thinker), ticks, as_json, debug)
 
 
-def replay(run: RunPath, extensions: With = None, as_json: Json = False) -> None:
+def replay(
+    run: RunPath, embedder: EmbedderName = None, extensions: With = None, as_json: Json = False
+) -> None:
     """Run a run again, and say where it first differs. The status is 1 if it does."""
-    result = open_run(run, extensions).replay()
+    result = open_run(run, extensions, embedder).replay()
     sim = result.sim
     if as_json:
         print_json(
@@ -74,11 +94,22 @@ def fork(
     ] = None,
     remove: Annotated[list[str] | None, _change("An agent who leaves.", "NAME")] = None,
     ticks: Ticks = None,
+    mind: minds.MindName = None,
+    minded: minds.Minded = None,
+    model: minds.Model = None,
+    budget: minds.Limits = "",
+    prices: minds.PricesPerMillion = None,
+    then: minds.WhenSpent = minds.Then.STOP,
+    concurrency: minds.Concurrency = 8,
+    strict: minds.Strict = False,
+    debug: minds.Debug = False,
+    embedder: EmbedderName = None,
     extensions: With = None,
     as_json: Json = False,
 ) -> None:
     """Branch a run at a tick, with changes, and run the branch as far as its parent."""
-    parent = open_run(run, extensions)
+    thinker = minds.model_mind(model, budget, prices, then, concurrency, strict)
+    parent = open_run(run, extensions, embedder, thinker)
     changes: list[tf.Input] = [
         tf.AddAgent(name=name, home=home) for name, home in _pairs(add, ":", "--add")
     ]
@@ -98,16 +129,17 @@ def fork(
     for number, (who, text) in enumerate(_pairs(story, ":", "--story"), 1):
         changes.append(tf.AddStory(id=f"{out.name}-{number}", text=text, targets=who))
     changes += [tf.RemoveAgent(agent=name) for name in remove or ()]
-    _resume(parent.fork(out, at, changes), ticks, as_json)
+    changes += minds.change_of_mind(parent.scenario, mind, minded)
+    _resume(parent.fork(out, at, changes), ticks, as_json, debug)
 
 
-def _resume(run: tf.Run, ticks: int | None, as_json: bool) -> None:
+def _resume(run: tf.Run, ticks: int | None, as_json: bool, debug: bool) -> None:
     recording = run.resume(ticks)
     if ticks is None:
         ticks = max((run.manifest.planned_ticks or 0) - recording.sim.tick, 0)
         if not ticks:
             console(stderr=True).print("The run is at its planned end. Give --ticks to go further.")
-    carry_on(recording.sim, ticks, recording, as_json)
+    carry_on(recording.sim, ticks, recording, as_json, debug)
 
 
 def _pairs(given: list[str] | None, separator: str, option: str) -> list[tuple[str, str]]:

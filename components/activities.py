@@ -138,6 +138,8 @@ class Plan(Pool):
     weight: Float32
     #: It was added after the day was planned, and stands until it is over.
     appointment: Bool
+    #: How the agent's mind put it, if it did.
+    words: Int32 = column(NONE, refers_to=Phrases)
 
 
 class Agenda(Component):

@@ -6,6 +6,7 @@ from townsfolk.components.needs import per_need
 from townsfolk.ecs import NONE, Bool, Component, Float32, Int32, Int64
 
 DIE = 20
+MOOD_FROM_AN_OUTCOME = 0.2
 
 
 class Chancer(Component):

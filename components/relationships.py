@@ -3,7 +3,9 @@
 import math
 from typing import NamedTuple
 
-from townsfolk.ecs import NONE, Float32, Int32, Pool
+import numpy as np
+
+from townsfolk.ecs import NONE, Float32, Int32, Int64, Pool
 from townsfolk.ecs.kernels import inner
 
 STRONGEST = 100.0
@@ -33,6 +35,12 @@ class Regard(NamedTuple):
     weight: Float32
     #: Per second.
     drift: float
+
+
+def feeling_bands(feelings: Float32) -> Int64:
+    """`feeling_band` of each."""
+    bands: Int64 = np.sign(feelings) * np.digitize(np.abs(feelings), (FRIENDLY, CLOSE)) + 2
+    return bands.astype(np.int64)
 
 
 def feeling_band(feeling: float) -> int:

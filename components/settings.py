@@ -108,3 +108,8 @@ class Settings(Personal):
     helper_bonus: int = Field(2, ge=0, le=20)
     betray_below: Level = 35
     temptations_per_hour: NotNegative = 0.3
+
+    # For minds other than the rules, which are best asked many things at once.
+    think_every_minutes: Positive = 15
+    rate_every_minutes: Positive = 60
+    ventures_per_hour: NotNegative = 0.15

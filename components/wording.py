@@ -89,6 +89,7 @@ class Wording(Strict):
     talked: TopicTemplate
     talked_warmly: TopicTemplate
     quarrelled: TopicTemplate
+    said: TopicTemplate
     nothing_much: Template
     somebody_else: Template
     recommended: Template

@@ -1,5 +1,6 @@
 """Simulated time."""
 
+import math
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 
@@ -47,6 +48,12 @@ class Clock(State):
         """The date and time of a moment given like `seconds`."""
         midnight = datetime.combine(self.start, time(), self.start.tzinfo)
         return midnight + timedelta(seconds=float(seconds))
+
+    def passes(self, interval: float) -> bool:
+        """Whether a multiple of some seconds since midnight falls within this tick."""
+        # Rounded, since a sum of short ticks may miss the mark by a hair.
+        begins, ends = (round(time / interval, 9) for time in (self.seconds, self.tick_end))
+        return math.ceil(begins) < ends
 
     def advance(self) -> None:
         self.tick += 1

@@ -1,5 +1,6 @@
 """The questions that systems ask, and the minds that answer them."""
 
+from townsfolk.minds.briefing import Outlook
 from townsfolk.minds.embedding import Embedder, LexicalEmbedder
 from townsfolk.minds.questions import (
     LATER,
@@ -10,11 +11,14 @@ from townsfolk.minds.questions import (
     Options,
     PlanDay,
     Question,
+    Rate,
+    Ratings,
     Reflect,
     Thoughts,
 )
 from townsfolk.minds.rules import RuleMind
 from townsfolk.minds.social import Speak, Utterance, Verdict, Weigh
+from townsfolk.minds.ventures import Narrate, Narration, Proposal, Propose
 
 __all__ = [
     "LATER",
@@ -24,9 +28,16 @@ __all__ = [
     "Embedder",
     "LexicalEmbedder",
     "Mind",
+    "Narrate",
+    "Narration",
     "Options",
+    "Outlook",
     "PlanDay",
+    "Proposal",
+    "Propose",
     "Question",
+    "Rate",
+    "Ratings",
     "Reflect",
     "RuleMind",
     "Speak",

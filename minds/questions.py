@@ -12,11 +12,13 @@ from townsfolk.components.memory import MOST_CITED, MOST_IMPORTANT, Memories
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import NONE, Array, Bool, Float32, Float64, Int32, Int64, Rows, TownsfolkError
 from townsfolk.ecs.arrays import offsets
+from townsfolk.minds.briefing import Briefing, Outlook
 
 A = TypeVar("A")
 
-#: In place of an option: the agent carries on, and the real answer comes as an input.
+#: In place of an option, a move or a verdict: the real answer will come as an input.
 LATER = -1
+LONGEST_TEXT = 20_000
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,11 @@ class Question(Generic[A]):
     #: Random bits for each agent, so that an answer depends on the question alone.
     luck: Int64
     glossary: Glossary
+    briefing: Briefing
+
+    def outlook(self, index: int) -> Outlook:
+        """Who one of the agents is, and how things look to it. Ask while the question is open."""
+        return self.briefing.outlook(int(self.agents[index]))
 
     def check(self, answer: A) -> None:
         """Raise `TownsfolkError` if an answer does not fit."""
@@ -60,6 +67,23 @@ def expect_within(
         )
 
 
+def expect_texts(texts: dict[int, str] | None, count: int) -> None:
+    """Require texts by positions below `count`."""
+    for position, text in (texts or {}).items():
+        if not (isinstance(position, int | np.integer) and 0 <= position < count):
+            raise TownsfolkError(f"the answer's texts holds {position!r}, which is out of range")
+        if not isinstance(text, str) or len(text) > LONGEST_TEXT:
+            raise TownsfolkError(f"the answer's texts must be text, up to {LONGEST_TEXT:,} long")
+
+
+def kept_texts(texts: dict[int, str] | None, kept: Bool) -> dict[int, str] | None:
+    """Texts by their positions once only some entries are kept."""
+    if not texts:
+        return None
+    position = offsets(kept)
+    return {int(position[index]): text for index, text in texts.items() if kept[index]}
+
+
 class Blocks(NamedTuple):
     """Parts of day plans. Times are in the clock's seconds."""
 
@@ -70,9 +94,12 @@ class Blocks(NamedTuple):
     place: Int32
     once: Bool
     weight: Float32
+    #: Some of the blocks in the mind's own words, by position.
+    texts: dict[int, str] | None = None
 
     def keep(self, kept: Bool) -> "Blocks":
-        return Blocks._make([offsets(kept)[self.first], *(column[kept] for column in self[1:])])
+        columns = (column[kept] for column in self[1:-1])
+        return Blocks._make([offsets(kept)[self.first], *columns, kept_texts(self.texts, kept)])
 
 
 @dataclass(frozen=True)
@@ -81,6 +108,8 @@ class PlanDay(Question[Blocks]):
 
     routine: Blocks
     chance: Float32
+    #: When each agent's day is over.
+    ends: Float64
     #: Seconds by which people miss their usual times.
     looseness: float
 
@@ -97,6 +126,7 @@ class PlanDay(Question[Blocks]):
         expect_within("place", answer.place, count, NONE, places - 1)
         expect_within("once", answer.once, count, 0, 1, "biu")
         expect_within("weight", answer.weight, count, 0, 100, "iuf")
+        expect_texts(answer.texts, count)
 
 
 class Options(NamedTuple):
@@ -136,6 +166,13 @@ class Choose(Question[Choice]):
     recalled: Memories
     first_recalled: Int64
     temperature: float
+
+    def scores(self) -> Float32:
+        """For each option, the sum of its terms."""
+        scores = np.zeros(len(self.options.activity), np.float32)
+        for term in self.terms.values():
+            scores += term
+        return scores
 
     def describe(self, index: int) -> list[str]:
         """The options of one agent, in words."""
@@ -188,6 +225,20 @@ class Reflect(Question[Thoughts]):
             raise TownsfolkError(f"the answer's cites must have {MOST_CITED} entries a subject")
         lowest = np.where(answer.cites == NONE, NONE, self.first_evidence[:-1, None])
         expect_within("cites", answer.cites, count, lowest, self.first_evidence[1:, None] - 1)
-        expect_within(
-            "texts", np.fromiter(answer.texts or (), int), len(answer.texts or ()), 0, count - 1
-        )
+        expect_texts(answer.texts, count)
+
+
+class Ratings(NamedTuple):
+    #: For each template, from 1 to 10; or 0 to leave its memories as they are.
+    importance: Int64
+
+
+@dataclass(frozen=True)
+class Rate(Question[Ratings]):
+    """How much does each of these matter? It is put once for all of a mind's agents."""
+
+    templates: list[str]
+
+    def check(self, answer: Ratings) -> None:
+        expect(Ratings, answer)
+        expect_within("importance", answer.importance, len(self.templates), 0, MOST_IMPORTANT)

@@ -7,18 +7,29 @@ import numpy as np
 
 from townsfolk.components.conversation import Said
 from townsfolk.ecs import Array, Bool, Float32, Int32, Int64, TownsfolkError
-from townsfolk.minds.questions import Question, expect, expect_within
+from townsfolk.minds.questions import (
+    LATER,
+    Question,
+    expect,
+    expect_texts,
+    expect_within,
+    kept_texts,
+)
 
 #: The fields of `Said` that differ from move to move.
 ARGUMENTS = ("topic", "subject", "object", "place", "matter")
 
 
 class Utterance(NamedTuple):
+    #: A position in the question's moves, or LATER.
     move: Int64
     #: Which of the move's lines, counted from 0.
     line: Int64
     #: What some of the agents say in their own words instead, by position in the question.
     texts: dict[int, str] | None = None
+
+    def keep(self, kept: Bool) -> "Utterance":
+        return Utterance(self.move[kept], self.line[kept], kept_texts(self.texts, kept))
 
 
 @dataclass(frozen=True)
@@ -59,19 +70,26 @@ class Speak(Question[Utterance]):
             **dict(zip(ARGUMENTS, self.arguments[:, index, move], strict=True)),
         )
 
+    def some_line(self, moves: Int64) -> Int64:
+        """For a move of each agent, one of the lines that suit it."""
+        line: Int64 = self.luck % self.line_count[np.arange(len(moves)), moves]
+        return line
+
     def check(self, answer: Utterance) -> None:
         expect(Utterance, answer)
-        count, texts = len(self.agents), answer.texts or {}
-        expect_within("move", answer.move, count, 0, len(self.moves) - 1)
-        chosen = np.arange(count), answer.move
-        if (closed := self.urge[chosen] == -np.inf).any():
+        count = len(self.agents)
+        expect_within("move", answer.move, count, LATER, len(self.moves) - 1)
+        chosen, later = (np.arange(count), answer.move), answer.move == LATER
+        if (closed := (self.urge[chosen] == -np.inf) & ~later).any():
             raise TownsfolkError(f"the move {self.moves[answer.move[closed][0]]!r} is not open now")
-        expect_within("line", answer.line, count, 0, self.line_count[chosen] - 1)
-        expect_within("texts", np.fromiter(texts, int), len(texts), 0, count - 1)
+        most = np.where(later, np.inf, self.line_count[chosen] - 1)
+        expect_within("line", answer.line, count, 0, most)
+        expect_texts(answer.texts, count)
 
 
 class Verdict(NamedTuple):
-    yes: Bool
+    #: True or false for each agent; or 1, 0 or LATER.
+    yes: Array
 
 
 @dataclass(frozen=True)
@@ -96,4 +114,4 @@ class Weigh(Question[Verdict]):
 
     def check(self, answer: Verdict) -> None:
         expect(Verdict, answer)
-        expect_within("yes", answer.yes, len(self.agents), 0, 1, "biu")
+        expect_within("yes", answer.yes, len(self.agents), LATER, 1, "biu")

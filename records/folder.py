@@ -56,6 +56,8 @@ class Manifest(BaseModel):
     #: The names of the code that must be passed in. Nothing is ever imported by them.
     needs: list[str] = []
     minds: list[str] = []
+    #: The name of an embedder whose vectors are in the journal. Only going further needs it.
+    remote_embedder: str | None = None
     detail: Detail
     parent: Parent | None = None
 

@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
@@ -14,7 +14,7 @@ from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.records.errors import writing
 
 #: Rows of what happened during a tick.
-DURING = ("ticks", "events", "decisions", "interventions", "samples")
+DURING = ("ticks", "events", "decisions", "interventions", "samples", "exchanges")
 #: Rows of the state as a tick began.
 BEFORE = ("digests", "agents", "totals", "columns")
 #: What came from outside. A fork keeps all of it, so that with no change it has the same future.
@@ -56,6 +56,7 @@ class Log:
                 for table in TABLES:
                     columns = "tick INTEGER, seq INTEGER, name TEXT, data, PRIMARY KEY (tick, seq)"
                     self._db.execute(f"CREATE TABLE {table} ({columns})")
+                self._db.execute("CREATE TABLE calls (key TEXT PRIMARY KEY, data)")
             self.last_tick("ticks")
         except sqlite3.Error as error:
             raise self._unreadable(error) from None
@@ -81,7 +82,7 @@ class Log:
         name: str | None = None,
         *,
         newest_first: bool = False,
-    ) -> Iterator[Row]:
+    ) -> Generator[Row, None, None]:
         """The rows from one tick to another, both included."""
         if table not in TABLES:
             raise TownsfolkError(f"there is no table {table!r}; there are {', '.join(TABLES)}")
@@ -100,6 +101,19 @@ class Log:
                     )
         except (sqlite3.Error, ValueError) as error:
             raise self._unreadable(error) from None
+
+    def call(self, key: str) -> dict[str, Any] | None:
+        try:
+            found = self._db.execute("SELECT data FROM calls WHERE key = ?", (key,)).fetchone()
+            return None if found is None else dict(json.loads(found[0]))
+        except (sqlite3.Error, ValueError) as error:
+            raise self._unreadable(error) from None
+
+    def keep_call(self, key: str, entry: dict[str, Any]) -> None:
+        """Written at once, since it was paid for. A fork keeps them all."""
+        with writing(self.path), self._db:
+            data = json.dumps(entry, ensure_ascii=False, separators=(",", ":"))
+            self._db.execute("INSERT OR REPLACE INTO calls VALUES (?, ?)", (key, data))
 
     def last_tick(self, table: str) -> int | None:
         last: int | None = self._db.execute(f"SELECT max(tick) FROM {table}").fetchone()[0]

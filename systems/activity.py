@@ -21,7 +21,6 @@ from townsfolk.components.memory import MemoryKind
 from townsfolk.components.needs import Mood
 from townsfolk.components.phrases import Phrases
 from townsfolk.components.places import Atlas, Places, holds
-from townsfolk.components.settings import Settings
 from townsfolk.components.tally import WAITED, WALKED, Tally
 from townsfolk.components.tendency import Learning
 from townsfolk.components.wording import Glossary
@@ -29,6 +28,7 @@ from townsfolk.ecs import NONE, Array, Bool, Float32, Float64, Int32, Int64, Row
 from townsfolk.ecs.arrays import where
 from townsfolk.ecs.clock import HOUR, MINUTE
 from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.systems.asking import deadline
 from townsfolk.systems.memory import remember
 from townsfolk.systems.needs import move_mood
 
@@ -127,7 +127,7 @@ def await_answer(world: World, rows: Rows) -> None:
     """Stay put until an input says what to do, or patience runs out."""
     action = world[Action]
     action.stage[rows], action.wait[rows] = Stage.WAITING, Wait.FOR_ANSWER
-    action.until[rows] = world.clock.seconds + world[Settings].patience_minutes * MINUTE
+    action.until[rows] = deadline(world)
 
 
 def arrivals(world: World) -> None:

@@ -1,18 +1,27 @@
 """Who answers for whom."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
 
 from townsfolk.components.agents import Agent
+from townsfolk.components.settings import Settings
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import Array, Int32, Int64, Rows, State, World
 from townsfolk.ecs.arrays import where
+from townsfolk.ecs.clock import MINUTE
 from townsfolk.minds import Mind, Question, RuleMind
+from townsfolk.minds.briefing import Briefing
 
-RULES = "rules"
+RULES, MODEL, ARCHETYPE = "rules", "model", "archetype"
 #: So that the memory a question takes stays small when a whole crowd must answer at once.
 LARGEST_BATCH = 4096
+
+
+#: Gives a line for the prompts of the agent in a row, or "" for none.
+Section: TypeAlias = Callable[[World, int], str]
 
 
 @dataclass
@@ -29,8 +38,10 @@ class MindNames(State):
 
 @dataclass
 class Minds:
-    rules: RuleMind = field(default_factory=RuleMind)
-    others: dict[str, Mind] = field(default_factory=dict)
+    rules: RuleMind
+    briefing: Briefing
+    others: dict[str, Mind]
+    sections: dict[str, Section] = field(default_factory=dict)
 
     def own_answer(self, question: Question[Any]) -> Any:
         """The answer of the mind that was asked, or None if it is left to the rules."""
@@ -47,6 +58,26 @@ class Heading(NamedTuple):
     agents: Int32
     luck: Int64
     glossary: Glossary
+    briefing: Briefing
+
+    def take(self, index: Array) -> "Heading":
+        return self._replace(agents=self.agents[index], luck=self.luck[index])
+
+
+def not_on_rules(world: World) -> Rows:
+    if len(world[MindNames].names) == 1:
+        return np.empty(0, np.int64)
+    return where(world[Agent].mind != 0)
+
+
+def time_to_think(world: World) -> bool:
+    """What can wait is put to minds other than the rules only now and then, in one batch."""
+    return world.clock.passes(world[Settings].think_every_minutes * MINUTE)
+
+
+def deadline(world: World) -> float:
+    """When a question that is answered with "later" now is put again."""
+    return world.clock.seconds + world[Settings].patience_minutes * MINUTE
 
 
 def by_mind(
@@ -61,4 +92,5 @@ def by_mind(
         everyone = where(minds == number)
         for start in range(0, len(everyone), LARGEST_BATCH):
             own = everyone[start : start + LARGEST_BATCH]
-            yield Heading(name, agents.entities[rows[own]], luck[own], world[Glossary]), own
+            entities, briefing = agents.entities[rows[own]], world[Minds].briefing
+            yield Heading(name, entities, luck[own], world[Glossary], briefing), own

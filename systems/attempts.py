@@ -21,7 +21,7 @@ from townsfolk.systems.dice import NOBODY, Party, odds, roll
 from townsfolk.systems.moves import Floor, Made, Move, Offer, open_if
 from townsfolk.systems.perception import onlookers
 from townsfolk.systems.relationships import feelings_of
-from townsfolk.systems.weighing import weigh
+from townsfolk.systems.weighing import reconsidering, weigh
 
 #: How much each consideration counts.
 ODDS, MOOD, FEELING, TENDENCY, WATCHED = 0.6, 0.2, 0.6, 0.6, -0.6
@@ -39,10 +39,12 @@ def attempts(world: World) -> Asking:
     tempted = where(luck < edges[-1])
     tempted = tempted[~world[Action].asleep[tempted]]
     which = edges.searchsorted(luck[tempted], side="right")
+    again, about = reconsidering(world, "attempt")
+    tempted, which = np.append(tempted, again), np.append(which, about)
     for number in np.unique(which):
-        rows = tempted[which == number]
+        rows = np.unique(tempted[which == number])
         if len(rows := rows[may_try(world, kinds[number], rows)]):
-            yield from _consider(world, kinds[number], rows)
+            yield from _consider(world, kinds[number], number, rows)
 
 
 def may_try(world: World, kind: AttemptKind, rows: Rows) -> Bool:
@@ -93,7 +95,9 @@ def _may_be_target(world: World, kind: AttemptKind, rows: Rows) -> Bool:
     return has_role(world[Agent], rows, kind.target_roles) & _holds(world, rows, kind.target_holds)
 
 
-def _consider(world: World, kind: AttemptKind, rows: Rows) -> Generator[Any, Any, None]:
+def _consider(
+    world: World, kind: AttemptKind, number: int, rows: Rows
+) -> Generator[Any, Any, None]:
     around, targets, helpers = Party(*onlookers(world, rows)), np.full(len(rows), NONE), NOBODY
     possible = np.ones(len(rows), bool)
     if kind.target_roles:
@@ -131,12 +135,13 @@ def _consider(world: World, kind: AttemptKind, rows: Rows) -> Generator[Any, Any
         fill(wording.attempt_on if kind.target_roles else wording.attempt, topic=kind.description)
     )
     other = np.where(targets == NONE, NONE, entities[targets])
-    yes = yield from weigh(
+    yes, _ = yield from weigh(
         world,
         rows,
         "attempt",
         terms,
         proposal,
+        about=number,
         subject=entities[rows],
         other=other,
         place=world[Position].place[rows],

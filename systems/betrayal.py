@@ -24,7 +24,7 @@ from townsfolk.systems.needs import move_mood, move_needs
 from townsfolk.systems.news import learn, news_travels, publish, slots_of
 from townsfolk.systems.perception import onlookers
 from townsfolk.systems.relationships import feelings_of, move_feelings
-from townsfolk.systems.weighing import weigh
+from townsfolk.systems.weighing import reconsidering, weigh
 
 SCRUPLE, DISLOYALTY, AFFECTION = -0.45, 0.8, -0.5
 FEELING_OF_THE_BETRAYED, MOOD_OF_THE_BETRAYED, FEELING_OF_THE_TOLD = -70.0, -0.5, 10.0
@@ -44,10 +44,11 @@ def betrayal(world: World) -> Asking:
         world.rows(Agent, members.agent[slots[wavering]]),
     )
     luck = world.random("temptation").uniform(world[Agent].key[rows])
-    tempted = where(
-        (luck < settings.temptations_per_hour * world.clock.hours_per_tick)
-        & ~world[Action].asleep[rows]
-    )
+    again, about = reconsidering(world, "betrayal")
+    tempting = luck < settings.temptations_per_hour * world.clock.hours_per_tick
+    if len(again):
+        tempting |= np.isin(rows << 32 | world[Alliance].entities[held], again << 32 | about)
+    tempted = where(tempting & ~world[Action].asleep[rows])
     # One from each alliance at a time.
     tempted = tempted[np.unique(held[tempted], return_index=True)[1]]
     causes = world[Alliance].cause[held[tempted]]
@@ -82,8 +83,9 @@ def _tempt(world: World, cause: Cause, rows: Rows, held: Rows, disloyalty: Array
         / STRONGEST,
     }
     proposal = world[Phrases].template(fill(world[Glossary].wording.betrayal, topic=cause.purpose))
-    yes = yield from weigh(
-        world, rows, "betrayal", terms, proposal, subject=world[Agent].entities[rows]
+    alliance, subject = world[Alliance].entities[held], world[Agent].entities[rows]
+    yes, _ = yield from weigh(
+        world, rows, "betrayal", terms, proposal, about=alliance, subject=subject
     )
     if yes.any():
         _betray(world, cause, rows[yes], held[yes], told.of(yes))

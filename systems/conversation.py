@@ -12,9 +12,10 @@ from townsfolk.components.phrases import Phrases
 from townsfolk.components.settings import Settings
 from townsfolk.ecs import NONE, Array, Asking, Bool, Float64, Int32, Rows, World
 from townsfolk.ecs.arrays import offsets, where
-from townsfolk.minds import Speak, Utterance
+from townsfolk.minds import LATER, Speak, Utterance
 from townsfolk.minds.social import ARGUMENTS
 from townsfolk.systems.asking import Heading, by_mind
+from townsfolk.systems.cues import have_cues, hold, keep_waiting, take_cues
 from townsfolk.systems.meeting import ALL_BUT_SOCIAL
 from townsfolk.systems.movement import detain
 from townsfolk.systems.moves import Floor, Made, Repertoire
@@ -38,6 +39,7 @@ class Spoke:
 
 def conversation(world: World) -> Asking:
     talks = world[Conversation]
+    keep_waiting(world)
     if not len(under_way := where(talks.phase != Phase.ENDED)):
         return
     _excuse_the_needy(world, under_way)
@@ -47,12 +49,27 @@ def conversation(world: World) -> Asking:
     ):
         floor = _floor(world, due, rounds)
         for heading, own in by_mind(world, floor.speaker, "speaking", rounds):
-            own_floor = floor.take(own)
-            question = _pose(world, heading, own_floor)
-            _say(world, own_floor, question, (yield question))
+            if (cued := have_cues(world, heading.agents)).any():
+                question = _pose(world, heading.take(cued), floor.take(own[cued]))
+                _say(world, floor.take(own[cued]), question, take_cues(world, question))
+                heading, own = heading.take(~cued), own[~cued]
+            if len(own):
+                yield from _ask(world, heading, floor.take(own))
         rounds += 1
     if len(over := under_way[talks.phase[under_way] == Phase.ENDED]):
         part(world, over)
+
+
+def _ask(world: World, heading: Heading, floor: Floor) -> Asking:
+    question = _pose(world, heading, floor)
+    utterance: Utterance = yield question
+    if (later := utterance.move == LATER).any():
+        hold(world, floor.conversation[later])
+        if later.all():
+            return
+        floor, utterance = floor.take(~later), utterance.keep(~later)
+        question = _pose(world, heading.take(~later), floor)
+    _say(world, floor, question, utterance)
 
 
 def _excuse_the_needy(world: World, talks: Rows) -> None:

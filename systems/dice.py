@@ -60,6 +60,13 @@ class Rolled:
     modifier: Int64
     success: Bool
 
+    def outcome(self, index: int) -> Outcome:
+        return self.kind.success if self.success[index] else self.kind.failure
+
+    def sentence(self, words: Glossary, index: int) -> str:
+        text = self.outcome(index).text
+        return words.sentence(text, self.actor[index], self.target[index], self.place[index])
+
 
 def odds(world: World, kind: AttemptKind, actors: Rows, helpers: Party = NOBODY) -> Array:
     chance: Array = np.clip(

@@ -10,7 +10,7 @@ from townsfolk.components.wording import Glossary
 from townsfolk.ecs import Asking, World
 from townsfolk.minds import Question
 from townsfolk.minds.embedding import PhraseVectors
-from townsfolk.systems.asking import RULES
+from townsfolk.systems.asking import RULES, Minds
 from townsfolk.systems.setup import Setup
 from townsfolk.systems.tendency import Alignment
 
@@ -31,7 +31,8 @@ def remote_embedding(setup: Setup) -> None:
 
     def embedding(world: World) -> Asking:
         if world[Phrases].unembedded or world[Goals].names != goals_embedded:
-            yield Embed(RULES, np.empty(0, np.int32), np.empty(0, np.int64), world[Glossary])
+            nobody = np.empty(0, np.int32), np.empty(0, np.int64)
+            yield Embed(RULES, *nobody, world[Glossary], world[Minds].briefing)
 
     setup.rule(Embed, embed)
     setup.system("planning", embedding)

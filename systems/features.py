@@ -21,6 +21,7 @@ from townsfolk.systems.parting import part_from_the_departed
 from townsfolk.systems.relationships import feelings, forget_the_departed
 from townsfolk.systems.setup import Extension, Setup
 from townsfolk.systems.story import story
+from townsfolk.systems.ventures import narration, ventures
 
 
 def with_conversation(setup: Setup) -> None:
@@ -48,6 +49,8 @@ def with_news(setup: Setup) -> None:
 def with_attempts(setup: Setup) -> None:
     setup.system("inputs", departures)
     setup.system("interaction", attempts)
+    setup.system("interaction", ventures)
+    setup.system("consequence", narration)
     for kind in setup.world[Attempts].kinds:
         if kind.lines:
             setup.move(in_conversation(kind))

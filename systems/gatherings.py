@@ -15,7 +15,7 @@ from townsfolk.systems.moves import Floor, Move, Offer, open_if
 from townsfolk.systems.news import Learned, slots_of
 from townsfolk.systems.planning import add_to_plans
 from townsfolk.systems.relationships import feelings_of
-from townsfolk.systems.weighing import weigh
+from townsfolk.systems.weighing import reconsidering, weigh
 
 #: The weight of the appointment: above work, and for a guest below a meal.
 GUEST_WEIGHT, HOST_WEIGHT = 1.3, 2.0
@@ -23,11 +23,16 @@ RELUCTANCE, FROM_THE_HOST, FOR_THE_HOST, IF_IT_CLASHES, IF_CHEERFUL = -0.2, 0.15
 
 
 def invitations(world: World) -> Asking:
-    for learned in world.events[Learned]:
-        rows, items = world.find(Agent, learned.agent), world.find(News, learned.news)
-        asked = where((rows != NONE) & (world[News].ends[items] > world.clock.seconds))
-        if len(asked):
-            yield from _weigh_going(world, rows[asked], items[asked], learned.teller[asked])
+    told: list[tuple[Rows, Array]] = [
+        (world.find(Agent, each.agent), each.news) for each in world.events[Learned]
+    ]
+    for rows, news in (*told, reconsidering(world, "gathering")):
+        if len(rows := rows[living := rows != NONE]):
+            slots, items = slots_of(world, rows, news[living]), world.find(News, news[living])
+            asked = where(slots != NONE)
+            if len(asked := asked[world[News].ends[items[asked]] > world.clock.seconds]):
+                teller = world[Heard].teller[slots[asked]]
+                yield from _weigh_going(world, rows[asked], items[asked], teller)
 
 
 def attendance(world: World) -> None:
@@ -57,18 +62,19 @@ def _weigh_going(world: World, rows: Rows, items: Rows, teller: Array) -> Asking
         "mood": IF_CHEERFUL * world[Mood].value[rows],
         "plans": IF_IT_CLASHES * _clash(world, rows, (begins + ends) / 2),
     }
-    going = yield from weigh(
+    going, staying = yield from weigh(
         world,
         rows,
         "gathering",
         terms,
         known.phrase[items],
+        about=known.entities[items],
         subject=known.subject[items],
         place=known.place[items],
         salt=known.key[items],
     )
-    world[Heard].intent[slots_of(world, rows, known.entities[items])] = np.where(
-        going, Intent.GOING, Intent.STAYING_AWAY
+    world[Heard].intent[slots_of(world, rows, known.entities[items])] = np.select(
+        [going, staying], [Intent.GOING, Intent.STAYING_AWAY], Intent.UNDECIDED
     )
     items = items[going]
     weight = np.where(is_host[going], HOST_WEIGHT, GUEST_WEIGHT)

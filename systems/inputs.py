@@ -59,10 +59,10 @@ def submit(world: World, change: Input) -> None:
 
 def inputs(world: World) -> None:
     if world[Inbox].pending:
-        world.commands.call(lambda: _apply_all(world))
+        world.commands.call(lambda: apply_inputs(world))
 
 
-def _apply_all(world: World) -> None:
+def apply_inputs(world: World) -> None:
     pending, world[Inbox].pending = world[Inbox].pending, []
     for name, fields in pending:
         change = world[InputKinds][name](**fields)

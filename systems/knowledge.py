@@ -117,3 +117,16 @@ def _look(
                     last = place
                     if may_use(places, place, agent.key[row], agent.role[row], agent.home[row]):
                         _learn(known, row, places, worth_learning(places, place), True)
+
+
+@kernel
+def usable_offers(known: KnownPlaces, row: int, agent: Agent, places: Places) -> Bool:
+    """For each offer of the atlas: whether an agent knows of it and may use it."""
+    usable = np.zeros(len(places.offer_place), np.bool_)
+    for slot in range(known.start[row], known.start[row] + known.size[row]):
+        outer = known.place[slot]
+        for offer in range(places.first_offer[outer], places.first_offer[places.end[outer]]):
+            usable[offer] = may_use(
+                places, places.offer_place[offer], agent.key[row], agent.role[row], agent.home[row]
+            )
+    return usable

@@ -19,7 +19,7 @@ from townsfolk.components.phrases import Phrases
 from townsfolk.components.settings import Settings
 from townsfolk.components.wording import Glossary, nest
 from townsfolk.ecs import NONE, Array, Float64, Int32, Int64, Rows, UInt8, World
-from townsfolk.ecs.arrays import offsets, spans
+from townsfolk.ecs.arrays import offsets, spans, where
 from townsfolk.ecs.chance import Stream, stable_key
 from townsfolk.ecs.clock import MINUTE
 from townsfolk.systems.memory import remember
@@ -96,6 +96,7 @@ def part(world: World, talks: Rows) -> None:
     _cool_off(world, rows, rows[own], rows[other], time.repeat(sizes)[own])
     neighbour = other == start[own] + (own - start[own] + 1) % size[own]
     _keep_summaries(world, talk[own[neighbour]], rows[own[neighbour]], rows[other[neighbour]])
+    _keep_what_was_said(world, talks)
 
 
 def break_up(world: World, agents: Rows, ending: Ending) -> None:
@@ -149,3 +150,27 @@ def _keep_summaries(world: World, talk: Rows, rows: Rows, partners: Rows) -> Non
         valence=warmth / WARMTH_FOR_FULL_VALENCE,
         importance=np.maximum(held.gist_importance[talk] // 2, LEAST_IMPORTANCE) + (tone != 1),
     )
+
+
+def _keep_what_was_said(world: World, talks: Rows) -> None:
+    """Of what each speaker said in its own words, the others remember the longest line."""
+    said, phrases = world[Said], world[Phrases]
+    slots = said.slots(talks)
+    if not len(own := where(said.own_words[slots] != NONE)):
+        return
+    lines = zip(talks[said.owners(talks)[own]], slots[own], strict=True)
+    longest = {
+        (talk, said.speaker[slot]): phrases[said.own_words[slot]]
+        for talk, slot in sorted(lines, key=lambda line: len(phrases[said.own_words[line[1]]]))
+    }
+    for (talk, speaker), line in longest.items():
+        _, rows = seated(world, np.array([talk]))
+        remember(
+            world,
+            rows[world[Agent].entities[rows] != speaker],
+            MemoryKind.CONVERSATION,
+            phrases.template(nest(world[Glossary].wording.said, topic=line)),
+            subject=speaker,
+            source=speaker,
+            importance=LEAST_IMPORTANCE,
+        )

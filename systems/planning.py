@@ -3,6 +3,7 @@
 import numpy as np
 
 from townsfolk.components.activities import IDLE, Action, Agenda, Plan, Routine, Stage
+from townsfolk.components.phrases import Phrases
 from townsfolk.components.settings import Settings
 from townsfolk.ecs import NONE, Array, Asking, Float64, Int64, Rows, World
 from townsfolk.ecs.arrays import count_each, offsets, where
@@ -15,17 +16,28 @@ TIME_TO_GET_THERE = 5 * MINUTE
 
 
 def planning(world: World) -> Asking:
-    agenda = world[Agenda]
-    looseness = world[Settings].plan_looseness_minutes * MINUTE
-    # Those who wake a little early are already in the new day.
-    soon = world.clock.seconds + looseness
-    due = where((agenda.planned_until <= soon) & (world[Action].stage == Stage.DECIDING))
+    due = where(
+        (world[Agenda].planned_until <= _soon(world)) & (world[Action].stage == Stage.DECIDING)
+    )
     for heading, own in by_mind(world, due, "planning"):
         rows = due[own]
-        day_began = soon - (soon - agenda.day_begins[rows]) % DAY
-        blocks: Blocks = yield _pose(world, heading, rows, day_began, looseness)
-        _replace_plans(world, rows, blocks)
-        agenda.planned_until[rows] = day_began + DAY
+        blocks: Blocks = yield _pose(world, heading, rows, _day_began(world, rows))
+        replace_plans(world, rows, blocks)
+        count_as_planned(world, rows)
+
+
+def count_as_planned(world: World, rows: Rows) -> None:
+    world[Agenda].planned_until[rows] = _day_began(world, rows) + DAY
+
+
+def _soon(world: World) -> float:
+    """Those who wake a little early are already in the new day."""
+    return world.clock.seconds + world[Settings].plan_looseness_minutes * MINUTE
+
+
+def _day_began(world: World, rows: Rows) -> Float64:
+    began: Float64 = _soon(world) - (_soon(world) - world[Agenda].day_begins[rows]) % DAY
+    return began
 
 
 def add_to_plans(
@@ -85,9 +97,8 @@ def weekday_of(world: World, seconds: Array | float) -> Int64:
     return days % DAYS_IN_A_WEEK
 
 
-def _pose(
-    world: World, heading: Heading, rows: Rows, day_began: Float64, looseness: float
-) -> PlanDay:
+def _pose(world: World, heading: Heading, rows: Rows, day_began: Float64) -> PlanDay:
+    looseness = world[Settings].plan_looseness_minutes * MINUTE
     sizes = world[Routine].size[rows]
     routine = world[Routine].take(world[Routine].slots(rows))
     began = day_began.repeat(sizes)
@@ -102,14 +113,18 @@ def _pose(
         routine.once,
         routine.weight,
     )
-    return PlanDay(*heading, blocks.keep(today), routine.chance[today], looseness)
+    return PlanDay(*heading, blocks.keep(today), routine.chance[today], day_began + DAY, looseness)
 
 
-def _replace_plans(world: World, rows: Rows, blocks: Blocks) -> None:
+def replace_plans(world: World, rows: Rows, blocks: Blocks) -> None:
+    """Appointments stand."""
     old = world[Plan].take(world[Plan].slots(rows))
     standing = old.appointment & (old.ends > world.clock.seconds)
     standing_sizes = count_each(standing, world[Plan].size[rows])
     fields = blocks._asdict()
-    world.pool(Plan).assign(rows, np.diff(fields.pop("first")), **fields)
+    words = np.full(len(blocks.begins), NONE, np.int32)
+    for block, text in sorted((fields.pop("texts") or {}).items()):
+        words[block] = world[Phrases].text(text)
+    world.pool(Plan).assign(rows, np.diff(fields.pop("first")), words=words, **fields)
     if standing.any():
         world.pool(Plan).append(rows, standing_sizes, **old.take(where(standing))._asdict())

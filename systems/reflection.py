@@ -13,8 +13,7 @@ from townsfolk.ecs import NONE, Asking, Int32, Int64, Rows, World
 from townsfolk.ecs.arrays import offsets, where
 from townsfolk.ecs.kernels import kernel
 from townsfolk.minds import Reflect, Thoughts
-from townsfolk.minds.embedding import PhraseVectors
-from townsfolk.systems.asking import Heading, by_mind
+from townsfolk.systems.asking import Heading, by_mind, time_to_think
 from townsfolk.systems.memory import remember
 from townsfolk.systems.retrieval import Cues, recall
 
@@ -26,7 +25,7 @@ WEIGHT_OF_FEELING = 8
 def reflection(world: World) -> Asking:
     cognition = world[Cognition]
     due = where(cognition.unreflected >= cognition.reflection_threshold)
-    due = due[~world[Action].asleep[due]]
+    due = due[~world[Action].asleep[due] & (time_to_think(world) | (world[Agent].mind[due] == 0))]
     for heading, own in by_mind(world, due, "reflection"):
         rows = due[own]
         question = _pose(world, heading, rows)
@@ -42,7 +41,7 @@ def _pose(world: World, heading: Heading, rows: Rows) -> Reflect:
         memories, rows, world[Cognition].first_unreflected, world[Agent].entities
     )
     # The query only names its subject, so it has no text to compare.
-    no_text = np.zeros((1, world[PhraseVectors].table().shape[1]), np.float32)
+    no_text = np.zeros((1, 0), np.float32)
     thinkers = rows.repeat(np.diff(first))
     cues = Cues(
         thinkers,

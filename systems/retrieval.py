@@ -136,7 +136,7 @@ def come_to_mind(
     """One agent's best memories for a text that names some entities and places. Only a look."""
     cues = Cues(
         np.array([row], np.int64),
-        world[PhraseVectors].of(text),
+        world[PhraseVectors].of(text) if text else np.zeros((1, 0), np.float32),
         np.zeros(1, np.int64),
         np.array([people], np.int32),
         np.array([places], np.int32),

@@ -10,8 +10,10 @@ from townsfolk.ecs import Component, Schedule, TownsfolkError, World
 from townsfolk.ecs.component import Values
 from townsfolk.ecs.schedule import Processor, System
 from townsfolk.minds import Question
+from townsfolk.minds.model import Form
+from townsfolk.minds.model.desk import Desk
 from townsfolk.systems.activity import Effect, Effects
-from townsfolk.systems.asking import Minds
+from townsfolk.systems.asking import Minds, Section
 from townsfolk.systems.circumstances import Circumstance, Circumstances
 from townsfolk.systems.decision import Condition, Considerations, Term
 from townsfolk.systems.inputs import Input, InputKinds
@@ -65,6 +67,14 @@ class Setup:
     def rule(self, question: type[Q], rule: Callable[[Q], Any]) -> None:
         """Teach the rule mind to answer a kind of question."""
         self.world[Minds].rules.learn(question, rule)
+
+    def form(self, question: type[Q], form: type[Form[Q, Any]]) -> None:
+        """Teach model minds to answer a kind of question, or replace how they are asked one."""
+        self.world[Desk].forms[question] = form
+
+    def section(self, name: str, section: Section) -> None:
+        """Add a line to every prompt of an agent. It must say only what that agent knows."""
+        self.world[Minds].sections[name] = section
 
     def input(self, kind: type[Input]) -> None:
         self.world[InputKinds][kind.__name__] = kind

@@ -2,6 +2,7 @@
 
 from townsfolk.components.activities import Action
 from townsfolk.components.agents import Agent
+from townsfolk.components.postponed import Postponed
 from townsfolk.components.settings import Settings
 from townsfolk.components.tally import WAITED, Tally
 from townsfolk.ecs import Rows, World
@@ -19,10 +20,12 @@ from townsfolk.systems.moves import Repertoire
 from townsfolk.systems.needs import Metabolism, needs, urges
 from townsfolk.systems.perception import Seen, perception
 from townsfolk.systems.planning import planning
+from townsfolk.systems.rating import Rated, rating
 from townsfolk.systems.reflection import reflection
 from townsfolk.systems.retrieval import Recalled, retrieval
 from townsfolk.systems.setup import Setup
 from townsfolk.systems.tendency import Consequence, Sampled, tendency
+from townsfolk.systems.weighing import stale_doubts
 
 
 def census(world: World) -> None:
@@ -38,13 +41,13 @@ TICK: dict[str, list[System]] = {
     "perception": [perception, sightseeing],
     "planning": [planning],
     "retrieval": [retrieval],
-    "reflection": [reflection],
+    "reflection": [rating, reflection],
     "decision": [decision],
     "meeting": [],
     "interaction": [],
     "movement": [pathfinding, movement, arrivals],
     "consequence": [tendency],
-    "publish": [census],
+    "publish": [stale_doubts, census],
 }
 
 
@@ -62,6 +65,8 @@ def daily_life(setup: Setup) -> None:
     world, settings = setup.world, setup.world[Settings]
     for resource in (
         Inbox(),
+        Postponed(),
+        Rated(),
         InputKinds(),
         Considerations(),
         Effects(),

@@ -1,15 +1,19 @@
-"""Putting a yes-or-no question to some agents."""
+"""Putting a yes-or-no question to some agents, who may answer later."""
 
 from collections.abc import Generator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from townsfolk.components.agents import Agent
+from townsfolk.components.postponed import Doubt, Postponed
 from townsfolk.components.settings import Settings
-from townsfolk.ecs import NONE, Array, Bool, Rows, World
-from townsfolk.minds import Verdict, Weigh
-from townsfolk.systems.asking import by_mind
+from townsfolk.components.wording import Glossary
+from townsfolk.ecs import NONE, Array, Bool, Int64, Rows, World
+from townsfolk.ecs.arrays import where
+from townsfolk.minds import LATER, Verdict, Weigh
+from townsfolk.systems.asking import by_mind, deadline
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,13 @@ class Weighed:
     verdict: Verdict
 
 
+class Verdicts(NamedTuple):
+    """Those who are in neither have yet to answer. `reconsidering` gives them when they have."""
+
+    yes: Bool
+    no: Bool
+
+
 def weigh(
     world: World,
     rows: Rows,
@@ -27,22 +38,73 @@ def weigh(
     terms: Mapping[str, Array | float],
     phrase: Array | int,
     *,
+    about: Array | int,
     subject: Array | int = NONE,
     other: Array | int = NONE,
     place: Array | int = NONE,
     salt: Array | int = 0,
-) -> Generator[Any, Any, Bool]:
+) -> Generator[Any, Any, Verdicts]:
     """Use with `yield from`. `salt` parts the luck of one agent who weighs several things."""
-    yes, temperature = np.zeros(len(rows), bool), float(world[Settings].weighing_temperature)
-    proposal = [np.full(len(rows), part, np.int32) for part in (phrase, subject, other, place)]
+    temperature, abouts = float(world[Settings].weighing_temperature), np.full(len(rows), about)
+    proposal = np.array([np.full(len(rows), p, np.int32) for p in (phrase, subject, other, place)])
     scores = {name: np.full(len(rows), term, np.float32) for name, term in terms.items()}
-    for heading, own in by_mind(world, rows, matter, salt):
-        own_phrase, own_subject, own_other, own_place = (part[own] for part in proposal)
+    answers, new = _already_put(world, rows, matter, abouts, proposal)
+    for heading, own in by_mind(world, rows[new], matter, np.full(len(rows), salt)[new]):
+        own = new[own]
+        own_phrase, own_subject, own_other, own_place = proposal[:, own]
         own_terms = {name: score[own] for name, score in scores.items()}
         question = Weigh(
             *heading, matter, own_phrase, own_subject, own_other, own_place, own_terms, temperature
         )
         verdict: Verdict = yield question
-        yes[own] = verdict.yes
+        answers[own] = verdict.yes
+        world[Postponed].doubts += [
+            Doubt(
+                int(heading.agents[index]),
+                matter,
+                int(abouts[own[index]]),
+                question.describe(index),
+                deadline(world),
+            )
+            for index in where(answers[own] == LATER)
+        ]
         world.events.emit(Weighed(question, verdict))
-    return yes
+    return Verdicts(answers == 1, answers == 0)
+
+
+def reconsidering(world: World, matter: str) -> tuple[Rows, Int64]:
+    """Who has made up its mind on a matter, or run out of time to, and what each was about."""
+    ripe = [
+        (world.find(Agent, doubt.agent), doubt.about)
+        for doubt in world[Postponed].doubts
+        if doubt.matter == matter and _is_ripe(world, doubt) and world.has(Agent, doubt.agent)
+    ]
+    rows, about = np.array(sorted(ripe), np.int64).reshape(-1, 2).T.copy()
+    return rows, about
+
+
+def stale_doubts(world: World) -> None:
+    """An answer that found no use in its tick is about something that has passed."""
+    postponed = world[Postponed]
+    postponed.doubts = [doubt for doubt in postponed.doubts if not _is_ripe(world, doubt)]
+
+
+def _is_ripe(world: World, doubt: Doubt) -> bool:
+    return doubt.yes is not None or doubt.deadline <= world.clock.seconds
+
+
+def _already_put(
+    world: World, rows: Rows, matter: str, about: Array, proposal: Array
+) -> tuple[Int64, Rows]:
+    """The answers that stand, and the positions of those who must be asked."""
+    answers, new = np.full(len(rows), LATER), np.ones(len(rows), bool)
+    words = world[Glossary]
+    for doubt in [doubt for doubt in world[Postponed].doubts if doubt.matter == matter]:
+        for index in where((world[Agent].entities[rows] == doubt.agent) & (about == doubt.about)):
+            new[index] = doubt.yes is None and _is_ripe(world, doubt)
+            if doubt.yes is not None:
+                phrase, *arguments = proposal[:, index]
+                # A yes is to what was proposed then, which may not be what is on offer now.
+                same = words.sentence(words.phrases[phrase], *arguments) == doubt.proposal
+                answers[index] = doubt.yes and same
+    return answers, where(new)

@@ -16,7 +16,7 @@ from townsfolk.components.relationships import STRONGEST
 from townsfolk.components.settings import Settings
 from townsfolk.components.wording import Glossary, fill
 from townsfolk.components.work import Arrival, Ledger, Outcome, Processes, Step, WorkItem
-from townsfolk.ecs import NONE, Array, Asking, Bool, Int32, Rows, World
+from townsfolk.ecs import NONE, Array, Asking, Int32, Rows, World
 from townsfolk.ecs.arrays import where
 from townsfolk.ecs.clock import DAY, HOUR
 from townsfolk.systems.activity import Done
@@ -25,7 +25,7 @@ from townsfolk.systems.memory import remember
 from townsfolk.systems.planning import weekday_of
 from townsfolk.systems.relationships import feelings_of
 from townsfolk.systems.story import Fired
-from townsfolk.systems.weighing import weigh
+from townsfolk.systems.weighing import Verdicts, weigh
 
 #: Rounding may leave this much of a step that was seen through.
 AS_GOOD_AS_DONE = 1e-3
@@ -136,18 +136,19 @@ def _finish(world: World, step: Step, done: Rows) -> Asking:
         _log_breaches(world, step, done[cut])
         _send(world, done[cut], step.shortcut_next, Outcome.COMPLETED)
     if len(done := done[~cut]):
-        passed = (
+        # An item whose approver has yet to answer stays where it is, and comes up again.
+        passed, refused = (
             (yield from _approve(world, step, done))
             if step.kind == "approval"
-            else np.ones(len(done), bool)
+            else Verdicts(np.ones(len(done), bool), np.zeros(len(done), bool))
         )
         _announce(world, Movement.STEP_DONE, done[passed])
-        _announce(world, Movement.REFUSED, done[~passed])
+        _announce(world, Movement.REFUSED, done[refused])
         _send(world, done[passed], step.next, Outcome.COMPLETED)
-        _send(world, done[~passed], step.if_refused, Outcome.REFUSED)
+        _send(world, done[refused], step.if_refused, Outcome.REFUSED)
 
 
-def _approve(world: World, step: Step, done: Rows) -> Generator[Any, Any, Bool]:
+def _approve(world: World, step: Step, done: Rows) -> Generator[Any, Any, Verdicts]:
     items = world[WorkItem]
     rows, askers = world.rows(Agent, items.holder[done]), world.find(Agent, items.last_holder[done])
     rate = min(max(step.refusal_rate, 1e-12), 1 - 1e-12)
@@ -162,9 +163,8 @@ def _approve(world: World, step: Step, done: Rows) -> Generator[Any, Any, Bool]:
     proposal = world[Phrases].template(
         fill(world[Glossary].wording.approval, topic=world[Processes].names[step.process])
     )
-    return (
-        yield from weigh(world, rows, "approval", terms, proposal, subject=items.last_holder[done])
-    )
+    item, asker = items.entities[done], items.last_holder[done]
+    return (yield from weigh(world, rows, "approval", terms, proposal, about=item, subject=asker))
 
 
 def _log_breaches(world: World, step: Step, done: Rows) -> None:

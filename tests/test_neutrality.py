@@ -16,7 +16,8 @@ def words():
     worlds = [tf.load("village"), tf.load("prison"), tf.load("town", agents=10)]
     names = [name for world in worlds[:2] for name in (world.name, *world.agent_names())]
     roles = [role for world in worlds for role in world.roles]
-    return {word.casefold() for word in (*names, *roles)} | STORY_WORDS
+    # "assistant" is also what chat servers call a model's side of a conversation.
+    return {word.casefold() for word in (*names, *roles)} - {"assistant"} | STORY_WORDS
 
 
 @pytest.mark.parametrize("layer", ["ecs", "components", "minds", "systems"])

@@ -10,6 +10,7 @@ from townsfolk.ecs import NONE, Array, Problem
 from townsfolk.ecs.arrays import offsets
 from townsfolk.ecs.errors import suggest
 from townsfolk.minds import LexicalEmbedder
+from townsfolk.minds.model.prompting import CHINESE, ENGLISH
 from townsfolk.systems.spots import spots
 from townsfolk.systems.tendency import declared_or_cosine
 from townsfolk.worlds.cohorts import Cohort, always_on
@@ -38,6 +39,7 @@ def check_scenario(scenario: Scenario) -> list[Problem]:
             _routine_impossible(prepared, served, cohort, report)
             _needs_shut_away(prepared, served, cohort, report)
         _conditions_unknown(scenario, report)
+        _minds_unknown(scenario, report)
     return report.problems
 
 
@@ -46,6 +48,19 @@ def _conditions_unknown(scenario: Scenario, report: Report) -> None:
         if condition.type not in BUILT_IN_CONDITIONS:
             message = f"{condition.type!r} is not built in, so an extension must add it"
             report.warn(f"{field}.type", message, suggest(condition.type, BUILT_IN_CONDITIONS))
+
+
+def _minds_unknown(scenario: Scenario, report: Report) -> None:
+    known = scenario.known_minds()
+    named = {"mind": scenario.mind} | {f"roles.{n}.mind": r.mind for n, r in scenario.roles.items()}
+    for table in ("agents", "populations"):
+        named |= {f"{table}[{i}].mind": s.mind for i, s in enumerate(getattr(scenario, table))}
+    for field, mind in named.items():
+        if mind is not None and mind not in known:
+            message = f"the rules answer for {mind!r}, unless a program passes in such a mind"
+            report.warn(field, message, suggest(mind, known))
+    for language in scenario.prompts.keys() - {ENGLISH, CHINESE, scenario.language}:
+        report.warn(f"prompts.{language}", "they are never used", f'Set language = "{language}".')
 
 
 def _needs_in(bits: int) -> str:

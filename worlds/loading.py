@@ -4,19 +4,21 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import RootModel, ValidationError
 
 from townsfolk.components.validation import problems_in, validate
 from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.ecs.errors import suggest
+from townsfolk.minds.model.prompting import CHINESE, ENGLISH
 from townsfolk.worlds.checks import check_scenario
 from townsfolk.worlds.files import read_document, refuse
 from townsfolk.worlds.library import DATA
+from townsfolk.worlds.mind_schema import Templates
 from townsfolk.worlds.schema import Scenario
 from townsfolk.worlds.town import generate_town
 
 BUNDLED = Path(__file__).parent / "bundled"
-GENERATED = "town"
+GENERATED, PROMPTS = "town", "prompts"
 FOLDER_FILES = ("scenario.toml", "scenario.json")
 
 
@@ -45,7 +47,8 @@ def load(world: str | Path, *, agents: int | None = None) -> Scenario:
             "there is no such world, file or folder",
             mend=suggest(str(world), bundled_names()),
         )
-    return _read_folder(path) if is_folder else read_scenario(path)
+    scenario = _read_folder(path) if is_folder else read_scenario(path)
+    return _with_prompts(scenario, (path if is_folder else path.parent) / PROMPTS)
 
 
 def check(world: Scenario | str | Path) -> list[Problem]:
@@ -95,6 +98,16 @@ def _read_folder(folder: Path) -> Scenario:
     if is_mavis(folder):
         return read_mavis(folder)
     raise refuse(folder, f"this folder holds no {', '.join(FOLDER_FILES)} or maze.json")
+
+
+def _with_prompts(scenario: Scenario, folder: Path) -> Scenario:
+    """Take in the files beside a world that replace prompts. Each is named for its language."""
+    for path in sorted(folder.glob("*.[tT][oO][mM][lL]")):
+        if (language := path.stem.lower()) in (ENGLISH, CHINESE, scenario.language):
+            templates = validate(RootModel[Templates], read_document(path), str(path)).root
+            merged = scenario.prompts.get(language, {}) | templates
+            scenario.prompts = scenario.prompts | {language: merged}
+    return scenario
 
 
 def _located(scenario: Scenario, path: Path) -> Scenario:

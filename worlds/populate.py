@@ -1,6 +1,6 @@
 """Putting agents in a world."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,7 @@ from townsfolk.components.agents import Agent, KnownPlaces, Persona, Position, R
 from townsfolk.components.alliances import Allied
 from townsfolk.components.attempts import Chancer
 from townsfolk.components.conversation import Cooldowns, Talker
-from townsfolk.components.memory import Cognition, Memories, MemoryKind, Noticed, Senses
+from townsfolk.components.memory import MOST_CITED, Cognition, Memories, MemoryKind, Noticed, Senses
 from townsfolk.components.needs import DECAY_PER_HOUR, NEEDS, Drives, Mood, Needs, per_need
 from townsfolk.components.news import Heard
 from townsfolk.components.phrases import Phrases
@@ -22,6 +22,7 @@ from townsfolk.components.tendency import Goals, Learning, Samples, Tendency
 from townsfolk.components.work import Duty, Processes
 from townsfolk.ecs import NONE, Array, Int32, Rows, World
 from townsfolk.ecs.clock import DAY, HOUR, MINUTE
+from townsfolk.systems.asking import MindNames
 from townsfolk.systems.claiming import among
 from townsfolk.systems.knowledge import learn_places
 from townsfolk.systems.memory import remember
@@ -31,6 +32,7 @@ from townsfolk.worlds.households import sector_of
 from townsfolk.worlds.schema import MemorySpec, Scenario
 from townsfolk.worlds.ties import introduce_housemates
 from townsfolk.worlds.times import seconds_of, weekday_bits
+from townsfolk.worlds.work_schema import DutySpec
 
 #: Something planned for once may be done this long after its time.
 ONCE_WINDOW = 90 * MINUTE
@@ -64,7 +66,9 @@ def admit(world: World, cohorts: list[Cohort]) -> Int32:
     return entities
 
 
-def tell(world: World, rows: Rows, memory: MemorySpec, kind: MemoryKind) -> None:
+def tell(
+    world: World, rows: Rows, memory: MemorySpec, kind: MemoryKind, evidence: Sequence[int] = ()
+) -> None:
     """Give agents a memory in somebody's own words. They learn the place that it names."""
     place = NONE if memory.place is None else world[Atlas].find(memory.place)
     subject = NONE if memory.about is None else world[Roster].entity(memory.about)
@@ -78,8 +82,13 @@ def tell(world: World, rows: Rows, memory: MemorySpec, kind: MemoryKind) -> None
         place=place,
         importance=memory.importance,
         valence=memory.valence,
+        evidence=np.array([*evidence, *[NONE] * MOST_CITED][:MOST_CITED]),
     )
     learn_places(world, rows, np.full(len(rows), place))
+
+
+def duty_of(spec: DutySpec) -> Duty:
+    return Duty(spec.position, spec.organisation, spec.responsibilities, spec.authority, spec.rules)
 
 
 def _spawn(world: World, cohort: Cohort) -> Int32:
@@ -101,6 +110,7 @@ def _spawn(world: World, cohort: Cohort) -> Int32:
         Agent.of(
             key=cohort.keys[present],
             role=cohort.role,
+            mind=world[MindNames].number(cohort.common.mind or world[Founding].scenario.mind),
             home=home,
             always_on=always_on(cohort.common),
         ),
@@ -247,12 +257,7 @@ def _give_past(world: World, cohort: Cohort, entity: int) -> None:
     if "persona" in agent.model_fields_set:
         world.add(entity, Persona(**agent.persona.model_dump()))
     if duty := cohort.common.duty:
-        world.add(
-            entity,
-            Duty(
-                duty.position, duty.organisation, duty.responsibilities, duty.authority, duty.rules
-            ),
-        )
+        world.add(entity, duty_of(duty))
     if currently := agent.persona.currently:
         tell(
             world,

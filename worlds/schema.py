@@ -12,8 +12,10 @@ from townsfolk.components.needs import NeedName
 from townsfolk.components.settings import Level, NotNegative, PerNeed, Personal, Settings, Strict
 from townsfolk.ecs import TownsfolkError
 from townsfolk.ecs.errors import unknown
+from townsfolk.systems.asking import ARCHETYPE, MODEL, RULES
 from townsfolk.worlds import limits
 from townsfolk.worlds.files import write_document
+from townsfolk.worlds.mind_schema import Language, ModelSpec, Templates
 from townsfolk.worlds.origin import Origin
 from townsfolk.worlds.society_schema import (
     AttemptSpec,
@@ -173,6 +175,7 @@ class RoleSpec(Strict):
     likes: dict[Name, Signed] = {}
     constraints: GoalWeights = {}
     duty: DutySpec | None = None
+    mind: Name | None = None
     settings: Personal = Field(default_factory=Personal)
 
 
@@ -275,6 +278,13 @@ class Scenario(Strict):
     processes: Annotated[dict[Name, ProcessSpec], Field(max_length=limits.PROCESSES)] = {}
     interventions: list[InterventionSpec] = []
     without: list[Feature] = []
+    #: Who thinks for agents whose role names nobody: "rules", "model", "archetype" or one of `models`.
+    mind: Name = RULES
+    models: dict[Name, ModelSpec] = {}
+    #: Replacements for the standard prompts, by language.
+    prompts: dict[Language, Templates] = {}
+    #: Unless given, each agent's prompts follow its persona.
+    language: Language = ""
     #: If given, only these agents take part. The others' homes and belongings stay theirs.
     cast: list[Name] | None = None
 
@@ -299,6 +309,10 @@ class Scenario(Strict):
     def all_roles(self) -> list[RoleSpec]:
         """Everything that can hold a routine: roles, agents and populations."""
         return [*self.roles.values(), *self.agents, *self.populations]
+
+    def known_minds(self) -> list[str]:
+        """Those that need not be passed in."""
+        return list(dict.fromkeys([RULES, MODEL, ARCHETYPE, *self.models]))
 
     def conditions(self) -> dict[str, ConditionSpec]:
         """Every condition, by its field."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from townsfolk.components.alliances import Cause, Causes
-from townsfolk.components.attempts import AttemptKind, Attempts, Outcome
+from townsfolk.components.attempts import MOOD_FROM_AN_OUTCOME, AttemptKind, Attempts, Outcome
 from townsfolk.components.needs import per_need
 from townsfolk.components.places import EVERY_ROLE
 from townsfolk.components.relationships import Regard
@@ -18,8 +18,6 @@ from townsfolk.worlds.library import everyday
 from townsfolk.worlds.names import Names
 from townsfolk.worlds.schema import ActivitySpec, Scenario
 from townsfolk.worlds.society_schema import AttemptSpec, OutcomeSpec
-
-MOOD_FROM_AN_OUTCOME = 0.2
 
 
 def regard_of(scenario: Scenario, names: Names) -> Regard:

@@ -1,1 +1,48 @@
-"""Minds that put questions to a language model."""
+"""Minds that put questions to a language model, and what it takes to teach them a new one."""
+
+from typing import Any
+
+from townsfolk.minds.model.archetypes import ArchetypeMind
+from townsfolk.minds.model.budget import Budget, BudgetError, ModelError
+from townsfolk.minds.model.choosing import ChooseForm, WeighForm
+from townsfolk.minds.model.desk import Exchange
+from townsfolk.minds.model.form import Form, Sheet
+from townsfolk.minds.model.mind import ModelMind
+from townsfolk.minds.model.planning import PlanForm
+from townsfolk.minds.model.reflecting import RateForm, ReflectForm
+from townsfolk.minds.model.shapes import REASON, Many, Maybe, Number, OneOf, Record, Text, YesNo
+from townsfolk.minds.model.speaking import SpeakForm
+from townsfolk.minds.model.venturing import NarrateForm, ProposeForm
+from townsfolk.minds.questions import Choose, PlanDay, Rate, Reflect
+from townsfolk.minds.social import Speak, Weigh
+from townsfolk.minds.ventures import Narrate, Propose
+
+__all__ = [
+    "REASON",
+    "ArchetypeMind",
+    "Budget",
+    "BudgetError",
+    "Exchange",
+    "Form",
+    "Many",
+    "Maybe",
+    "ModelError",
+    "ModelMind",
+    "Number",
+    "OneOf",
+    "Record",
+    "Sheet",
+    "Text",
+    "YesNo",
+]
+
+FORMS: dict[type, type[Form[Any, Any]]] = {
+    PlanDay: PlanForm,
+    Choose: ChooseForm,
+    Speak: SpeakForm,
+    Weigh: WeighForm,
+    Propose: ProposeForm,
+    Narrate: NarrateForm,
+    Reflect: ReflectForm,
+    Rate: RateForm,
+}

@@ -27,7 +27,7 @@ PLAIN_JSON = {
     "Content-Type": "application/json",
 }
 LOCAL_HOSTS = {"localhost", "127.0.0.1", "::1"}
-#: Carries a call's bound through the SDK to the HTTP client, which takes it off.
+#: Carries a call's bound through the SDK to its transport, which takes it off.
 BOUND_HEADER = "Townsfolk-Most-Bytes"
 
 

@@ -3,13 +3,16 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+import numpy as np
+
 from townsfolk.ecs import TownsfolkError
-from townsfolk.minds.questions import Choose, PlanDay, Question, Reflect
+from townsfolk.minds.questions import Choose, PlanDay, Question, Rate, Ratings, Reflect
 from townsfolk.minds.rules.choosing import choose, weigh
 from townsfolk.minds.rules.planning import plan_day
 from townsfolk.minds.rules.reflecting import reflect
 from townsfolk.minds.rules.speaking import speak
 from townsfolk.minds.social import Speak, Weigh
+from townsfolk.minds.ventures import Narrate, Narration, Propose
 
 Q = TypeVar("Q", bound=Question[Any])
 
@@ -24,6 +27,10 @@ class RuleMind:
         self.learn(Reflect, reflect)
         self.learn(Speak, speak)
         self.learn(Weigh, weigh)
+        # The rules have no words of their own, and no view of importance but the engine's.
+        self.learn(Propose, Propose.nothing)
+        self.learn(Narrate, lambda _: Narration({}))
+        self.learn(Rate, lambda question: Ratings(np.zeros(len(question.templates), np.int64)))
 
     def learn(self, kind: type[Q], rule: Callable[[Q], Any]) -> None:
         """Add the rule for a new kind of question, or replace one."""

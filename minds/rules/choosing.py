@@ -12,10 +12,7 @@ from townsfolk.minds.social import Verdict, Weigh
 
 
 def choose(question: Choose) -> Choice:
-    scores = np.zeros(len(question.options.activity), np.float32)
-    for term in question.terms.values():
-        scores += term
-    if np.isnan(scores).any():
+    if np.isnan(scores := question.scores()).any():
         faulty = [name for name, term in question.terms.items() if np.isnan(term).any()]
         raise TownsfolkError(
             f"a score is not a number; see the terms {faulty or list(question.terms)}"

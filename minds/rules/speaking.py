@@ -10,4 +10,4 @@ def speak(question: Speak) -> Utterance:
     count, moves = question.urge.shape
     first = np.arange(count + 1) * moves
     move = softmax_draw(question.urge.ravel(), first, question.luck, question.temperature)
-    return Utterance(move, question.luck % question.line_count[np.arange(count), move])
+    return Utterance(move, question.some_line(move))

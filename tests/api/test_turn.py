@@ -65,7 +65,7 @@ def test_a_late_answer_arrives_as_an_input_and_the_wait_has_a_deadline():
 def test_a_mind_plans_the_day():
     def plan(question):
         block = ([0, 1], [8 * 3600], [9 * 3600], [tf.NONE], [1], [False], [5.0])
-        return question.routine._make(map(np.array, block))
+        return tf.minds.Blocks(*map(np.array, block))
 
     sim = pair(minds={"mine": Answers(tf.PlanDay, plan)})
     sim.step()

@@ -15,7 +15,6 @@ from townsfolk.minds.embedders import MiniLM, ProviderEmbedder, embedder_named
 from townsfolk.minds.embedding import BATCH, MOST_QUERIES_KEPT, Journalled, PhraseVectors
 from townsfolk.minds.journal import Journal
 from townsfolk.minds.providers.protocol import ProviderError
-from townsfolk.systems.embedding import remote_embedding
 
 MANY = [f"parcel number {n}" for n in range(2 * BATCH + 5)]
 
@@ -122,7 +121,8 @@ def test_a_stored_journal_answers_alone_but_only_for_its_model_and_texts():
             lines[key] = json.dumps(entry)
 
     written, read = Journal(), Journal()
-    written.store = read.store = Lines()
+    written.attach(Lines())
+    read.attach(Lines())
     rows = journalled(Server(), written).embed(["bread", "面包"])
     assert np.array_equal(journalled(None, read).embed(["面包", "bread"]), rows[::-1])
     assert "no embedding of 'rye'" in refusal(lambda: journalled(None, read).embed(["rye"]))
@@ -166,7 +166,7 @@ def test_a_query_does_not_get_the_vector_of_a_phrase_that_took_its_number():
 def test_a_tick_is_carried_on_after_the_server_fails():
     def live(server, failures):
         town = street().agent("Ada", at=(1, 1), goals={"calm": 1})
-        sim = start(town, embedder=ProviderEmbedder(server, "m"), extensions=[remote_embedding])
+        sim = start(town, embedder=ProviderEmbedder(server, "m"))
         for change in (
             tf.Announce(text="The bridge is down.", at=(1, 1)),
             tf.Intervene(agents="Ada", constraints={"thrift": 1}),
@@ -185,7 +185,7 @@ def test_a_tick_is_carried_on_after_the_server_fails():
 @pytest.mark.slow
 def test_a_village_that_embeds_on_a_server_lives_again_without_it(monkeypatch):
     def live(embedder):
-        sim = tf.Simulation(tf.load("village"), embedder=embedder, extensions=[remote_embedding])
+        sim = tf.Simulation(tf.load("village"), embedder=embedder)
         sim.step(120)
         sim.restore(sim.snapshot())
         sim.step(120)

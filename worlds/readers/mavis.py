@@ -11,7 +11,9 @@ from pydantic import BaseModel
 from townsfolk.components.settings import Personal
 from townsfolk.components.validation import validate
 from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.systems.asking import MODEL
 from townsfolk.worlds.files import read_document, refuse
+from townsfolk.worlds.mind_schema import ModelSpec
 from townsfolk.worlds.origin import Origin
 from townsfolk.worlds.readers.lexicon import words
 from townsfolk.worlds.readers.mavis_agents import Resident, home_of, knowledge_of, read_agent
@@ -21,6 +23,7 @@ from townsfolk.worlds.readers.mavis_files import (
     GovernanceFile,
     RelationsFile,
     StoryFile,
+    Tuning,
     known_names,
 )
 from townsfolk.worlds.readers.mavis_overlay import Overlay
@@ -46,7 +49,8 @@ def read_mavis(folder: str | Path) -> Scenario:
     """Read a world's files, or raise with every problem in all of them."""
     source = _Folder(Path(folder), Origin(str(folder)))
     overlay = source.optional(OVERLAY, Overlay)
-    settings = source.optional(CONFIG, ConfigFile).agent.settings(overlay.minutes_per_tick)
+    config = source.optional(CONFIG, ConfigFile).agent
+    settings = config.settings(overlay.minutes_per_tick)
     governance = source.optional(GOVERNANCE, GovernanceFile)
     story = source.optional(STORY, StoryFile, events=[])
     relations = source.optional(RELATIONS, RelationsFile, relations=[])
@@ -63,6 +67,7 @@ def read_mavis(folder: str | Path) -> Scenario:
     people = [agent["name"] for agent in table["agents"]]
     table["story"] = story_from(story, source.file(STORY), people, overlay.roles, source.origin)
     _govern(source, governance, table["agents"])
+    table["models"] = _models(source, config)
     overlay.apply(table, source.origin, source.file(OVERLAY))
     with source.collecting():
         scenario = validate(Scenario, table)
@@ -70,6 +75,16 @@ def read_mavis(folder: str | Path) -> Scenario:
     scenario.origin.file, scenario.origin.fields = source.origin.file, source.origin.fields
     scenario.origin.warnings = source.origin.warnings
     return scenario
+
+
+def _models(source: "_Folder", config: Tuning) -> dict[str, ModelSpec]:
+    """Most runs need no model, so one that is described wrongly is only a warning."""
+    try:
+        spec = validate(ModelSpec, config.think.llm.spec(), source.file(CONFIG), "agent.think.llm")
+    except TownsfolkError as error:
+        source.origin.warnings += [replace(problem, warning=True) for problem in error.problems]
+        return {}
+    return {MODEL: spec} if spec.model_fields_set else {}
 
 
 def _entries(folder: Path) -> list[Path]:

@@ -101,7 +101,25 @@ class _Percept(Foreign):
     att_bandwidth: int | None = None
 
 
+class _Llm(Foreign):
+    """Its `api_key` is not read, so that no run can store it."""
+
+    provider: str | None = None
+    model: str | None = None
+    base_url: str | None = None
+
+    def spec(self) -> dict[str, str]:
+        ollama = (self.provider or "").strip().lower() == "ollama"
+        told = {
+            "name": self.model,
+            "base_url": self.base_url,
+            "provider": "ollama" if ollama else None,
+        }
+        return {key: value for key, value in told.items() if value and value.strip()}
+
+
 class _Think(Foreign):
+    llm: _Llm = Field(default_factory=_Llm)
     poignancy_max: float | None = None
     tendency_window: int | None = None
     tendency_refresh: float | None = None
@@ -113,7 +131,7 @@ class _Associate(Foreign):
 
 
 class Tuning(Foreign):
-    """Settings for a world or for one agent. Models and their keys are not read."""
+    """Settings for a world or for one agent."""
 
     percept: _Percept = Field(default_factory=_Percept)
     think: _Think = Field(default_factory=_Think)

@@ -1,0 +1,118 @@
+"""What a mind may look up about its own agents."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+import numpy as np
+
+from townsfolk.components.activities import IDLE, Catalogue, Plan
+from townsfolk.components.agents import Agent, KnownPlaces, Position
+from townsfolk.components.memory import Memories
+from townsfolk.components.needs import Mood, Needs
+from townsfolk.components.places import Atlas
+from townsfolk.components.tendency import Goals, Tendency
+from townsfolk.components.wording import Glossary
+from townsfolk.ecs import NONE, Clock, Int32, World
+from townsfolk.minds import Outlook
+from townsfolk.minds.briefing import Likeness
+from townsfolk.minds.model.desk import Desk
+from townsfolk.minds.model.portrait import NOTICEABLE
+from townsfolk.systems.asking import Minds
+from townsfolk.systems.knowledge import usable_offers
+from townsfolk.systems.perception import onlookers
+from townsfolk.systems.relationships import feelings_of
+from townsfolk.systems.retrieval import come_to_mind
+from townsfolk.views import AgentView
+from townsfolk.worlds.populate import Founding
+
+#: A mood this far from 0 counts as low or high spirits.
+SPIRITED = 0.3
+
+
+class WorldBriefing:
+    def __init__(self, world: World, desk: Desk) -> None:
+        self._world, self.desk = world, desk
+
+    @property
+    def clock(self) -> Clock:
+        return self._world.clock
+
+    def outlook(self, agent: int) -> Outlook:
+        world, view = self._world, AgentView(self._world, agent)
+        row, sections = view.row, world[Minds].sections
+        return Outlook(
+            name=view.name,
+            role=view.role,
+            persona=view.persona,
+            duty=view.duty,
+            mood=view.mood.label,
+            needs=view.needs,
+            tendency=view.tendency,
+            place=world[Glossary].place(world[Position].place[row]),
+            company=self._company(row),
+            allies={
+                alliance.purpose: [name for name in alliance.loyalty if name != view.name]
+                for alliance in view.alliances
+            },
+            plan=self._plan(row),
+            sections={
+                name: text for name, write in sections.items() if (text := write(world, row))
+            },
+        )
+
+    def recall(self, agent: int, cue: str, people: Sequence[int], most: int) -> list[str]:
+        world = self._world
+        found = come_to_mind(world, AgentView(world, agent).row, cue, people, (), most)
+        return [world[Glossary].memory(world[Memories], slot) for slot in found.slots]
+
+    def pursuits(self, agent: int) -> list[tuple[int, int]]:
+        world, atlas = self._world, self._world[Atlas]
+        row, activities = AgentView(world, agent).row, world[Catalogue].activities
+        usable = usable_offers(world.read(KnownPlaces), row, world.read(Agent), atlas.places)
+        # What is done only when needed, or only by arrangement, is not the agent's to plan.
+        free = ~activities.sleep & ~activities.planned_only & np.isinf(activities.below).all(axis=1)
+        usable &= free[atlas.places.offer_activity]
+        offers = zip(
+            atlas.places.offer_activity[usable], atlas.places.offer_place[usable], strict=True
+        )
+        return list(dict.fromkeys((int(what), atlas.lineage(where)[0]) for what, where in offers))
+
+    def likeness(self, agents: Int32) -> Likeness:
+        world, rows = self._world, self._world.rows(Agent, agents)
+        levels, mood, tendency = world[Needs].table(rows), world[Mood].value[rows], world[Tendency]
+        slots, goal = tendency.slots(rows), np.full(len(rows), NONE)
+        rising = np.argsort(tendency.value[slots], kind="stable")
+        goal[tendency.owners(rows)[rising]] = tendency.goal[slots[rising]]
+        return Likeness(
+            world[Agent].role[rows].astype(np.int64),
+            np.where(levels.min(axis=1) < NOTICEABLE, levels.argmin(axis=1), NONE),
+            goal,
+            (np.sign(mood) * (np.abs(mood) >= SPIRITED)).astype(np.int64),
+            [None, *world[Founding].scenario.roles],
+            world[Goals].names,
+        )
+
+    def _company(self, row: int) -> dict[str, str | None]:
+        world, words = self._world, self._world[Glossary]
+        _, others = onlookers(world, np.array([row]))
+        feelings, known = feelings_of(world, np.full(len(others), row), others)
+        return {
+            words.name(entity): words.feeling(feeling) if acquainted else None
+            for entity, feeling, acquainted in zip(
+                world[Agent].entities[others], feelings, known, strict=True
+            )
+        }
+
+    def _plan(self, row: int) -> list[tuple[datetime, str]]:
+        plan, words, clock = self._world[Plan], self._world[Glossary], self.clock
+        own = plan.take(plan.span(row))
+        ahead = np.flatnonzero((own.ends > clock.seconds) & (own.weight > 0))
+        return [
+            (
+                clock.at(own.begins[block]),
+                words.doing(max(own.activity[block], IDLE), own.place[block])
+                if own.words[block] == NONE
+                else words.sentence(words.phrases[own.words[block]]),
+            )
+            for block in ahead[own.begins[ahead].argsort(kind="stable")]
+        ]

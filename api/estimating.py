@@ -1,0 +1,114 @@
+"""What a run would cost, found by rehearsing it with a stand-in for the model."""
+
+import json
+import random
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from townsfolk.components.agents import Agent
+from townsfolk.ecs.arrays import where
+from townsfolk.minds import Mind
+from townsfolk.minds.model import ArchetypeMind, Budget, ModelMind
+from townsfolk.minds.model.budget import Cost
+from townsfolk.minds.model.desk import Desk
+from townsfolk.minds.providers import Reply, Request
+from townsfolk.simulation import Simulation
+from townsfolk.systems.asking import MindNames, Minds
+from townsfolk.systems.inputs import apply_inputs
+
+#: Of more agents on one model, this many rehearse. The rest are taken to cost the same.
+MOST_REHEARSING = 60
+#: Later days are taken to cost what the last of these did.
+DAYS_REHEARSED = 2
+WORDS_IN_A_LINE = 25
+_SYLLABLES = ("ba", "de", "fi", "lo", "mu", "na", "re", "so", "ti", "vo")
+
+
+@dataclass(frozen=True)
+class Estimate:
+    calls: int
+    tokens: int
+    #: 0 unless the minds have prices.
+    money: float
+
+
+@dataclass(frozen=True)
+class _StandIn:
+    """Picks among what is legal at random, and writes lines of ordinary length."""
+
+    #: The name of the mind, by which its cost is told from another's.
+    model: str
+
+    def complete(self, request: Request) -> Reply:
+        return Reply(json.dumps(_anything(request.schema, random.Random(request.seed))))
+
+
+def estimate(sim: Simulation, ticks: int) -> Estimate:
+    """The cost of some more ticks. No call is made, and `sim` is left as it is."""
+    parts = sim.parts.copy()
+    if getattr(parts["embedder"], "remote", False):
+        parts["embedder"] = None
+    twin = Simulation(sim.scenario, **parts)
+    twin.restore(sim.snapshot())
+    minds = twin.world[Minds]
+    minds.others = {
+        name: own for name, mind in minds.others.items() if (own := _rehearser(name, mind))
+    }
+    with twin.world.editing():
+        apply_inputs(twin.world)
+        scale = _thin_out(twin)
+    day, total, a_day_ago = twin.ticks_in(days=1), Cost(), Cost()
+    rehearsed = min(ticks, DAYS_REHEARSED * day) if scale else 0
+    for tick in range(rehearsed):
+        a_day_ago = total if tick == rehearsed - day else a_day_ago
+        twin.step()
+        for exchange in twin.world[Desk].latest:
+            total = total.plus(exchange.cost, scale[exchange.model])
+    total = total.plus(total.plus(a_day_ago, -1), (ticks - rehearsed) / day)
+    return Estimate(round(total.calls), round(total.tokens), total.money)
+
+
+def _rehearser(name: str, mind: Mind) -> Mind | None:
+    """Minds of other kinds may cost something that is not known here, so the rules stand in."""
+    if isinstance(mind, ArchetypeMind):
+        return ArchetypeMind(_cheap(name, mind.mind))
+    return _cheap(name, mind) if isinstance(mind, ModelMind) else None
+
+
+def _cheap(name: str, mind: ModelMind) -> ModelMind:
+    return replace(mind, model=_StandIn(name), budget=Budget(), concurrency=1, deferred=False)
+
+
+def _thin_out(sim: Simulation) -> dict[str, float]:
+    """Leave a sample of each model's agents on it, and say how many each stands for."""
+    minds, scale = sim.world[Agent].mind, {}
+    for number, name in enumerate(sim.world[MindNames].names):
+        mind, rows = sim.world[Minds].others.get(name), where(minds == number)
+        if mind is not None and len(rows):
+            stride = -(-len(rows) // MOST_REHEARSING) if isinstance(mind, ModelMind) else 1
+            minds[np.setdiff1d(rows, rows[::stride])] = 0
+            scale[name] = len(rows) / len(rows[::stride])
+    return scale
+
+
+def _anything(schema: dict[str, Any], dice: random.Random) -> Any:
+    match schema:
+        case {"anyOf": branches}:
+            return _anything(dice.choice(branches), dice)
+        case {"enum": values}:
+            return dice.choice(values)
+        case {"properties": properties}:
+            return {name: _anything(part, dice) for name, part in properties.items()}
+        case {"items": items, "minItems": least, "maxItems": most}:
+            return [_anything(items, dice) for _ in range(dice.randint(least, most))]
+        case {"type": "string", "maxLength": longest}:
+            words = ("".join(dice.choices(_SYLLABLES, k=2)) for _ in range(WORDS_IN_A_LINE))
+            return " ".join(words)[:longest]
+        case {"type": "integer" | "number"}:
+            low = int(schema.get("minimum", 0))
+            return dice.randint(low, int(schema.get("maximum", low)))
+        case {"type": "boolean"}:
+            return dice.choice((True, False))
+    return None

@@ -1,0 +1,132 @@
+"""The options that say who thinks, and at what cost."""
+
+from enum import StrEnum
+from typing import Annotated, Any
+
+import typer
+
+import townsfolk as tf
+from townsfolk.cli.options import names_in
+from townsfolk.cli.output import console, print_json
+from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.ecs.errors import unknown
+from townsfolk.minding import minds_in_use
+from townsfolk.minds.model.budget import Cost
+from townsfolk.minds.model.shapes import one_line
+from townsfolk.systems.asking import RULES, Minds
+
+
+def _option(help_: str, *names: str, **more: Any) -> Any:
+    return typer.Option(*names, help=help_, rich_help_panel="Minds", **more)
+
+
+class Then(StrEnum):
+    STOP = "stop"
+    RULES = "rules"
+
+
+MindName = Annotated[
+    str | None, _option("rules, model, archetype, or a model of the world's.", "--mind")
+]
+Minded = Annotated[
+    str | None,
+    _option("Give --mind to only these agents or roles.", "--minded", metavar="NAME,..."),
+]
+Model = Annotated[
+    str | None, _option("The model, at the provider that the environment gives.", metavar="NAME")
+]
+Limits = Annotated[
+    str,
+    _option(
+        "A hard limit, such as calls=500 or tokens=2e6,money=1.50.",
+        "--budget",
+        metavar="KIND=N,...",
+    ),
+]
+PricesPerMillion = Annotated[
+    str | None, _option("For a million tokens.", "--prices", metavar="PROMPT,REPLY")
+]
+WhenSpent = Annotated[Then, _option("What follows when the budget is spent.", "--then")]
+Concurrency = Annotated[int, _option("The most calls at once.")]
+Strict = Annotated[bool, _option("Stop at the first answer that falls back.", "--strict")]
+Debug = Annotated[bool, _option("Show every prompt and reply.", "--debug")]
+
+
+def model_mind(
+    model: str | None, limits: str, prices: str | None, then: Then, concurrency: int, strict: bool
+) -> tf.ModelMind:
+    amounts: dict[str, Any] = {}
+    for kind, _, amount in (limit.partition("=") for limit in names_in(limits.lower())):
+        if kind.strip() not in Cost._fields:
+            raise TownsfolkError(unknown("kind of limit", kind, Cost._fields, "--budget"))
+        amounts[kind.strip()] = _number(amount, "--budget")
+    pair = None if prices is None else [_number(price, "--prices") for price in names_in(prices)]
+    if pair is not None and len(pair) != 2:
+        raise TownsfolkError(Problem("give two, such as 0.15,0.60", "--prices"))
+    return tf.ModelMind(
+        model,
+        budget=tf.Budget(**amounts, then="stop" if then is Then.STOP else "rules"),
+        prices=None if pair is None else (pair[0], pair[1]),
+        concurrency=concurrency,
+        strict=strict,
+    )
+
+
+def change_of_mind(scenario: tf.Scenario, mind: str | None, minded: str | None) -> list[tf.Input]:
+    if mind is None:
+        if minded is not None:
+            raise TownsfolkError("--minded says who gets a mind: give --mind too")
+        return []
+    names, mind = names_in(minded or ""), mind.strip()
+    mind = mind if mind in scenario.models else mind.lower()
+    if mind not in (known := scenario.known_minds()):
+        raise TownsfolkError(unknown("mind", mind, known, "--mind"))
+    roles = [name for name in names if name in scenario.roles]
+    agents = [name for name in names if name not in roles]
+    return [tf.SetMind(mind=mind, roles=roles, agents=agents or None)]
+
+
+def preflight(sim: tf.Simulation) -> None:
+    """Try each model that is about to be used, before anything is written or spent on a run."""
+    for name in minds_in_use(sim.world):
+        mind = sim.world[Minds].others.get(name)
+        if mind is None and name != RULES:
+            console(stderr=True).print(f"There is no mind {name!r} here, so the rules answer.")
+        if isinstance(mind, tf.ModelMind | tf.ArchetypeMind):
+            (mind.mind if isinstance(mind, tf.ArchetypeMind) else mind).preflight()
+
+
+def print_estimate(cost: tf.Estimate, ticks: int, as_json: bool) -> None:
+    if as_json:
+        print_json(cost)
+    elif not cost.calls:
+        console().print("No model would be called. Give --mind model to have one think.")
+    else:
+        money = f", for {cost.money:,.2f} at your prices" if cost.money else ""
+        console().print(
+            f"{ticks:,} ticks would take about {cost.calls:,} calls and {cost.tokens:,} tokens{money}."
+        )
+
+
+def print_exchange(exchange: tf.Exchange, *, stderr: bool) -> None:
+    out = console(stderr=stderr)
+    who = f" for {exchange.agent}" if exchange.agent else ""
+    cost = f"{exchange.calls} calls, {exchange.tokens:,} tokens"
+    out.print(
+        f"\n{exchange.question}{who} at tick {exchange.tick:,}: {exchange.model}, {cost}",
+        style="bold",
+    )
+    out.print("\n".join(exchange.prompt), style="dim", soft_wrap=True)
+    for reply in exchange.replies:
+        out.print(f"→ {one_line(reply)}", soft_wrap=True)
+    for error in exchange.errors:
+        out.print(f"! {one_line(error)}", style="yellow", soft_wrap=True)
+    if exchange.fallback:
+        out.print(f"The rules answered instead: {exchange.fallback}.", style="yellow")
+
+
+def _number(text: str, option: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise TownsfolkError(Problem(f"{text.strip()!r} is not a number", option)) from None

@@ -1,0 +1,158 @@
+"""A mind for crowds: a model says how people of a kind behave, and each agent draws from that."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, TypeAlias
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from townsfolk.components.needs import NEEDS
+from townsfolk.components.relationships import feeling_bands
+from townsfolk.ecs import NONE, Array, Float32, Float64, Int64
+from townsfolk.ecs.arrays import where
+from townsfolk.ecs.clock import DAY, HOUR
+from townsfolk.minds.briefing import Likeness
+from townsfolk.minds.model.call import Call
+from townsfolk.minds.model.choosing import real_decisions
+from townsfolk.minds.model.desk import Desk, Submit
+from townsfolk.minds.model.form import Sheet
+from townsfolk.minds.model.letters import impersonal
+from townsfolk.minds.model.mind import ModelMind
+from townsfolk.minds.model.prompting import Words, numbered_lines
+from townsfolk.minds.model.shapes import REASON, Many, Number, Record, numbered
+from townsfolk.minds.questions import Choice, Choose, Question
+from townsfolk.minds.rules.choosing import softmax_draw
+from townsfolk.minds.social import Speak, Utterance
+
+HOURS_IN_A_PERIOD = 4
+MOST_NAMED, MOST_LISTED = 8, 60
+SPIRITS = {-1: "low_spirits", 1: "high_spirits"}
+#: The kind of question, and the numbers that make a group.
+Group: TypeAlias = tuple[Any, ...]
+
+
+class ArchetypeMind:
+    """It asks once for each kind of agent in each kind of situation, and keeps the answer.
+
+    Agents are alike by role, strongest goal, most pressing need and the time of day; in talk, by
+    role, spirits and what they feel for the listener. Plans and thoughts are left to the rules.
+    """
+
+    reuses_replies = True
+
+    def __init__(self, mind: ModelMind | None = None) -> None:
+        self.mind = mind or ModelMind()
+        self._calls: WeakKeyDictionary[Desk, dict[Group, Call]] = WeakKeyDictionary()
+
+    def answer(self, question: Question[Any]) -> Any:
+        if isinstance(question, Choose):
+            return self._choose(question)
+        return self._speak(question) if isinstance(question, Speak) else None
+
+    def _choose(self, question: Choose) -> Choice | None:
+        options, briefing = question.options, question.briefing
+        by_rules: Choice = briefing.desk.rules.answer(question)
+        if not len(asked := where(real_decisions(question, by_rules))):
+            return None
+        like, words = briefing.likeness(question.agents[asked]), _words(question)
+        period = int(briefing.clock.seconds % DAY // (HOURS_IN_A_PERIOD * HOUR))
+        begins, labels = period * HOURS_IN_A_PERIOD, question.glossary.catalogue.labels
+
+        def describe(role: int, goal: int, need: int, _: int) -> list[str]:
+            lines = _who(like, role, words)
+            if goal != NONE:
+                lines.append(words("crowd_goal", text=like.goals[goal]))
+            if need != NONE:
+                lines.append(words("crowd_need", text=words(NEEDS[need])))
+            times = {"start": f"{begins:02}:00", "end": f"{begins + HOURS_IN_A_PERIOD:02}:00"}
+            return [*lines, words("crowd_choose", **times)]
+
+        columns = like.role, like.goal, like.need, np.full(len(asked), period)
+        shares = np.zeros((len(question.agents), len(labels)))
+        shares[asked] = self._shares(question, columns, describe, labels, words)
+        # An activity is open if it is among the options; its place is the one that suits best.
+        owner = np.arange(len(question.agents)).repeat(np.diff(options.first))
+        ranked = np.argsort(question.scores(), kind="stable")
+        best = np.full(shares.shape, NONE)
+        best[owner[ranked], options.activity[ranked]] = ranked - options.first[owner[ranked]]
+        drawn = _draw(shares * (best != NONE), question.luck)
+        return Choice(np.where(drawn == NONE, by_rules.option, best[np.arange(len(best)), drawn]))
+
+    def _speak(self, question: Speak) -> Utterance | None:
+        legal = question.urge > -np.inf
+        if not len(asked := where(legal.sum(axis=1) > 1)):
+            return None
+        like, words = question.briefing.likeness(question.agents[asked]), _words(question)
+        acts, feelings = list(dict.fromkeys(question.acts)), question.glossary.wording.feelings
+
+        def describe(role: int, spirits: int, band: int) -> list[str]:
+            mood = [words(SPIRITS[spirits])] if spirits else []
+            return [*_who(like, role, words), *mood, words("crowd_speak", feeling=feelings[band])]
+
+        columns = like.role, like.spirits, feeling_bands(question.feeling[asked])
+        shares = np.zeros((len(legal), len(acts)))
+        shares[asked] = self._shares(question, columns, describe, acts, words)
+        # An act's share goes to the move of that kind which the speaker feels most like making.
+        act_of = np.array([acts.index(act) for act in question.acts])
+        urges = np.where(act_of == np.arange(len(acts))[:, None, None], question.urge, -np.inf)
+        drawn = _draw(shares * (urges.max(axis=2) > -np.inf).T, question.luck)
+        by_rules: Utterance = question.briefing.desk.rules.answer(question)
+        move = np.where(
+            drawn == NONE, by_rules.move, urges.argmax(axis=2)[drawn, np.arange(len(drawn))]
+        )
+        return Utterance(move, question.some_line(move))
+
+    def _shares(
+        self,
+        question: Question[Any],
+        columns: Sequence[Array],
+        describe: Callable[..., list[str]],
+        labels: Sequence[str],
+        words: Words,
+    ) -> Float64:
+        """[agent, label]: what the model said of each agent's group; all 0 if it has said nothing."""
+        mind, desk, tick = self.mind, question.briefing.desk, question.briefing.clock.tick
+        kind, calls = type(question).__name__, self._calls.setdefault(desk, {})
+        distinct, which = np.unique(np.column_stack(columns), axis=0, return_inverse=True)
+        groups = [(kind, *numbers) for numbers in distinct.tolist()]
+        listed = labels[:MOST_LISTED]
+        entry = Record({"option": numbered(len(listed)), "percent": Number(1, 100, whole=True)})
+        shape = Record({"reason": REASON, "shares": Many(entry, min(3, len(listed)), MOST_NAMED)})
+        if new := [group for group in groups if group not in calls]:
+            sheets = [Sheet([*describe(*g[1:]), *numbered_lines(listed)], shape) for g in new]
+            letters = [impersonal(kind, sheet, words, mind.prompt_tokens) for sheet in sheets]
+            made = mind.calls_for(letters, desk, tick)
+            # After a resume, what an earlier tick asked is in the journal and has been counted.
+            fresh = [call for call in made if not (call.done and call.exchange.tick < tick)]
+            if mind.deferred:
+                mind.send_off(fresh)
+                desk.errands += [partial(self._collect, desk, call) for call in fresh]
+            else:
+                mind.see_through(fresh, desk)
+            calls |= zip(new, made, strict=True)
+        shares = np.zeros((len(groups), len(labels)))
+        for row, group in zip(shares, groups, strict=True):
+            for share in (calls[group].reply or {}).get("shares", ()):
+                row[share["option"] - 1] += share["percent"]
+        return shares[which.ravel()]
+
+    def _collect(self, desk: Desk, call: Call, now: float, submit: Submit) -> bool:
+        if call.done:
+            self.mind.conclude([call], desk)
+        return call.done
+
+
+def _words(question: Question[Any]) -> Words:
+    return question.briefing.desk.prompts.for_text(question.glossary.atlas.world)
+
+
+def _who(like: Likeness, role: int, words: Words) -> list[str]:
+    return [words("crowd_role", text=name)] if (name := like.roles[role]) else []
+
+
+def _draw(shares: Float64, luck: Int64) -> Int64:
+    """A column for each row, in proportion; NONE for a row of zeros."""
+    logarithms: Float32 = np.log(np.maximum(shares, np.finfo(np.float32).tiny)).astype(np.float32)
+    first = np.arange(len(shares) + 1) * shares.shape[1]
+    return np.where(shares.any(axis=1), softmax_draw(logarithms.ravel(), first, luck, 1.0), NONE)

@@ -1,0 +1,62 @@
+"""A sheet and an agent's outlook, put together as one prompt within a number of tokens."""
+
+import json
+from typing import Any
+
+from townsfolk.minds.model.call import Letter
+from townsfolk.minds.model.form import Form, Sheet
+from townsfolk.minds.model.portrait import identity, situation, words_for
+from townsfolk.minds.model.prompting import Words, fitted, tokens_in
+from townsfolk.minds.model.shapes import one_line
+from townsfolk.minds.questions import Question
+
+#: What a task may take of a prompt's tokens, at the least, whatever else there is to say.
+TASK_SHARE = 0.6
+#: However large the schema.
+LEAST_TOKENS = 200
+
+
+def letter_for(
+    form: Form[Any, Any], index: int, most_tokens: int, memories: int
+) -> tuple[Letter, list[str]]:
+    """Also gives the memories that the prompt holds."""
+    question: Question[Any] = form.question
+    briefing, position = question.briefing, index if form.personal else 0
+    outlook = question.outlook(position)
+    words = words_for(briefing.desk.prompts, outlook)
+    sheet = form.sheet(index, words)
+    if not form.personal:
+        return impersonal(type(question).__name__, sheet, words, most_tokens), []
+
+    recalled = list(sheet.memories)
+    if sheet.cue is not None:
+        # Twice as many, since much of what an agent remembers is the same sentence again.
+        recalled = briefing.recall(form.agent(index), sheet.cue, sheet.people, 2 * memories)
+    recalled = list(dict.fromkeys(recalled))[:memories]
+    system = [*identity(outlook, words, question.glossary.atlas.world), words("manner")]
+    context = situation(outlook, words, briefing.clock.now)
+    if recalled:
+        context += [words("memories"), *(f"- {one_line(text)}" for text in recalled)]
+    letter = Letter(
+        outlook.name,
+        type(question).__name__,
+        *_within(system, context, sheet, most_tokens),
+        sheet.shape,
+        int(question.luck[index]),
+        words,
+    )
+    return letter, recalled
+
+
+def impersonal(question: str, sheet: Sheet, words: Words, most_tokens: int) -> Letter:
+    """It has nobody's luck, so its reply serves whoever asks the same."""
+    system, user = _within([words("observer")], [], sheet, most_tokens)
+    return Letter(None, question, system, user, sheet.shape, 0, words)
+
+
+def _within(system: list[str], context: list[str], sheet: Sheet, tokens: int) -> tuple[str, str]:
+    room = max(tokens - tokens_in(json.dumps(sheet.shape.schema())), LEAST_TOKENS)
+    background = sum(tokens_in(line) + 1 for line in (*system, *context))
+    task = fitted(sheet.task, max(room - background, int(room * TASK_SHARE)))
+    rest = fitted([*system, *context], room - sum(tokens_in(line) + 1 for line in task))
+    return "\n".join(rest[: len(system)]), "\n".join([*rest[len(system) :], *task])

@@ -1,0 +1,189 @@
+"""The mind that puts an agent's questions to a language model."""
+
+import threading
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import KW_ONLY, dataclass, field
+from functools import partial
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field
+
+from townsfolk.components.settings import NotNegative, Positive, Strict
+from townsfolk.components.validation import validate
+from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.ecs.clock import MINUTE
+from townsfolk.minds.model.budget import Budget, BudgetError, Prices
+from townsfolk.minds.model.call import Call, Letter
+from townsfolk.minds.model.desk import Desk, Submit
+from townsfolk.minds.model.form import Form, Manner
+from townsfolk.minds.model.letters import letter_for
+from townsfolk.minds.model.service import Metered, Service
+from townsfolk.minds.model.stopping import reason_to_stop
+from townsfolk.minds.model.switchboard import Switchboard
+from townsfolk.minds.providers import Provider, connect, preflight
+from townsfolk.minds.questions import Question
+
+OptionOrder = Literal["shuffled", "listed", "reversed"]
+
+
+class _Ranges(Strict):
+    prices: tuple[NotNegative, NotNegative] | None
+    concurrency: int = Field(ge=1, le=1024)
+    timeout_seconds: Positive
+    retries: int = Field(ge=0, le=20)
+    tolerated_fallbacks: float = Field(ge=0, le=1)
+    deadline_minutes: Positive
+    prompt_tokens: int = Field(ge=300)
+    memories: int = Field(ge=0, le=100)
+    most_options: int = Field(ge=2, le=200)
+    option_order: OptionOrder
+    temperature: Annotated[float, Field(ge=0, le=2)] | None
+
+
+@dataclass(eq=False)
+class ModelMind:
+    """`model` is a provider, or the name of a model at the provider that the environment gives."""
+
+    model: Provider | str | None = None
+    _: KW_ONLY
+    budget: Budget = field(default_factory=Budget)
+    #: For a million tokens of prompt, and of reply.
+    prices: tuple[float, float] | None = None
+    concurrency: int = 8
+    timeout_seconds: float = 120
+    retries: int = 3
+    #: Stop at the first answer that falls back to the rules.
+    strict: bool = False
+    #: Stop when more than this share of the latest answers have.
+    tolerated_fallbacks: float = 0.5
+    #: Never wait for a reply, but apply it at a later tick, up to a deadline in simulated time.
+    deferred: bool = False
+    deadline_minutes: float = 10
+    #: The bound on a prompt and its schema.
+    prompt_tokens: int = 1200
+    memories: int = 5
+    most_options: int = 10
+    option_order: OptionOrder = "shuffled"
+    temperature: float | None = None
+
+    def __post_init__(self) -> None:
+        validate(_Ranges, {name: getattr(self, name) for name in _Ranges.model_fields})
+        self.switchboard = Switchboard(self.budget, self.concurrency)
+
+    @property
+    def provider(self) -> Provider:
+        """It is looked for when first needed, so that a replay needs none."""
+        if self.model is None or isinstance(self.model, str):
+            self.model = connect(self.model)
+        return self.model
+
+    @property
+    def manner(self) -> Manner:
+        return Manner(self.most_options, self.option_order)
+
+    @property
+    def reuses_replies(self) -> bool:
+        """It knows better than a run's journal of answers whether a question is unchanged."""
+        return not self.deferred
+
+    def using(self, model: Provider | str, prices: tuple[float, float] | None = None) -> Self:
+        """The same mind with another model, under the same limit and budget."""
+        other = copy(self)
+        other.model, other.prices = model, prices or self.prices
+        return other
+
+    def preflight(self) -> None:
+        """Make one small call, and raise if the model cannot be used at all."""
+        try:
+            preflight(Metered(self._service(), self.switchboard.budget), self.timeout_seconds)
+        except BudgetError:
+            if self.switchboard.budget.then == "stop":
+                raise
+
+    def answer(self, question: Question[Any]) -> Any:
+        desk, clock = question.briefing.desk, question.briefing.clock
+        if (kind := desk.forms.get(type(question))) is None:
+            return None
+        form = kind(question, desk.rules.answer(question), self.manner)
+        if not (asked := list(form.asked())):
+            return None
+        letters = [letter_for(form, i, self.prompt_tokens, self.memories)[0] for i in asked]
+        calls = self.calls_for(letters, desk, clock.tick)
+        if self.deferred:
+            if (meanwhile := form.meanwhile(asked)) is not None:
+                deadline = clock.seconds + self.deadline_minutes * MINUTE
+                self.send_off(calls)
+                desk.errands += [
+                    partial(self._collect, desk, form, index, call, deadline)
+                    for index, call in zip(asked, calls, strict=True)
+                ]
+            return meanwhile
+        self.see_through(calls, desk)
+        for index, call in zip(asked, calls, strict=True):
+            if call.reply is not None:
+                form.write(index, call.reply)
+        return form.result()
+
+    def calls_for(self, letters: Sequence[Letter], desk: Desk, tick: int) -> list[Call]:
+        """Those whose reply is in the journal are done already."""
+        service = self._service()
+        return [Call(service, desk.journal, letter, tick) for letter in letters]
+
+    def see_through(self, calls: Sequence[Call], desk: Desk) -> None:
+        """Wait for some calls, and note what came of them; or raise, if the run must stop."""
+        self.switchboard.see_through(calls, self.switchboard.reserve(calls))
+        self.conclude(calls, desk)
+
+    def send_off(self, calls: Sequence[Call]) -> None:
+        """Start some calls, and do not wait."""
+        board = self.switchboard
+        wave = board.reserve(calls)
+        if len(wave) < sum(not call.done for call in calls) and board.budget.then == "stop":
+            board.release(wave)
+            raise board.budget.exhausted()
+        threading.Thread(target=board.see_through, args=(calls, wave), daemon=True).start()
+
+    def conclude(self, calls: Sequence[Call], desk: Desk) -> None:
+        budget = self.switchboard.budget
+        if error := reason_to_stop(calls, desk, budget, self.strict, self.tolerated_fallbacks):
+            for call in calls:
+                call.withdraw()
+            raise error
+        for call in calls:
+            desk.note(call.conclude())
+
+    def _collect(
+        self,
+        desk: Desk,
+        form: Form[Any, Any],
+        index: int,
+        call: Call,
+        deadline: float,
+        now: float,
+        submit: Submit,
+    ) -> bool:
+        """Hand a reply to the next tick, or the rules' answer if it failed or is overdue."""
+        if now >= deadline:
+            call.give_up("deadline")
+        if not call.done:
+            return False
+        by_rules = form.late(index)
+        if call.reply is not None:
+            form.write(index, call.reply)
+            if not submit(form.late(index)):
+                call.refuse("stale")
+        if call.reply is None:
+            submit(by_rules)
+        self.conclude([call], desk)
+        return True
+
+    def _service(self) -> Service:
+        self._require_prices()
+        prices = Prices(*self.prices or ())
+        return Service(self.provider, prices, self.retries, self.timeout_seconds, self.temperature)
+
+    def _require_prices(self) -> None:
+        if self.budget.money is not None and not any(self.prices or ()):
+            mend = "Give what a million tokens of prompt, and of reply, cost."
+            raise TownsfolkError(Problem("a budget in money needs prices", "prices", mend=mend))

@@ -1,0 +1,39 @@
+"""The journal's entries in a run's log: what models were asked, and what they gave."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from townsfolk.records.log import Log
+
+
+class PastCalls:
+    """For a simulation that only reads a run. It holds nothing open."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path.absolute()
+
+    def find(self, key: str) -> dict[str, Any] | None:
+        if not self._path.exists():
+            return None
+        with closing(Log(self._path)) as log:
+            return log.call(key)
+
+    def keep(self, key: str, entry: dict[str, Any]) -> None:
+        pass
+
+
+class Calls:
+    """For the run's writer. It has a connection of its own, so as not to wait for a tick's end."""
+
+    def __init__(self, path: Path) -> None:
+        self._log = Log(path)
+
+    def find(self, key: str) -> dict[str, Any] | None:
+        return self._log.call(key)
+
+    def keep(self, key: str, entry: dict[str, Any]) -> None:
+        self._log.keep_call(key, entry)
+
+    def close(self) -> None:
+        self._log.close()

@@ -1,0 +1,63 @@
+"""Conversations that wait for a line, and lines that come from outside."""
+
+import numpy as np
+
+from townsfolk.components.conversation import Conversation, Seats
+from townsfolk.components.postponed import Postponed
+from townsfolk.ecs import Bool, Int32, Rows, World
+from townsfolk.minds import Speak, Utterance
+from townsfolk.systems.asking import deadline
+from townsfolk.systems.movement import detain
+from townsfolk.systems.parting import seated
+
+
+def hold(world: World, talks: Rows) -> None:
+    """Let some conversations wait until their speaker has a cue, or patience runs out."""
+    entities = world[Conversation].entities[talks].tolist()
+    world[Postponed].turns |= dict.fromkeys(entities, deadline(world))
+    _pause(world, talks)
+
+
+def keep_waiting(world: World) -> None:
+    postponed, talks, seats = world[Postponed], world[Conversation], world[Seats]
+
+    def still_waits(talk: int) -> bool:
+        row = world.find(Conversation, talk)
+        return int(seats.agent[seats.start[row] + talks.speaker[row]]) not in postponed.cues
+
+    postponed.cues = {
+        speaker: cue
+        for speaker, cue in postponed.cues.items()
+        if world.has(Conversation, cue.conversation)
+    }
+    postponed.turns = {
+        talk: until
+        for talk, until in postponed.turns.items()
+        if until > world.clock.seconds and world.has(Conversation, talk) and still_waits(talk)
+    }
+    if postponed.turns:
+        _pause(world, world.rows(Conversation, np.array(sorted(postponed.turns))))
+
+
+def have_cues(world: World, speakers: Int32) -> Bool:
+    cues = world[Postponed].cues
+    return np.isin(speakers, list(cues)) if cues else np.zeros(len(speakers), bool)
+
+
+def take_cues(world: World, question: Speak) -> Utterance:
+    """A move that is not open, or not named, gives way to the one that the speaker feels like."""
+    moves, texts = question.urge.argmax(axis=1), {}
+    for index, speaker in enumerate(question.agents.tolist()):
+        cue = world[Postponed].cues.pop(speaker)
+        if cue.move and question.urge[index, question.moves.index(cue.move)] > -np.inf:
+            moves[index] = question.moves.index(cue.move)
+        if cue.text:
+            texts[index] = cue.text
+    return Utterance(moves, question.some_line(moves), texts)
+
+
+def _pause(world: World, talks: Rows) -> None:
+    held = world[Conversation]
+    held.next_turn[talks] = np.maximum(held.next_turn[talks], world.clock.tick_end)
+    talk, rows = seated(world, talks)
+    detain(world, rows, held.next_turn[talk])

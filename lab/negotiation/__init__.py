@@ -1,0 +1,1 @@
+"""Negotiation episodes, from configs in the form that NegotiationGym reads."""

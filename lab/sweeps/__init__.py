@@ -1,0 +1,1 @@
+"""Experiments: the arms of a world or a negotiation, over shared seeds."""

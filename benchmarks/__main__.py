@@ -1,7 +1,8 @@
 """Measure Townsfolk beside its peers, print tables and write JSON.
 
-Exits with 1 if the contenders' work or route lengths disagree. When TOWNSFOLK_CORPUS names a
-folder, routes are also searched on its smallville/maze.json and movingai/*.map.
+Exits with 1 if the contenders' work or route lengths disagree, if the number of connections to
+a model changes a run, or if its answers do not. When TOWNSFOLK_CORPUS names a folder,
+routes are also searched on its smallville/maze.json and movingai/*.map.
 """
 
 import argparse
@@ -15,10 +16,10 @@ from pathlib import Path
 from typing import Any
 
 import townsfolk as tf
-from benchmarks import fresh, recording, routes, society, speed, tables, work
+from benchmarks import fresh, models, recording, routes, society, speed, tables, work
 from benchmarks.contenders import BASELINES
 
-PARTS = ("work", "speed", "crowd", "society", "recording", "startup", "routes")
+PARTS = ("work", "speed", "crowd", "society", "recording", "startup", "routes", "models")
 LIBRARIES = ("numpy", "numba", "mesa", "esper", "tcod", "pyastar2d")
 MOST_FOR_BASELINES = 10_000
 
@@ -60,9 +61,11 @@ def _parser() -> argparse.ArgumentParser:
         default=[25, 10_000],
         help=f"speed: sizes of town; the baselines run up to {MOST_FOR_BASELINES:,}",
     )
-    add("--crowd", type=_count, default=100_000, help="crowd: agents, for speed and peak memory")
+    add("--crowd", type=_count, default=100_000, help="crowd and models: agents in the crowd")
     add("--town", type=_count, default=10_000, help="society and recording: agents in the town")
     add("--routes", type=_count, default=100, help="routes: how many in a batch")
+    add("--model-town", type=_count, default=200, help="models: agents in the town")
+    add("--model-hours", type=_count, default=24, help="models: fewer than a day shorten every run")
     add("--json", action="store_true", help="print JSON instead of tables")
     add("--out", type=Path, default=Path("build/benchmarks.json"), help="where to write the JSON")
     add("--page", type=_file, help="replace the tables in this page, such as docs/performance.md")
@@ -103,10 +106,13 @@ def _measure(part: str, options: argparse.Namespace) -> Any:
             corpus = os.environ.get("TOWNSFOLK_CORPUS")
             maps = routes.maps(Path(corpus) if corpus else None)
             return {name: routes.measure(walls, options.routes) for name, walls in maps.items()}
+        case "models":
+            return models.measure(options.model_town, options.crowd, options.model_hours)
 
 
 def _problems(results: dict[str, Any]) -> list[str]:
     problems = work.disagreements(results["work"]["per_agent_day"]) if "work" in results else []
+    problems += models.problems(results["models"]) if "models" in results else []
     return problems + [
         f"{name}: {count} of the lengths from {peer} differ from ours"
         for name, run in results.get("routes", {}).items()

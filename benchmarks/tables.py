@@ -28,6 +28,10 @@ def render(results: dict[str, Any]) -> dict[str, str]:
         tables["startup"] = _startup(results["startup"])
     if "routes" in results:
         tables["routes"] = _routes(results["routes"])
+    if "models" in results:
+        tables["model_days"] = _model_days(results["models"]["days"])
+        tables["connections"] = _connections(results["models"]["connections"])
+        tables["archetypes"] = _archetypes(results["models"]["archetypes"])
     return tables
 
 
@@ -130,6 +134,46 @@ def _routes(by_map: dict[str, Any]) -> str:
         rows.append([name, size, run["mean_length"], *rates.values(), rates[OURS] / best_peer])
     searches = [f"{OURS}, routes/s", *list(rates)[1:]]
     return _table(["Map", "Size", "Mean length", *searches, "Times the best peer"], rows)
+
+
+def _model_days(days: dict[str, Any]) -> str:
+    rows = {
+        "agents": ("Agents", "{:,}"),
+        "calls_per_agent_hour": ("Calls per agent-hour", "{:.2f}"),
+        "tokens_per_agent_hour": ("Tokens per agent-hour", "{:,.0f}"),
+        "conversations": ("Conversations per agent-day", "{:.1f}"),
+        "reflections": ("Reflections per agent-day", "{:.1f}"),
+        "fallback_share": ("Answers that fell back", "{:.1%}"),
+        "calls_error": ("Error of the estimate, calls", "{:+.0%}"),
+        "tokens_error": ("Error of the estimate, tokens", "{:+.0%}"),
+    }
+    return _table(
+        ["A day on the model", *(f"`{name}`" for name in days)],
+        (
+            [label, *(style.format(day[key]) for day in days.values())]
+            for key, (label, style) in rows.items()
+        ),
+    )
+
+
+def _connections(runs: list[dict[str, Any]]) -> str:
+    alone = runs[0]["seconds"]
+    return _table(
+        [f"Connections, {runs[0]['agents']:,} agents", "Calls", "Seconds", "Times as fast"],
+        ([r["connections"], r["calls"], r["seconds"], alone / r["seconds"]] for r in runs),
+    )
+
+
+def _archetypes(runs: list[dict[str, Any]]) -> str:
+    *_, one, other = (run["time_use"] for run in runs)
+    most_changed = max(sorted(one | other), key=lambda a: abs(one.get(a, 0) - other.get(a, 0)))
+    return _table(
+        ["Archetype agents", "Salt", "Calls", "Tokens", f"Hours a day of `{most_changed}`"],
+        (
+            [r["agents"], r["salt"], r["calls"], r["tokens"], r["time_use"].get(most_changed, 0)]
+            for r in runs
+        ),
+    )
 
 
 def _peer_headings(peers: list[str]) -> list[str]:

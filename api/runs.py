@@ -11,6 +11,7 @@ from typing import Any, Unpack
 import numpy as np
 from pydantic import TypeAdapter
 
+from townsfolk.changes import SetMind
 from townsfolk.components.agents import Roster, full_name
 from townsfolk.ecs import NONE, Problem, Snapshot, TownsfolkError
 from townsfolk.ecs.errors import unknown
@@ -28,6 +29,7 @@ from townsfolk.records.checkpoints import unpack
 from townsfolk.records.folder import Parent, RunFolder, copy_history, drafting, require_free
 from townsfolk.records.log import Log, Row
 from townsfolk.simulation import Simulation
+from townsfolk.systems.asking import MODEL, RULES, MindNames
 from townsfolk.systems.inputs import Inbox, Input
 from townsfolk.worlds.schema import Scenario
 
@@ -124,10 +126,6 @@ class Run:
 
         If `ticks` more would pass the planned end, that is where the plan now ends.
         """
-        if absent := [
-            name for name in self.manifest.minds if name not in self._parts.get("minds", {})
-        ]:
-            raise self._lacks([f"mind {name}" for name in absent])
         if (
             isinstance(embedder := self._parts.get("embedder"), Journalled)
             and not embedder.embedder
@@ -138,6 +136,8 @@ class Run:
             log = on_failure.enter_context(closing(self._folder.open_log()))
             end = self._end(log)
             sim = self._from_checkpoint(end)
+            if absent := self._absent_minds(sim, log):
+                raise self._lacks([f"mind {name}" for name in absent])
             sim.inputs = inputs_so_far(sim.world, log)
             if self._same_engine:
                 self._catch_up(sim, log, end)
@@ -243,8 +243,19 @@ class Run:
             )
         return end if tick is None else tick
 
+    def _absent_minds(self, sim: Simulation, log: Log) -> list[str]:
+        """Every command passes in a model mind, which a run wholly on the rules does not need."""
+        on_rules = sim.world[MindNames].names == [RULES] and not list(
+            log.rows("inputs", sim.tick, name=SetMind.__name__)
+        )
+        given = {*self._parts.get("minds", {}), *([MODEL] if on_rules else [])}
+        return [name for name in self.manifest.minds if name not in given]
+
     def _lacks(self, names: list[str]) -> TownsfolkError:
-        mend = "Pass it in: on the command line, an extension is --with module:function, and an embedder --embedder."
+        mend = (
+            "Pass it in: on the command line, an extension is --with module:function, "
+            "and an embedder --embedder."
+        )
         return TownsfolkError(
             *(
                 Problem(f"this run needs the {name}", file=str(self.path), mend=mend)

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 
 from townsfolk import lab
-from townsfolk.cli.options import Json, RunPath, With
+from townsfolk.cli.options import EmbedderName, Json, RunPath, With
 from townsfolk.cli.output import console, counted, print_json
 from townsfolk.cli.recorded import open_run
 from townsfolk.ecs import Problem, TownsfolkError
@@ -30,11 +30,12 @@ SIGNS = {
 def compare(
     run: RunPath,
     other: Annotated[Path, typer.Argument(metavar="RUN2", help="The run to set beside it.")],
+    embedder: EmbedderName = None,
     extensions: With = None,
     as_json: Json = False,
 ) -> None:
     """Show where two runs part, and what differs in time use, news, feelings and tendencies."""
-    runs = open_run(run, extensions), open_run(other, extensions)
+    runs = open_run(run, extensions, embedder), open_run(other, extensions, embedder)
     result, out = lab.compare(*runs), console()
     if as_json:
         print_json(result)
@@ -63,11 +64,12 @@ def export(
         Path | None, typer.Option(metavar="FILE", help="Standard output unless told.")
     ] = None,
     force: Force = False,
+    embedder: EmbedderName = None,
     extensions: With = None,
     as_json: Json = False,
 ) -> None:
     """Write a run's decisions, events, agents or social graph for other programs."""
-    recorded = open_run(run, extensions)
+    recorded = open_run(run, extensions, embedder)
     if out is None:
         format = format_for(what, None, format or ("json" if as_json else None))
         if format == "parquet" or (as_json and format != "json"):
@@ -91,11 +93,12 @@ def report(
         Path | None, typer.Option(metavar="FILE", help="The run's name with .html unless told.")
     ] = None,
     force: Force = False,
+    embedder: EmbedderName = None,
     extensions: With = None,
     as_json: Json = False,
 ) -> None:
     """Write one HTML page of plots, which needs no network."""
-    recorded = open_run(run, extensions)
+    recorded = open_run(run, extensions, embedder)
     path = lab.report(recorded, out, force=force)
     if as_json:
         print_json({"file": str(path), "missing": recorded.missing})
@@ -106,7 +109,8 @@ def report(
 
 
 def _needs(missing: list[str]) -> str:
-    return f"That needs the {', the '.join(missing)}: an extension is --with module:function."
+    how = "an extension is --with module:function, and an embedder --embedder"
+    return f"That needs the {', the '.join(missing)}: {how}."
 
 
 def _print_parting(out: Console, parting: Parting, names: list[str]) -> None:

@@ -9,7 +9,7 @@ from typing import Any, get_args
 import numpy as np
 
 from townsfolk.ecs import Array, TownsfolkError
-from townsfolk.minds import Question
+from townsfolk.minds import Choose, Question
 
 
 def arrays_in(value: object) -> Iterator[Array]:
@@ -37,7 +37,12 @@ def checksum(batches: Iterable[object]) -> int:
 def fingerprint(question: Question[Any]) -> str:
     """Equal only for the same question to the same agents, with the same luck."""
     hashed = hashlib.sha256(f"{type(question).__name__} {question.mind}".encode())
-    for array in arrays_in(vars(question)):
+    fields = vars(question)
+    if isinstance(question, Choose):
+        # Only whether an option is planned: a checkpoint moves plans to other slots.
+        options = question.options
+        fields = fields | {"options": options._replace(block=np.minimum(options.block, 0))}
+    for array in arrays_in(fields):
         hashed.update(array.data)
     return hashed.hexdigest()[:32]
 

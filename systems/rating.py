@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import islice
+from string import Formatter
 
 import numpy as np
 
@@ -46,7 +47,7 @@ def rating(world: World) -> Asking:
         templates = sorted(
             template
             for phrase in np.unique(world[Memories].phrase[slots])
-            if "{subject}" in (template := phrases[phrase]) or "{place}" in template
+            if _has_blanks(template := phrases[phrase])
         )
         given = {template: known[template] for template in templates if template in known}
         if new := [template for template in templates if template not in known]:
@@ -75,6 +76,10 @@ def apply_ratings(
     unreflected = memories.serial[slots] >= cognition.first_unreflected[owners]
     np.add.at(cognition.unreflected, owners, (given - memories.importance[slots]) * unreflected)
     memories.importance[slots] = given
+
+
+def _has_blanks(template: str) -> bool:
+    return any(blank in ("subject", "place") for _, blank, _, _ in Formatter().parse(template))
 
 
 def _open_to_rating(world: World, rows: Rows, since: float) -> tuple[Rows, Int64]:

@@ -3,12 +3,13 @@
 import hashlib
 import json
 import threading
-from dataclasses import asdict, dataclass, replace
+from copy import deepcopy
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from townsfolk.minds.journal import Journal
 from townsfolk.minds.model.budget import Cost
-from townsfolk.minds.model.desk import OVER_BUDGET, Exchange
+from townsfolk.minds.model.desk import OVER_BUDGET, OVERDUE, STALE, Exchange
 from townsfolk.minds.model.prompting import Words
 from townsfolk.minds.model.service import Service
 from townsfolk.minds.model.shapes import MisfitError, Record, json_in
@@ -52,6 +53,8 @@ class Call:
         self.retry_after, self.failures = 0.0, 0
         self.cause = self._complaint = ""
         self._steps_down, self._given_up, self._lock = 0, False, threading.RLock()
+        #: What the try that is under way costs at the least.
+        self._in_flight = Cost()
         stored = journal.find(key)
         self.known = stored is not None
         self.exchange = (
@@ -59,12 +62,15 @@ class Call:
             if stored
             else Exchange(key, tick, letter.agent, letter.question, model, prompt)
         )
-        if self.exchange.fallback == OVER_BUDGET:
+        # These say nothing of the question or the model, so they do not stand for another time.
+        if self.exchange.fallback in (OVER_BUDGET, OVERDUE, STALE):
             self.exchange.fallback = ""
         if self.exchange.fallback:
             self.give_up(self.exchange.fallback)
         elif self.exchange.replies:
+            errors = list(self.exchange.errors)
             self._read(self.exchange.replies[-1], cut_off=False)
+            self.exchange.errors = errors
 
     @property
     def done(self) -> bool:
@@ -76,13 +82,14 @@ class Call:
     def attempt(self) -> Cost:
         """Make one try, and journal what came of it."""
         request, reply, error = self._request(), None, None
+        self._in_flight = self.service.cost(request, None)
         try:
             reply = self.service.provider.complete(request)
         except Exception as raised:
             error = raised
         cost = self.service.cost(request, reply or error)
         with self._lock:
-            exchange = self.exchange
+            exchange, self._in_flight = self.exchange, Cost()
             exchange.calls, exchange.tokens, exchange.money = exchange.cost.plus(cost)
             if reply is not None:
                 text = reply.text[:LONGEST_REPLY_KEPT].encode(errors="replace").decode()
@@ -105,12 +112,14 @@ class Call:
         self.give_up(cause)
 
     def conclude(self) -> Exchange:
-        """Journal that the rules answered, if they did."""
+        """Journal that the rules answered, if they did. A try that is overdue costs all the same."""
         with self._lock:
             if self.reply is None:
                 self.exchange.fallback = self.cause
                 self._keep()
-            return replace(self.exchange, replies=list(self.exchange.replies))
+            exchange = deepcopy(self.exchange)
+            exchange.calls, exchange.tokens, exchange.money = exchange.cost.plus(self._in_flight)
+            return exchange
 
     def withdraw(self) -> None:
         """The run stops at this failure, so that it is asked afresh when the run goes on."""

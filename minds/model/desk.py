@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 #: A run is judged by this many of its latest answers.
 ANSWERS_WATCHED = 40
-OVER_BUDGET = "budget"
+OVER_BUDGET, OVERDUE, STALE = "budget", "deadline", "stale"
 
 
 @dataclass

@@ -14,6 +14,8 @@ from townsfolk.minds.questions import Question
 TASK_SHARE = 0.6
 #: However large the schema.
 LEAST_TOKENS = 200
+#: A prompt holds one memory for so many of its tokens, at most. More would be cut to stumps.
+TOKENS_PER_MEMORY = 60
 
 
 def letter_for(
@@ -29,6 +31,7 @@ def letter_for(
         return impersonal(type(question).__name__, sheet, words, most_tokens), []
 
     recalled = list(sheet.memories)
+    memories = min(memories, _room(sheet, most_tokens) // TOKENS_PER_MEMORY)
     if sheet.cue is not None:
         # Twice as many, since much of what an agent remembers is the same sentence again.
         recalled = briefing.recall(form.agent(index), sheet.cue, sheet.people, 2 * memories)
@@ -54,9 +57,15 @@ def impersonal(question: str, sheet: Sheet, words: Words, most_tokens: int) -> L
     return Letter(None, question, system, user, sheet.shape, 0, words)
 
 
+def _room(sheet: Sheet, tokens: int) -> int:
+    return max(tokens - tokens_in(json.dumps(sheet.shape.schema())), LEAST_TOKENS)
+
+
 def _within(system: list[str], context: list[str], sheet: Sheet, tokens: int) -> tuple[str, str]:
-    room = max(tokens - tokens_in(json.dumps(sheet.shape.schema())), LEAST_TOKENS)
+    # A world silences a template by making it empty.
+    system, context, asked = (list(filter(None, lines)) for lines in (system, context, sheet.task))
+    room = _room(sheet, tokens)
     background = sum(tokens_in(line) + 1 for line in (*system, *context))
-    task = fitted(sheet.task, max(room - background, int(room * TASK_SHARE)))
+    task = fitted(asked, max(room - background, int(room * TASK_SHARE)))
     rest = fitted([*system, *context], room - sum(tokens_in(line) + 1 for line in task))
     return "\n".join(rest[: len(system)]), "\n".join([*rest[len(system) :], *task])

@@ -15,7 +15,7 @@ from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.ecs.clock import MINUTE
 from townsfolk.minds.model.budget import Budget, BudgetError, Prices
 from townsfolk.minds.model.call import Call, Letter
-from townsfolk.minds.model.desk import Desk, Submit
+from townsfolk.minds.model.desk import OVERDUE, STALE, Desk, Submit
 from townsfolk.minds.model.form import Form, Manner
 from townsfolk.minds.model.letters import letter_for
 from townsfolk.minds.model.service import Metered, Service
@@ -70,6 +70,12 @@ class ModelMind:
     def __post_init__(self) -> None:
         validate(_Ranges, {name: getattr(self, name) for name in _Ranges.model_fields})
         self.switchboard = Switchboard(self.budget, self.concurrency)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in ("budget", "concurrency") and "switchboard" in vars(self):
+            mend = "Change a limit, such as mind.budget.calls, or make a new mind."
+            raise TownsfolkError(Problem("it is fixed once the mind is made", name, mend=mend))
+        super().__setattr__(name, value)
 
     @property
     def provider(self) -> Provider:
@@ -142,13 +148,19 @@ class ModelMind:
         if len(wave) < sum(not call.done for call in calls) and board.budget.then == "stop":
             board.release(wave)
             raise board.budget.exhausted()
-        threading.Thread(target=board.see_through, args=(calls, wave), daemon=True).start()
+        threading.Thread(
+            target=board.see_through, name="townsfolk-calls", args=(calls, wave), daemon=True
+        ).start()
 
     def conclude(self, calls: Sequence[Call], desk: Desk) -> None:
         budget = self.switchboard.budget
         if error := reason_to_stop(calls, desk, budget, self.strict, self.tolerated_fallbacks):
             for call in calls:
-                call.withdraw()
+                # More budget would not make a failed call go better, so it is not paid for again.
+                if isinstance(error, BudgetError):
+                    call.conclude()
+                else:
+                    call.withdraw()
             raise error
         for call in calls:
             desk.note(call.conclude())
@@ -165,14 +177,14 @@ class ModelMind:
     ) -> bool:
         """Hand a reply to the next tick, or the rules' answer if it failed or is overdue."""
         if now >= deadline:
-            call.give_up("deadline")
+            call.give_up(OVERDUE)
         if not call.done:
             return False
         by_rules = form.late(index)
         if call.reply is not None:
             form.write(index, call.reply)
             if not submit(form.late(index)):
-                call.refuse("stale")
+                call.refuse(STALE)
         if call.reply is None:
             submit(by_rules)
         self.conclude([call], desk)

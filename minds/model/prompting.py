@@ -32,7 +32,11 @@ def check_templates(templates: dict[str, str]) -> dict[str, str]:
         if name not in standard(ENGLISH):
             raise ValueError(f"there is no prompt {name!r}. {suggest(name, standard(ENGLISH))}")
         allowed = {part[1] for part in string.Formatter().parse(standard(ENGLISH)[name]) if part[1]}
-        for _, argument, style, conversion in string.Formatter().parse(template):
+        try:
+            parts = list(string.Formatter().parse(template))
+        except ValueError:
+            raise ValueError(f"{name}: a brace is unpaired; write {{{{ or }}}} for one") from None
+        for _, argument, style, conversion in parts:
             if argument is not None and (argument not in allowed or style or conversion):
                 listed = ", ".join(f"{{{each}}}" for each in sorted(allowed)) or "nothing"
                 raise ValueError(f"{name}: {listed} may stand in braces here; write {{{{ for one")

@@ -4,22 +4,17 @@ import json
 import logging
 import os
 import pickle
-import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from email.utils import formatdate
-from pathlib import Path
 
 import pytest
 
+from benchmarks.model_server import Fault, ModelServer, Raw, error
 from townsfolk.ecs import TownsfolkError
 from townsfolk.minds.providers import Message, ProviderError, Reply, Request, connect, preflight
-
-# The benchmarks are not installed with the package.
-sys.path.insert(0, str(Path(__file__).parents[2]))
-from benchmarks.model_server import Fault, ModelServer, Raw, error
 
 KEY = "k3y-0123456789abcdefghij"
 PLACES = ["bakery", "park", "pier"]

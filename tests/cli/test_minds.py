@@ -1,0 +1,163 @@
+"""The options and commands that have a model think."""
+
+import json
+import sys
+
+import pytest
+from minded import KEY, busy_lane, serving, stored_in
+
+import townsfolk as tf
+from benchmarks.model_server import Fault
+from townsfolk.cli import main
+
+RUN = ("run", "lane.toml", "--ticks", 4)
+ON_MODEL = (*RUN, "--model", "small")
+
+
+@pytest.fixture
+def server():
+    with serving() as served, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OPENAI_BASE_URL", served.url)
+        patch.setenv("OPENAI_API_KEY", KEY)
+        yield served
+
+
+@pytest.fixture
+def townsfolk(server, monkeypatch, capsys, tmp_path):
+    """Runs a command that must end with some status, and gives its JSON or all that it printed."""
+    monkeypatch.chdir(tmp_path)
+    busy_lane().save("lane.toml")
+
+    def call(*arguments, status=0):
+        monkeypatch.setattr(sys, "argv", ["townsfolk", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        out, err = capsys.readouterr()
+        assert stopped.value.code == status, err
+        assert KEY not in out + err
+        return json.loads(out) if "--json" in arguments else " ".join((out + err).split())
+
+    return call
+
+
+def test_a_run_on_a_model_is_counted_and_replayed_and_holds_no_key(townsfolk, server, tmp_path):
+    ran = townsfolk(*ON_MODEL, "--out", "a", "--json")
+    replay = townsfolk("replay", "a", "--json")
+    assert (replay["digest"], replay["model"]) == (ran["digest"], ran["model"])
+    assert ran["model"]["calls"] == server.calls - 1, "all but the preflight"
+    assert KEY.encode() not in stored_in(tmp_path)
+
+
+@pytest.mark.slow
+def test_only_the_minded_think_with_the_model(townsfolk):
+    townsfolk(*ON_MODEL, "--mind", " Model", "--minded", "Bo, Cy", "--out", "a")
+    assert {each.agent for each in tf.Run("a").exchanges()} - {None} == {"Bo", "Cy"}
+
+
+@pytest.mark.slow
+def test_a_run_on_the_rules_makes_no_call_and_resumes_from_python(townsfolk, server):
+    townsfolk(*RUN, "--out", "a")
+    tf.Run("a").resume().close()
+    assert server.calls == 0
+    townsfolk(*ON_MODEL, "--out", "b")
+    with pytest.raises(tf.TownsfolkError, match="needs the mind model"):
+        tf.Run("b").resume()
+
+
+@pytest.mark.slow
+def test_a_spent_budget_says_how_to_resume_and_resuming_loses_nothing(townsfolk, server):
+    said = townsfolk(*ON_MODEL, "--budget", "Calls = 6", "--out", "a", status=1)
+    assert ("townsfolk resume a" in said, server.calls) == (True, 6)
+    resumed = townsfolk("resume", "a", "--json")
+    assert server.calls == resumed["model"]["calls"] + 1
+    assert resumed["digest"] == townsfolk(*ON_MODEL, "--json")["digest"]
+
+
+def test_a_spent_budget_may_hand_over_and_the_account_says_so(townsfolk, server):
+    options = ("--budget", "money=0.01,calls=3", "--prices", "0.1,0.4", "--then", "rules")
+    assert "budget" in townsfolk(*ON_MODEL, *options)
+    assert server.calls == 3
+
+
+@pytest.mark.slow
+def test_an_estimate_spends_nothing(townsfolk, server):
+    estimate = townsfolk(*ON_MODEL, "--ticks", 24, "--estimate", "--prices", "1,1", "--json")
+    assert server.calls == 0
+    assert estimate["money"] == pytest.approx(estimate["tokens"] / 1e6, rel=0.01)
+    townsfolk(*ON_MODEL, "--ticks", 24)
+    assert estimate["calls"] == pytest.approx(server.calls, rel=0.4)
+    assert "No model would be called" in townsfolk(*RUN, "--estimate")
+
+
+@pytest.mark.slow
+def test_debug_and_why_show_prompt_reply_and_reason(townsfolk, server):
+    choice = {"reason": "[/bold] Peckish.", "option": 1}
+    server.reply = lambda call: choice if "option" in call.schema["properties"] else None
+    for said in (townsfolk(*ON_MODEL, "--debug", "--out", "a"), townsfolk("why", "a", "Ada")):
+        assert all(part in said for part in ("You are Ada", "small", choice["reason"]))
+    assert townsfolk("why", "a", "Ada", "--json")["exchange"]["reason"] == choice["reason"]
+
+
+@pytest.mark.slow
+def test_an_interview_is_answered_by_the_rules_or_a_model(townsfolk, server):
+    townsfolk(*RUN, "--ticks", 8, "--out", "a")
+    assert "fair is coming" in townsfolk("interview", "a", "Ada", "Any fair?")
+    server.reply = lambda call: {"answer": "None yet."}
+    said = townsfolk("interview", "a", "Ada", "Any fair?", "--at", 2, "--model", "m", "--json")
+    assert (said["answer"], said["answered_by"], server.calls) == ("None yet.", "m", 1)
+
+
+@pytest.mark.slow
+def test_a_fork_is_handed_to_the_model_that_is_named(townsfolk):
+    townsfolk(*RUN, "--out", "a")
+    townsfolk("fork", "a", "--at", 0, "--out", "b", "--mind", "model", "--model", "small")
+    assert {each.model for each in tf.Run("b").exchanges()} == {"small"}
+    assert townsfolk("replay", "b", "--json")["matches"]
+
+
+def test_strict_stops_the_command(townsfolk, server):
+    server.faults = {Fault.PROSE: 1}
+    assert "no usable answer" in townsfolk(*ON_MODEL, "--strict", status=1)
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"), [(Fault.WRONG_KEY, "OPENAI_API_KEY"), (Fault.UNKNOWN_MODEL, "small")]
+)
+def test_the_preflight_fails_before_anything_is_written(townsfolk, server, tmp_path, fault, words):
+    server.faults = {fault: 1}
+    assert words in townsfolk(*ON_MODEL, "--out", "a", status=2)
+    assert (server.calls, (tmp_path / "a").exists()) == (1, False)
+
+
+def test_with_no_provider_the_variables_are_named(townsfolk, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.delenv("OPENAI_API_KEY")
+        patch.delenv("OPENAI_BASE_URL")
+        assert "OLLAMA_MODEL" in townsfolk(*RUN, "--mind", "model", status=2)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        (("--mind", "modle"), "model"),
+        (("--minded", "Bo"), "--mind"),
+        (("--mind", "model", "--minded", "Zed"), "Zed"),
+        (("--budget", "cals=5"), "calls"),
+        (("--budget", "calls=lots"), "not a number"),
+        (("--model", "m", "--budget", "money=1"), "needs prices"),
+        (("--prices", "1"), "give two"),
+        (("--concurrency", "0"), "concurrency"),
+    ],
+)
+def test_a_wrong_option_is_refused_before_any_call(townsfolk, server, options, words):
+    assert words in townsfolk(*RUN, *options, status=2)
+    assert server.calls == 0
+
+
+@pytest.mark.slow
+def test_a_run_with_a_remote_embedder_is_compared_exported_and_reported(townsfolk):
+    embedder = ("--embedder", "provider:vectors")
+    townsfolk(*RUN, "--out", "a", *embedder)
+    assert "the same" in townsfolk("compare", "a", "a", *embedder)
+    assert "Wrote" in townsfolk("export", "a", "events", "--out", "e.csv", *embedder)
+    assert townsfolk("report", "a", *embedder, "--json")["missing"] == []

@@ -3,7 +3,7 @@
 Systems emit batches of arrays. These are made from them only when somebody asks.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -21,6 +21,7 @@ from townsfolk.ecs.arrays import count_each, positions, where
 from townsfolk.systems import (
     activity,
     alliances,
+    bargaining,
     conversation,
     decision,
     dice,
@@ -39,6 +40,7 @@ __all__ = [
     "Action",
     "AgentUpdated",
     "AllianceChanged",
+    "BargainEnded",
     "ConversationEnded",
     "ConversationStarted",
     "Event",
@@ -62,6 +64,19 @@ class Speech(Event):
     listener: str
     act: str
     text: str
+    #: What is offered or accepted, in a bargain.
+    price: float | None = None
+
+
+@dataclass(frozen=True)
+class BargainEnded(Event):
+    conversation: int
+    good: str
+    buyer: str | None
+    seller: str | None
+    #: None if there was no deal.
+    price: float | None
+    turns: int
 
 
 @dataclass(frozen=True)
@@ -191,6 +206,19 @@ class _Reader:
                 listener,
                 moves[said.move[i]].act,
                 self.words.line(said, i),
+                _price(said.price[i]),
+            )
+
+    def bargained(self, batch: bargaining.Bargained) -> Iterator[Event]:
+        for i in self.involving(batch.buyer, batch.seller):
+            yield BargainEnded(
+                self.at(batch.time[i]),
+                int(batch.conversation[i]),
+                self.words.sentence(self.words.phrases[batch.good[i]]),
+                self.name(batch.buyer[i]),
+                self.name(batch.seller[i]),
+                _price(batch.price[i]),
+                int(batch.lines[i]),
             )
 
     def rolled(self, batch: dice.Rolled) -> Iterator[Event]:
@@ -316,8 +344,13 @@ class _Reader:
             )
 
 
+def _price(price: float) -> float | None:
+    return None if np.isnan(price) else float(price)
+
+
 _READERS: dict[type, tuple[type[Event], Callable[[_Reader, Any], Iterator[Event]]]] = {
     conversation.Spoke: (Speech, _Reader.spoke),
+    bargaining.Bargained: (BargainEnded, _Reader.bargained),
     dice.Rolled: (Action, _Reader.rolled),
     movement.Walked: (Move, _Reader.walked),
     decision.Decided: (AgentUpdated, _Reader.changed),
@@ -335,8 +368,17 @@ def read_events(
     world: World, kinds: tuple[type[Event], ...], only: Int32 | None = None
 ) -> list[Event]:
     """With `only`, in rising order, just the story and what involves those agents."""
+    return read_batches(world, world.events, kinds, only)
+
+
+def read_batches(
+    world: World,
+    batches: Iterable[object],
+    kinds: tuple[type[Event], ...],
+    only: Int32 | None = None,
+) -> list[Event]:
     reader, events = _Reader(world, only), list[Event]()
-    for batch in world.events:
+    for batch in batches:
         if type(batch) in _READERS and issubclass(_READERS[type(batch)][0], kinds or Event):
             events += _READERS[type(batch)][1](reader, batch)
     return events

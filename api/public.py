@@ -4,6 +4,7 @@ from importlib.metadata import version
 
 from townsfolk import events
 from townsfolk.answers import Decide, Say, SetPlan
+from townsfolk.bargains import StartBargain
 from townsfolk.changes import AddAgent, Direct, RemoveAgent, SetMind, SetTickLength, SetTiles, Tell
 from townsfolk.components.activities import Action, Stage
 from townsfolk.components.agents import Agent, Persona, Position
@@ -164,6 +165,7 @@ __all__ = [
     "Speak",
     "Stage",
     "StaleEntityError",
+    "StartBargain",
     "StartConversation",
     "State",
     "StopConversations",

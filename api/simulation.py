@@ -6,7 +6,17 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, SupportsIndex, Unpack
 
-from townsfolk import answers, changes, conversations, governance, interviews, news, society, tuning
+from townsfolk import (
+    answers,
+    bargains,
+    changes,
+    conversations,
+    governance,
+    interviews,
+    news,
+    society,
+    tuning,
+)
 from townsfolk.components.activities import Action, Catalogue, Occupancy
 from townsfolk.components.agents import Agent
 from townsfolk.components.space import Grid
@@ -115,7 +125,16 @@ class Simulation:
                 if name not in scenario.without:
                     feature(setup)
             world.provide(tuning.Tuning())
-            for module in (tuning, changes, answers, conversations, governance, news, society):
+            for module in (
+                tuning,
+                changes,
+                answers,
+                conversations,
+                bargains,
+                governance,
+                news,
+                society,
+            ):
                 for kind in module.BUILT_IN:
                     setup.input(kind)
             if consequence:

@@ -43,7 +43,7 @@ def print_account(sim: Simulation, chronicle: Chronicle) -> None:
     )
     if steady := summary["needs_held_steady"]:
         out.print(f"Held steady, since nothing restores them: {', '.join(steady)}.")
-    _print_model_use(out, summary["model"])
+    print_model_use(out, summary["model"])
     speed = f"{summary['agent_ticks_per_second']:,.0f} agent-ticks a second"
     out.print(
         f"{counted(summary['ticks'], 'tick')} at {speed}. Digest {summary['digest'][:16]}.",
@@ -60,7 +60,7 @@ def _print_time_use(out: Console, summary: dict[str, Any]) -> None:
     print_table(out, "An average day", rows)
 
 
-def _print_model_use(out: Console, use: dict[str, Any]) -> None:
+def print_model_use(out: Console, use: dict[str, Any]) -> None:
     if use["calls"] or use["fallbacks"]:
         money = f", {use['money']:,.2f} in money" if use["money"] else ""
         causes = ", ".join(f"{n:,} {cause}" for cause, n in use["fallbacks_by_cause"].items())

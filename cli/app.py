@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import townsfolk as tf
-from townsfolk.cli import inquiries, lab, minds, recorded, sweeps
+from townsfolk.cli import inquiries, lab, minds, negotiating, recorded, sweeps
 from townsfolk.cli.extensions import load_extensions, parts_from
 from townsfolk.cli.options import Agents, EmbedderName, Json, With, World, names_in
 from townsfolk.cli.output import (
@@ -144,7 +144,13 @@ def new(
         console().print(f"Wrote {path}. Run it with: townsfolk run {folder}", soft_wrap=True)
 
 
-for command in (*recorded.COMMANDS, *inquiries.COMMANDS, *lab.COMMANDS, *sweeps.COMMANDS):
+for command in (
+    *recorded.COMMANDS,
+    *inquiries.COMMANDS,
+    *lab.COMMANDS,
+    *negotiating.COMMANDS,
+    *sweeps.COMMANDS,
+):
     app.command()(command)
 
 

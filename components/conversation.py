@@ -29,6 +29,13 @@ class Phase(IntEnum):
     ENDED = 3
 
 
+class Genre(IntEnum):
+    """Each has its own moves. In a chat each is made once; in a bargain, as often as one likes."""
+
+    CHAT = 0
+    BARGAIN = 1
+
+
 class Ending(IntEnum):
     DONE = 0
     LIMIT = 1
@@ -41,6 +48,8 @@ class Ending(IntEnum):
 class Conversation(Component):
     phase: UInt8
     ending: UInt8
+    genre: UInt8
+    most_lines: Int32
     next_turn: Float64
     #: Seats, counted from the one who began it.
     speaker: Int32
@@ -74,6 +83,8 @@ class Said(Pool):
     place: Int32 = column(NONE)
     #: What the move is about, in terms of its own: a piece of news, a cause, an attempt.
     matter: Int32 = column(NONE)
+    #: What is offered or accepted, in a bargain.
+    price: Float64 = column(float("nan"))
 
 
 class Talker(Component):

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from townsfolk.ecs import NONE, Bool, Float32, Int16, Int32, Int64, Problem, TownsfolkError
+import numpy as np
+
+from townsfolk.ecs import NONE, Array, Bool, Float32, Int16, Int32, Int64, Problem, TownsfolkError
 from townsfolk.ecs.clock import DAY
 from townsfolk.ecs.errors import unknown
 from townsfolk.ecs.kernels import inner
@@ -74,6 +76,13 @@ class Atlas:
     def lineage(self, place: int) -> list[int]:
         """The places from the sector down to this one."""
         return [] if place == NONE else [*self.lineage(self.places.parent[place]), int(place)]
+
+    def within(self, outer: Array | int, place: Array | int) -> Bool:
+        """`holds`, for arrays."""
+        if not self.names:
+            return np.zeros(np.broadcast(outer, place).shape, bool)
+        inside: Bool = (outer != NONE) & (outer <= place) & (place < self.places.end[outer])
+        return inside
 
     def path(self, place: int) -> list[str]:
         return [self.names[step] for step in self.lineage(place)]

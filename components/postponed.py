@@ -12,6 +12,7 @@ class Cue:
     conversation: int
     move: str | None
     text: str | None
+    price: float | None = None
 
 
 @dataclass

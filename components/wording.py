@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field
 
 from townsfolk.components.activities import Catalogue
 from townsfolk.components.agents import Roster
+from townsfolk.components.bargains import price_in_words
 from townsfolk.components.conversation import Said
 from townsfolk.components.memory import Memories
 from townsfolk.components.phrases import Phrases, as_template
@@ -36,7 +37,8 @@ _PHRASE = template_over(*ARGUMENTS)
 Template = Annotated[str, _PHRASE]
 ActivityTemplate = Annotated[str, template_over("activity", *ARGUMENTS)]
 TopicTemplate = Annotated[str, template_over("topic", *ARGUMENTS)]
-Line = Annotated[str, template_over("topic", "speaker", "listener", "subject", "place")]
+Line = Annotated[str, template_over("topic", "speaker", "listener", "subject", "place", "price")]
+PriceTemplate = Annotated[str, template_over("topic", "price", *ARGUMENTS)]
 
 
 def nest(template: str, **inner: str) -> str:
@@ -106,6 +108,9 @@ class Wording(Strict):
     we_allied_in_secret: TopicTemplate
     betrayal: TopicTemplate
     betrayed: TopicTemplate
+    bought: PriceTemplate
+    sold: PriceTemplate
+    no_deal: TopicTemplate
     approval: TopicTemplate
     breach: TopicTemplate
     #: What the rule mind says: for each move, a list of lines for each of its voices.
@@ -180,6 +185,7 @@ class Glossary:
             topic=topic.format(subject=subject, object=other, place=place),
             subject=subject,
             place=place,
+            price=price_in_words(said.price[slot]),
             speaker=self.familiar(said.speaker[slot]),
             listener=self.familiar(said.listener[slot]),
         )

@@ -1,12 +1,12 @@
 """The questions of life among others: what to say, and whether to do something."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from townsfolk.components.conversation import Said
-from townsfolk.ecs import Array, Bool, Float32, Int32, Int64, TownsfolkError
+from townsfolk.ecs import Array, Bool, Float32, Float64, Int32, Int64, TownsfolkError
 from townsfolk.minds.questions import (
     LATER,
     Question,
@@ -20,6 +20,29 @@ from townsfolk.minds.questions import (
 ARGUMENTS = ("topic", "subject", "object", "place", "matter")
 
 
+OFFER, ACCEPT = "offer", "accept"
+
+
+class Haggle(NamedTuple):
+    """How a bargain stands for each speaker. Nothing is told of the other side but its offers."""
+
+    #: The other fields mean something only where this holds.
+    bargaining: Bool
+    #: -1 for a buyer, 1 for a seller and 0 for neither.
+    side: Array
+    #: The worst price that it would take.
+    limit: Float64
+    #: What it may offer or accept.
+    lowest: Float64
+    highest: Float64
+    #: What the rules would offer.
+    ask: Float64
+    #: The best offer that it has been made, or NaN.
+    standing: Float64
+    #: After this one, for all of them together.
+    lines_left: Int32
+
+
 class Utterance(NamedTuple):
     #: A position in the question's moves, or LATER.
     move: Int64
@@ -27,9 +50,12 @@ class Utterance(NamedTuple):
     line: Int64
     #: What some of the agents say in their own words instead, by position in the question.
     texts: dict[int, str] | None = None
+    #: For those who make an offer. NaN, or None for all, is what the rules would offer.
+    price: Float64 | None = None
 
     def keep(self, kept: Bool) -> "Utterance":
-        return Utterance(self.move[kept], self.line[kept], kept_texts(self.texts, kept))
+        price = None if self.price is None else self.price[kept]
+        return Utterance(self.move[kept], self.line[kept], kept_texts(self.texts, kept), price)
 
 
 @dataclass(frozen=True)
@@ -52,6 +78,8 @@ class Speak(Question[Utterance]):
     #: [argument, agent, move]: what each move would be about, in the order of `ARGUMENTS`.
     arguments: Int32
     temperature: float
+    #: None unless some of the agents are in a bargain.
+    haggle: Haggle | None
 
     def describe(self, index: int) -> dict[str, str]:
         """The moves that are open to one agent, each with a line that it might say."""
@@ -59,7 +87,7 @@ class Speak(Question[Utterance]):
         said = self.lines(np.full(len(moves), index), moves, np.zeros(len(moves), np.int64))
         return {self.moves[move]: self.glossary.line(said, slot) for slot, move in enumerate(moves)}
 
-    def lines(self, index: Int64, move: Int64, line: Int64) -> Said:
+    def lines(self, index: Int64, move: Int64, line: Int64, price: Float64 | None = None) -> Said:
         """The records of some of the agents making some moves."""
         return Said.records(
             len(index),
@@ -67,6 +95,7 @@ class Speak(Question[Utterance]):
             listener=self.listener[index],
             move=move,
             line=self.first_line[index, move] + line,
+            price=self._prices(index, move, price),
             **dict(zip(ARGUMENTS, self.arguments[:, index, move], strict=True)),
         )
 
@@ -85,6 +114,25 @@ class Speak(Question[Utterance]):
         most = np.where(later, np.inf, self.line_count[chosen] - 1)
         expect_within("line", answer.line, count, 0, most)
         expect_texts(answer.texts, count)
+        if self.haggle and answer.price is not None:
+            if np.shape(answer.price) != (count,):
+                raise TownsfolkError(f"the answer's price must be an array of {count} numbers")
+            prices = self._prices(np.arange(count), answer.move, answer.price)
+            beyond = (prices < self.haggle.lowest) | (prices > self.haggle.highest)
+            if (beyond & ~later).any():
+                raise TownsfolkError(
+                    f"{prices[beyond & ~later][0]:g} is beyond the speaker's limit"
+                )
+
+    def _prices(self, index: Int64, move: Int64, named: Float64 | None) -> Any:
+        if (haggle := self.haggle) is None:
+            return np.nan
+        act, ask = (
+            np.where(haggle.bargaining[index], np.array(self.acts)[move], ""),
+            haggle.ask[index],
+        )
+        offered = ask if named is None else np.where(np.isnan(named), ask, named)
+        return np.select([act == OFFER, act == ACCEPT], [offered, haggle.standing[index]], np.nan)
 
 
 class Verdict(NamedTuple):

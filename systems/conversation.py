@@ -6,7 +6,7 @@ import numpy as np
 
 from townsfolk.components.activities import Action
 from townsfolk.components.agents import Agent
-from townsfolk.components.conversation import Conversation, Ending, Phase, Said, Seats
+from townsfolk.components.conversation import Conversation, Ending, Genre, Phase, Said, Seats
 from townsfolk.components.needs import Drives, per_need
 from townsfolk.components.phrases import Phrases
 from townsfolk.components.settings import Settings
@@ -112,13 +112,16 @@ def _open_moves(world: World, floor: Floor) -> Bool:
     made = seats.moves_made[
         seats.start[floor.conversation] + talks.speaker[floor.conversation], None
     ]
+    genre = talks.genre[floor.conversation, None]
     fresh = (
-        (made >> np.arange(len(repertoire.moves)) & 1 == 0)
+        ((made >> np.arange(len(repertoire.moves)) & 1 == 0) | (genre != Genre.CHAT))
+        & (repertoire.genre == genre)
         & ~repertoire.is_reply
         & ~repertoire.opens
     )
-    fresh &= ~repertoire.needs_reply | (
-        floor.lines_said[:, None] + 2 <= world[Settings].max_messages
+    fresh &= (
+        ~repertoire.needs_reply
+        | ((floor.lines_said + 2 <= talks.most_lines[floor.conversation])[:, None])
     )
     allowed = repertoire.replies[floor.last_move] | (fresh & (phase == Phase.FREE))
     return np.where(phase == Phase.OPENING, repertoire.opens, allowed)
@@ -162,6 +165,7 @@ def _pose(world: World, heading: Heading, floor: Floor) -> Speak:
         lines[..., 1],
         arguments,
         float(world[Settings].talk_temperature),
+        repertoire.haggle(world, floor) if repertoire.haggle else None,
     )
 
 
@@ -172,7 +176,7 @@ def _say(world: World, floor: Floor, question: Speak, utterance: Utterance) -> N
         world[Settings],
         utterance.move,
     )
-    said = question.lines(np.arange(len(move)), move, utterance.line)
+    said = question.lines(np.arange(len(move)), move, utterance.line, utterance.price)
     for index, text in sorted((utterance.texts or {}).items()):
         said.own_words[index] = world[Phrases].text(text)
     world.pool(Said).append(floor.conversation, np.ones(len(move), np.int64), **said._asdict())
@@ -215,18 +219,21 @@ def _pass_the_floor(world: World, floor: Floor, move: Array) -> None:
     seats.moves_made[seats.start[talk] + speaker] |= 1 << move
     repliable = repertoire.replies[move].any(axis=1)
     # After a reply, the seat that follows both of them speaks, so that all get a turn.
-    following = (
-        np.where((size > 2) & ((speaker + 1) % size == listener), speaker + 2, speaker + 1) % size
-    )
+    skips = (size > 2) & ((speaker + 1) % size == listener) & (talks.genre[talk] == Genre.CHAT)
+    following = (speaker + 1 + skips) % size
     talks.speaker[talk] = np.where(repliable, listener, following)
     talks.listener[talk] = np.where(repliable | (size == 2), speaker, (following + 1) % size)
-    talks.phase[talk] = np.where(repertoire.needs_reply[move], Phase.ANSWERING, Phase.FREE)
+    phase = np.where(repertoire.needs_reply[move], Phase.ANSWERING, Phase.FREE)
+    # A move's effect may have ended it.
+    talks.phase[talk] = np.where(talks.phase[talk] == Phase.ENDED, Phase.ENDED, phase)
 
 
 def _end_those_that_are_over(world: World, floor: Floor, question: Speak, said: Said) -> None:
     closes = world[Repertoire].closes
     closing, ending = closes[said.move], np.full(len(said.move), NONE)
-    ending[floor.lines_said + 1 >= world[Settings].max_messages] = Ending.LIMIT
+    ending[floor.lines_said + 1 >= world[Conversation].most_lines[floor.conversation]] = (
+        Ending.LIMIT
+    )
     if closing.any():
         exhausted = (question.urge[:, ~closes] == -np.inf).all(axis=1)
         ending[closing] = np.where(exhausted, Ending.REPEATING, Ending.DONE)[closing]

@@ -46,14 +46,21 @@ def have_cues(world: World, speakers: Int32) -> Bool:
 
 def take_cues(world: World, question: Speak) -> Utterance:
     """A move that is not open, or not named, gives way to the one that the speaker feels like."""
-    moves, texts = question.urge.argmax(axis=1), {}
+    moves, texts, haggle = question.urge.argmax(axis=1), {}, question.haggle
+    prices = np.full(len(moves), np.nan)
     for index, speaker in enumerate(question.agents.tolist()):
         cue = world[Postponed].cues.pop(speaker)
         if cue.move and question.urge[index, question.moves.index(cue.move)] > -np.inf:
             moves[index] = question.moves.index(cue.move)
+        if (
+            haggle
+            and cue.price is not None
+            and haggle.lowest[index] <= cue.price <= haggle.highest[index]
+        ):
+            prices[index] = cue.price
         if cue.text:
             texts[index] = cue.text
-    return Utterance(moves, question.some_line(moves), texts)
+    return Utterance(moves, question.some_line(moves), texts, prices)
 
 
 def _pause(world: World, talks: Rows) -> None:

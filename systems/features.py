@@ -6,10 +6,20 @@ from townsfolk.components.activities import Catalogue
 from townsfolk.components.agents import Agent
 from townsfolk.components.alliances import Alliance, Causes
 from townsfolk.components.attempts import Attempts
+from townsfolk.components.bargains import Stalls
 from townsfolk.components.settings import Settings
 from townsfolk.components.work import Processes
 from townsfolk.ecs import NONE
-from townsfolk.systems import claiming, gatherings, gossip, news, recruiting, small_talk, work
+from townsfolk.systems import (
+    bargaining,
+    claiming,
+    gatherings,
+    gossip,
+    news,
+    recruiting,
+    small_talk,
+    work,
+)
 from townsfolk.systems.alliances import alliances, let_news_go_stale, lose_the_departed
 from townsfolk.systems.attempts import at_the_end, attempts, in_conversation
 from townsfolk.systems.betrayal import betrayal
@@ -17,9 +27,11 @@ from townsfolk.systems.conversation import conversation
 from townsfolk.systems.dice import departures
 from townsfolk.systems.handovers import handovers
 from townsfolk.systems.meeting import meeting
+from townsfolk.systems.moves import Repertoire
 from townsfolk.systems.parting import part_from_the_departed
 from townsfolk.systems.relationships import feelings, forget_the_departed
 from townsfolk.systems.setup import Extension, Setup
+from townsfolk.systems.stalls import keepsakes, stalls
 from townsfolk.systems.story import story
 from townsfolk.systems.ventures import narration, ventures
 
@@ -30,6 +42,18 @@ def with_conversation(setup: Setup) -> None:
     for move in (*small_talk.MOVES, *gossip.MOVES):
         setup.move(move)
     setup.world.on_remove(Agent, part_from_the_departed)
+
+
+def with_bargaining(setup: Setup) -> None:
+    if not setup.world[Repertoire].opens.any():
+        return
+    if setup.world[Stalls]:
+        setup.system("meeting", stalls)
+    setup.system("interaction", bargaining.outcomes)
+    setup.system("interaction", keepsakes)
+    for move in bargaining.MOVES:
+        setup.move(move)
+    setup.world[Repertoire].haggle = bargaining.haggle_of
 
 
 def with_relationships(setup: Setup) -> None:
@@ -86,6 +110,7 @@ def with_work(setup: Setup) -> None:
 
 FEATURES: dict[str, Extension] = {
     "conversation": with_conversation,
+    "bargaining": with_bargaining,
     "relationships": with_relationships,
     "attempts": with_attempts,
     "alliances": with_alliances,

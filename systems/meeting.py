@@ -91,7 +91,9 @@ def open_conversations(
     free = count_each(world[Talker].conversation[members] != NONE, sizes) == 0
     members, sizes, agendas = members[free.repeat(sizes)], sizes[free], agendas[free]
     opened[free] = entities = world.spawn(
-        Conversation.of(next_turn=world.clock.seconds, agenda=agendas),
+        Conversation.of(
+            next_turn=world.clock.seconds, agenda=agendas, most_lines=world[Settings].max_messages
+        ),
         Seats.of(capacity=sizes),
         Said.of(capacity=min(world[Settings].max_messages, 16)),
         count=len(sizes),

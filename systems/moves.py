@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from townsfolk.components.conversation import Said
+from townsfolk.components.conversation import Genre, Said
 from townsfolk.components.relationships import FRIENDLY
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import NONE, Array, Bool, Float32, Int32, Int64, Rows, TownsfolkError, World
+from townsfolk.minds.social import Haggle
 
 MOST_MOVES = 63
 #: The voices of a move whose lines go by what the speaker feels for the listener.
@@ -84,6 +85,7 @@ class Move:
     closes: bool = False
     #: What it does to the listener's feeling for the speaker.
     feeling: float = 0.0
+    genre: Genre = Genre.CHAT
 
 
 class Repertoire:
@@ -93,6 +95,8 @@ class Repertoire:
         self.moves: list[Move] = []
         #: For each move: the first line and the number of lines of each voice.
         self.voices: list[Int32] = []
+        #: Says how a bargain stands for each speaker, in a world that has bargaining.
+        self.haggle: Callable[[World, Floor], Haggle | None] | None = None
         self._tabulate()
 
     def add(self, move: Move, glossary: Glossary) -> None:
@@ -121,6 +125,7 @@ class Repertoire:
             for flag in ("opens", "closes", "needs_reply")
         )
         self.feeling = np.array([move.feeling for move in moves], np.float32)
+        self.genre = np.array([move.genre for move in moves], np.uint8)
         self.is_reply = np.array([bool(move.replies_to) for move in moves])
         #: [last move, move], with a last row for when nothing has been said.
         self.replies = np.array(

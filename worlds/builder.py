@@ -89,6 +89,9 @@ class WorldBuilder:
     def cause(self, name: str, **keys: Any) -> Self:
         return self._name("causes", name, keys)
 
+    def stall(self, place: str, **keys: Any) -> Self:
+        return self._append("stalls", {"place": place, **keys})
+
     def process(self, name: str, **keys: Any) -> Self:
         return self._name("processes", name, keys)
 

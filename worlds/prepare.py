@@ -27,6 +27,7 @@ from townsfolk.worlds.processes import processes_of, step_activities, with_step_
 from townsfolk.worlds.report import MOST_PER_COLUMN, Report
 from townsfolk.worlds.schema import Scenario
 from townsfolk.worlds.society import attempts_of, causes_of, regard_of
+from townsfolk.worlds.stalls import stalls_of
 from townsfolk.worlds.ties import check_ties
 
 
@@ -71,6 +72,7 @@ def prepare(scenario: Scenario, report: Report) -> Prepared:
         processes,
         regard_of(scenario, names),
         causes_of(scenario, names),
+        stalls_of(scenario.stalls, names),
         attempts_of(scenario, activities, wording, names),
     )
     # These wait for entities, and are made again when there are some. Here they are only checked.

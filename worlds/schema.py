@@ -26,6 +26,7 @@ from townsfolk.worlds.society_schema import (
     RelationshipSpec,
     StorySpec,
 )
+from townsfolk.worlds.stalls import StallSpec
 from townsfolk.worlds.times import Moment, TimeOfDay, Weekday
 from townsfolk.worlds.values import (
     Address,
@@ -42,7 +43,9 @@ from townsfolk.worlds.values import (
 from townsfolk.worlds.work_schema import Classified, DutySpec, InterventionSpec, ProcessSpec
 
 FORMAT = 1
-Feature = Literal["conversation", "relationships", "attempts", "alliances", "news", "work"]
+Feature = Literal[
+    "conversation", "bargaining", "relationships", "attempts", "alliances", "news", "work"
+]
 
 
 def _lines(rows: Any) -> Any:
@@ -276,6 +279,7 @@ class Scenario(Strict):
     attempts: Annotated[dict[Name, AttemptSpec], Field(max_length=limits.ACTIVITIES)] = {}
     causes: Annotated[dict[Name, CauseSpec], Field(max_length=limits.CAUSES)] = {}
     processes: Annotated[dict[Name, ProcessSpec], Field(max_length=limits.PROCESSES)] = {}
+    stalls: Annotated[list[StallSpec], Field(max_length=limits.STALLS)] = []
     interventions: list[InterventionSpec] = []
     without: list[Feature] = []
     #: Who thinks for agents whose role names nobody: "rules", "model", "archetype" or one of `models`.

@@ -1,0 +1,157 @@
+"""The commands that run a negotiation, and write one."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from pydantic_core import to_json
+
+from townsfolk.cli import minds
+from townsfolk.cli.account import print_model_use
+from townsfolk.cli.extensions import load_extensions
+from townsfolk.cli.options import Json
+from townsfolk.cli.output import console, counted, print_json, print_table
+from townsfolk.components.bargains import price_in_words
+from townsfolk.ecs import TownsfolkError
+from townsfolk.ecs.errors import unknown
+from townsfolk.lab import negotiation
+from townsfolk.lab.files import creating
+from townsfolk.lab.negotiation import Episode, Message, Results, Version
+from townsfolk.minds.model import ModelMind
+from townsfolk.minds.providers import connect
+from townsfolk.systems.asking import MODEL, RULES
+
+#: Of a long series, about this many episodes are announced.
+LINES = 10
+
+
+def negotiate(
+    config: Annotated[Path, typer.Argument(help="A config in NegotiationGym's form.")],
+    episodes: Annotated[int | None, typer.Option(help="The config's num_runs unless told.")] = None,
+    seed: Annotated[int, typer.Option(help="The same seed draws the same variables.")] = 0,
+    trials: Annotated[
+        int, typer.Option(help="Keep a change only if it does no worse on so many paired episodes.")
+    ] = 0,
+    learn: Annotated[bool, typer.Option(help="Whether agents with self_improve do.")] = True,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Save the history, a table and a report here."),
+    ] = None,
+    mind: Annotated[
+        str | None, typer.Option(help="rules or model.", rich_help_panel="Minds")
+    ] = None,
+    model: minds.Model = None,
+    budget: minds.Limits = "",
+    prices: minds.PricesPerMillion = None,
+    concurrency: minds.Concurrency = 8,
+    strict: minds.Strict = False,
+    utilities: Annotated[
+        list[str] | None,
+        typer.Option("--with", metavar="MODULE:FUNCTION", help="A utility, named as its class."),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Run the episodes of a negotiation."""
+    loaded, thinker = negotiation.load_negotiation(config), None
+    mind = (mind or (MODEL if model else RULES)).strip().lower()
+    if mind not in (RULES, MODEL):
+        raise TownsfolkError(unknown("mind", mind, (RULES, MODEL), "--mind"))
+    if mind == MODEL:
+        named = model or (None if _environment_names_a_model() else loaded.spec.model)
+        thinker = minds.model_mind(named, budget, prices, minds.Then.STOP, concurrency, strict)
+        thinker.preflight()
+    count = loaded.spec.num_runs if episodes is None else episodes
+
+    def announce(what: Message | Episode | Version) -> None:
+        if isinstance(what, Episode) and (thinker or what.run_id % max(count // LINES, 1) == 0):
+            console(stderr=True).print(f"Episode {what.run_id:,} of {count:,}: {_outcome(what)}")
+
+    own: dict[str, Any] = {
+        getattr(each, "__name__", ""): each for each in load_extensions(utilities)
+    }
+    results = negotiation.negotiate(
+        loaded,
+        episodes,
+        seed,
+        mind=thinker,
+        utilities=own,
+        trials=trials,
+        learn=learn,
+        watch=announce,
+        out=out,
+    )
+    for warning in results.warnings:
+        console(stderr=True).print(f"warning: {warning}", style="yellow")
+    if as_json:
+        print_json(results.history())
+    else:
+        _print_account(results)
+    if out:
+        console(stderr=True).print(f"Saved in {out}.", soft_wrap=True)
+
+
+def draft(
+    description: Annotated[str, typer.Argument(help="What is to be negotiated, and by whom.")],
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Where to write it.")] = None,
+    model: minds.Model = None,
+    as_json: Json = False,
+) -> None:
+    """Have a model write a negotiation config."""
+    document = negotiation.generate_negotiation(description, ModelMind(model)).document
+    if out:
+        with creating(out, force=False) as file:
+            file.write(to_json(document, indent=2))
+        console(stderr=True).print(f"Run it with: townsfolk negotiate {out}", soft_wrap=True)
+    if as_json or not out:
+        print_json(document)
+
+
+def _environment_names_a_model() -> bool:
+    try:
+        return bool(connect().model)
+    except TownsfolkError:
+        return False
+
+
+def _outcome(episode: Episode) -> str:
+    turns = counted(len(episode.messages), "message")
+    if episode.price is not None:
+        return f"a deal at {price_in_words(episode.price)} after {turns}"
+    return f"no deal after {turns}" if episode.limits else turns
+
+
+def _print_account(results: Results) -> None:
+    out, figures, last = console(), results.figures(), results.episodes[-1]
+    out.print(f"\n{results.config.name}: {counted(len(results.episodes), 'episode')}", style="bold")
+    print_table(
+        out, f"The last of them: {_outcome(last)}", [(m.agent, m.message) for m in last.messages]
+    )
+    shares = ("valid_rate", "deal_rate", "buyer_share")
+    print_table(
+        out,
+        "On average",
+        [
+            (name, f"{value:.0%}" if name in shares else f"{value:,.3f}".rstrip("0").rstrip("."))
+            for name, value in figures.items()
+            if value is not None
+        ],
+    )
+    kept = {each.agent: each for each in results.versions if each.number and each.accepted}
+    print_table(
+        out,
+        "What they learned",
+        [
+            (
+                name,
+                f"version {each.number}",
+                each.prompt
+                if results.model["calls"]
+                else f"curve {each.curve:g}, reach {each.reach:g}",
+            )
+            for name, each in kept.items()
+        ],
+    )
+    print_model_use(out, results.model)
+
+
+COMMANDS = (negotiate, draft)

@@ -1,0 +1,74 @@
+"""The parts of a report: one HTML page that loads nothing. All text is escaped here."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from html import escape
+from importlib.resources import files
+from string import Template
+
+from townsfolk.ecs.extras import optional
+from townsfolk.lab.figures import Figure
+
+
+def page(
+    title: str,
+    subtitle: str,
+    description: str,
+    about: str,
+    facts: Mapping[str, str],
+    sections: Mapping[str, str],
+) -> str:
+    """The bodies of `sections` are made with the functions below."""
+    template = Template((files("townsfolk.lab") / "data/report.html").read_text(encoding="utf-8"))
+    return template.substitute(
+        world=escape(title),
+        run=escape(subtitle),
+        description=escape(description),
+        about=escape(about),
+        facts="".join(
+            f"<div><dt>{escape(name)}</dt><dd>{escape(value)}</dd></div>"
+            for name, value in facts.items()
+        ),
+        links="".join(
+            f'<a href="#s{i}">{escape(heading)}</a>' for i, heading in enumerate(sections)
+        ),
+        sections="\n".join(
+            f'<section id="s{i}"><h2>{escape(heading)}</h2>{body}</section>'
+            for i, (heading, body) in enumerate(sections.items())
+        ),
+        plotly=optional("plotly.offline", "lab").get_plotlyjs(),
+    )
+
+
+def number(value: float | None, style: str) -> str:
+    return "-" if value is None else format(value, style)
+
+
+def note(text: str) -> str:
+    return f'<p class="note">{escape(text)}</p>'
+
+
+def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    def row(tag: str, cells: Iterable[str]) -> str:
+        return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+
+    body = "".join(row("td", cells) for cells in rows)
+    return f'<div class="table"><table>{row("th", headings)}{body}</table></div>' if rows else ""
+
+
+def grid(figures: list[Figure], otherwise: str) -> str:
+    return (
+        f'<div class="grid">{"".join(map(_figure, figures))}</div>' if figures else note(otherwise)
+    )
+
+
+def _figure(figure: Figure) -> str:
+    plot = {"data": figure.data, "layout": figure.layout}
+    # With no "<" in it, no name can end the element that holds it.
+    data = json.dumps(plot, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+    return (
+        f'<figure class="{"wide" if figure.wide else "half"}">'
+        f"<figcaption>{escape(figure.title)}</figcaption>"
+        f'<div style="height:{figure.layout["height"]}px"></div>'
+        f'<script type="application/json">{data}</script></figure>'
+    )

@@ -1,0 +1,137 @@
+"""Reading a config, flat or wrapped. Keys that mean nothing here are ignored, and kept."""
+
+import random
+from collections import Counter
+from copy import deepcopy
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from townsfolk.components.bargains import Side
+from townsfolk.components.validation import validate
+from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.lab.negotiation.utilities import Terms, terms_of
+from townsfolk.lab.negotiation.variables import Variable, Variables
+from townsfolk.worlds.files import read_document
+from townsfolk.worlds.readers.foreign import Foreign
+from townsfolk.worlds.values import Name, Text
+
+MOST_AGENTS, MOST_OUTPUTS, MOST_VARIABLES, MOST_EPISODES = 32, 64, 256, 1_000_000
+USUAL_EPISODES = 5
+#: These may stand at either level of a wrapped config.
+_OUTER = ("num_runs", "model", "variables", "optimization_prompt")
+OutputType = Literal["string", "number", "float", "boolean", "date", "list", "dict"]
+
+
+def _folded(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+class Party(Foreign):
+    name: Name
+    description: Text = ""
+    prompt: Text = ""
+    utility_class: Name = "UtilityAgent"
+    strategy: dict[str, Any] = {}
+    self_improve: bool = False
+
+
+class Output(Foreign):
+    name: Name
+    type: Annotated[OutputType, BeforeValidator(_folded)] = "string"
+    description: Text = ""
+
+
+class Spec(Foreign):
+    name: Name = "Negotiation"
+    agents: Annotated[list[Party], Field(min_length=2, max_length=MOST_AGENTS)]
+    termination_condition: Text = ""
+    output_variables: Annotated[list[Output], Field(max_length=MOST_OUTPUTS)] = []
+    max_messages: int = Field(25, ge=1, le=1000)
+    min_messages: int = Field(2, ge=0, le=1000)
+    num_runs: int = Field(USUAL_EPISODES, ge=1, le=MOST_EPISODES)
+    model: Name | None = None
+    variables: Annotated[dict[str, Variable], Field(max_length=MOST_VARIABLES)] = {}
+    optimization_prompt: Text = ""
+    # These two are Townsfolk's own.
+    good: Name = "it"
+    hard_limits: bool = True
+
+    @model_validator(mode="after")
+    def _told_apart(self) -> Self:
+        for field in ("agents", "output_variables"):
+            names = Counter(each.name for each in getattr(self, field))
+            if twice := [name for name, count in names.items() if count > 1]:
+                raise ValueError(f"two of the {field} are called {twice[0]!r}")
+        return self
+
+
+@dataclass(frozen=True)
+class Draw:
+    """The circumstances of one episode."""
+
+    #: Its luck follows from this and the seed, whichever others it is run with.
+    key: str
+    variables: dict[str, Any]
+    terms: list[Terms]
+
+
+class Negotiation:
+    """A config that has been checked. `document` is the JSON as it was given."""
+
+    def __init__(self, document: dict[str, Any], file: str = "") -> None:
+        self.document, self.file = deepcopy(document), file
+        inner = self._inner(self.document)
+        outer = {key: self.document[key] for key in _OUTER if self.document.get(key) is not None}
+        if isinstance(inner.get("variables"), dict) and isinstance(outer.get("variables"), dict):
+            outer["variables"] = outer["variables"] | inner["variables"]
+        self.spec = validate(Spec, inner | outer, file)
+        self._variables = Variables(self.spec.variables, file)
+        sides = {terms.side for terms in self.draw(0, "0").terms}
+        #: Whether it has a buyer and a seller with prices, which is all that the rules can play.
+        self.priced = {Side.BUYER, Side.SELLER} <= sides
+
+    @property
+    def name(self) -> str:
+        return self.spec.name
+
+    @property
+    def agents(self) -> list[str]:
+        return [party.name for party in self.spec.agents]
+
+    def draw(self, seed: int, key: str) -> Draw:
+        values = self._variables.draw(random.Random(f"{seed} {key}"))
+        terms = []
+        for index, party in enumerate(self.spec.agents):
+            try:
+                terms.append(terms_of(party.utility_class, party.strategy, values))
+            except ValueError as error:
+                raise TownsfolkError(
+                    Problem(str(error), f"agents[{index}].strategy", self.file)
+                ) from None
+        return Draw(key, values, terms)
+
+    def with_agents(self, changes: dict[str, dict[str, Any]]) -> dict[str, Any]:
+        """The document, with some keys of some agents replaced."""
+        document = deepcopy(self.document)
+        for name, agent in zip(self.agents, self._inner(document)["agents"], strict=True):
+            agent |= changes.get(name, {})
+        return document
+
+    def _inner(self, document: dict[str, Any]) -> dict[str, Any]:
+        if not isinstance(inner := document.get("config", document), dict):
+            raise TownsfolkError(
+                Problem("it must be a table of keys and values", "config", self.file)
+            )
+        return inner
+
+
+def load_negotiation(source: "str | Path | dict[str, Any] | Negotiation") -> Negotiation:
+    """From a file, or from what one holds."""
+    if isinstance(source, Negotiation):
+        return source
+    if isinstance(source, dict):
+        return Negotiation(source)
+    return Negotiation(read_document(Path(source)), str(source))

@@ -1,0 +1,44 @@
+"""What a model is asked outside an episode, and in what words."""
+
+import tomllib
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from townsfolk.ecs.chance import stable_key
+from townsfolk.minds.model import ModelMind
+from townsfolk.minds.model.call import Call, Letter
+from townsfolk.minds.model.desk import Desk
+from townsfolk.minds.model.prompting import ENGLISH, Words, fitted, standard
+from townsfolk.minds.model.shapes import Record
+
+#: For a prompt that holds a whole transcript, or several.
+PROMPT_TOKENS = 4000
+
+
+@cache
+def wording() -> dict[str, Any]:
+    text = (files("townsfolk.lab.negotiation") / "prompts.toml").read_text(encoding="utf-8")
+    return tomllib.loads(text)
+
+
+def words() -> Words:
+    return Words(standard(ENGLISH) | wording()["outside"])
+
+
+def letter(
+    kind: str, lines: Sequence[str], shape: Record, key: str, agent: str | None = None
+) -> Letter:
+    """`key` is its luck: asked with another, the same words are a new question."""
+    task = "\n".join(fitted(lines, PROMPT_TOKENS))
+    return Letter(
+        agent, kind, words()(f"{kind.lower()}_role"), task, shape, stable_key(key), words()
+    )
+
+
+def consult(mind: ModelMind, desk: Desk, letters: Sequence[Letter]) -> list[Call]:
+    calls = mind.calls_for(letters, desk, 0)
+    mind.see_through(calls, desk)
+    desk.latest.clear()
+    return calls

@@ -1,0 +1,161 @@
+"""Episodes as a small world: each is one bargain, among agents who notice nothing else."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+
+from townsfolk.components.agents import Agent, Persona, Roster
+from townsfolk.components.bargains import Side
+from townsfolk.components.phrases import Phrases
+from townsfolk.components.validation import validate
+from townsfolk.ecs import NONE, World
+from townsfolk.events import BargainEnded, Speech, read_batches
+from townsfolk.lab.negotiation.config import Draw, Negotiation
+from townsfolk.lab.negotiation.results import Episode, Message, Version
+from townsfolk.lab.negotiation.utilities import Tactic
+from townsfolk.lab.negotiation.variables import filled
+from townsfolk.minds import Mind
+from townsfolk.minds.model.desk import Desk
+from townsfolk.minds.model.prompting import Prompts
+from townsfolk.simulation import Simulation
+from townsfolk.systems.asking import RULES, Minds
+from townsfolk.systems.bargaining import open_bargains
+from townsfolk.worlds.schema import Scenario
+
+#: Nobody bargains the same way twice: the curve is up to two to this power larger, or smaller.
+WHIM = 0.5
+#: The longest episode fits in one tick, in which nothing else comes due.
+_SETTINGS = {
+    "seconds_per_turn": 0.1,
+    "radius": 0,
+    "bandwidth": 0,
+    "memory_capacity": 4,
+    "most_ties": 0,
+    "known_places": 0,
+    "retention": 0,
+}
+_MINUTES = 5
+_WITHOUT = ["relationships", "attempts", "alliances", "news", "work"]
+
+
+@dataclass(frozen=True)
+class Stage:
+    """All that the episodes of a negotiation have in common."""
+
+    config: Negotiation
+    seed: int
+    #: By agent. Those who are not here have the rules.
+    minds: Mapping[str, Mind]
+    prompts: Prompts
+    #: Where the dealings with models of every episode are gathered.
+    desk: Desk
+
+    def play(
+        self,
+        draws: Mapping[int, Draw],
+        versions: Sequence[Version],
+        watch: Callable[[Message], None] | None = None,
+    ) -> list[Episode]:
+        """Run some episodes side by side, with one version of each agent."""
+        minds = {self._mind_of(name): mind for name, mind in self.minds.items()}
+        sim = Simulation(self._scenario(list(draws.values())), self.seed, minds=minds)
+        world, episodes = sim.world, [self._blank(run_id, draw) for run_id, draw in draws.items()]
+        desk = world[Desk]
+        desk.prompts, desk.journal, desk.usage, desk.recent = (
+            self.prompts,
+            self.desk.journal,
+            self.desk.usage,
+            self.desk.recent,
+        )
+        with world.editing():
+            talks = self._seat(world, list(draws.values()), versions)
+        by_talk, read = dict(zip(talks, episodes, strict=True)), 0
+        for _ in chain(sim.turn(), [None]):
+            batches = list(world.events)[read:]
+            read += len(batches)
+            for event in read_batches(world, batches, (Speech, BargainEnded)):
+                if isinstance(event, Speech):
+                    episode = by_talk[event.conversation]
+                    episode.messages.append(
+                        Message(episode.run_id, event.speaker, event.text, event.act, event.price)
+                    )
+                    if watch:
+                        watch(episode.messages[-1])
+                elif isinstance(event, BargainEnded):
+                    episode = by_talk[event.conversation]
+                    episode.price, episode.buyer, episode.seller = (
+                        event.price,
+                        event.buyer,
+                        event.seller,
+                    )
+                    episode.valid = event.turns >= self.config.spec.min_messages
+        return episodes
+
+    def _mind_of(self, agent: str) -> str:
+        return f"seat {self.config.agents.index(agent)}" if agent in self.minds else RULES
+
+    def _blank(self, run_id: int, draw: Draw) -> Episode:
+        parties = zip(self.config.agents, draw.terms, strict=True)
+        limits = {name: terms.limit for name, terms in parties if terms.side and self.config.priced}
+        return Episode(run_id, draw.variables, limits=limits)
+
+    def _scenario(self, draws: Sequence[Draw]) -> Scenario:
+        """Luck follows names, so these are made of the episode's key."""
+        populations = [
+            {
+                "names": [f"{seat} {draw.key}" for draw in draws],
+                "at": [(0, 0)] * len(draws),
+                "no_sleep": True,
+                "mind": self._mind_of(name),
+            }
+            for seat, name in enumerate(self.config.agents)
+        ]
+        world = {
+            "name": self.config.name,
+            "map": {"size": (1, 1)},
+            "everyday": False,
+            "without": _WITHOUT,
+        }
+        return validate(
+            Scenario,
+            world
+            | {"settings": _SETTINGS, "minutes_per_tick": _MINUTES, "populations": populations},
+        )
+
+    def _seat(self, world: World, draws: Sequence[Draw], versions: Sequence[Version]) -> list[int]:
+        spec, phrases = self.config.spec, world[Phrases]
+        members = np.arange(len(world[Agent])).reshape(len(versions), len(draws)).T.ravel()
+        seats = [
+            (party, version, draw, terms)
+            for draw in draws
+            for party, version, terms in zip(spec.agents, versions, draw.terms, strict=True)
+        ]
+        entities = world[Agent].entities[members]
+        world[Roster].enrol(entities, [party.name for party, *_ in seats])
+        for entity, (party, version, draw, _) in zip(entities.tolist(), seats, strict=True):
+            if party.name in self.minds:
+                persona = Persona(
+                    background=filled(party.description, draw.variables),
+                    directive=filled(version.prompt, draw.variables),
+                )
+                world.add(entity, persona)
+        if condition := spec.termination_condition:
+            words = self.prompts.for_text(condition)
+            world[Minds].sections["ending"] = lambda *_: words("ends_when", text=condition)
+        whim = 2 ** (WHIM * (2 * world.random("whim").uniform(world[Agent].key[members]) - 1))
+        talks = open_bargains(
+            world,
+            np.full(len(draws), len(versions)),
+            members,
+            phrases.text(spec.good),
+            spec.max_messages,
+            phrases.text(condition) if condition else NONE,
+            side=[terms.side if self.config.priced else Side.NEITHER for *_, terms in seats],
+            limit=[terms.limit for *_, terms in seats],
+            binding=[terms.binding and spec.hard_limits for *_, terms in seats],
+            opening=[terms.opening(Tactic(v.curve, v.reach)) for _, v, _, terms in seats],
+            curve=whim * np.array([version.curve for _, version, *_ in seats]),
+        )
+        return [int(talk) for talk in talks]

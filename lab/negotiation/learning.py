@@ -1,0 +1,59 @@
+"""Self-improvement between episodes: a model rewrites its prompt, and the rules tune their tactic."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+
+from townsfolk.lab.negotiation.config import Negotiation
+from townsfolk.lab.negotiation.consulting import consult, letter, words
+from townsfolk.lab.negotiation.outputs import transcript
+from townsfolk.lab.negotiation.results import Episode, Version
+from townsfolk.minds.model import REASON, ModelMind
+from townsfolk.minds.model.desk import Desk
+from townsfolk.minds.model.shapes import Record, Text
+
+#: After a deal the rules ask for a little more, and after a failure for a good deal less.
+AFTER_A_DEAL, AFTER_NO_DEAL = (1.25, 0.02), (0.6, -0.05)
+CURVES, REACHES = (0.2, 8.0), (0.0, 0.6)
+EPISODES_SHOWN, UTILITIES_SHOWN, LONGEST_PROMPT = 2, 20, 2000
+
+
+def tuned(version: Version, episode: Episode) -> Version | None:
+    """None if there is nothing to change."""
+    dealt = episode.deal and version.agent in (episode.buyer, episode.seller)
+    factor, step = AFTER_A_DEAL if dealt else AFTER_NO_DEAL
+    curve = round(min(max(version.curve * factor, CURVES[0]), CURVES[1]), 3)
+    reach = round(min(max(version.reach + step, REACHES[0]), REACHES[1]), 3)
+    if version.agent not in episode.limits or (curve, reach) == (version.curve, version.reach):
+        return None
+    return replace(version, curve=curve, reach=reach)
+
+
+def rewritten(
+    version: Version,
+    config: Negotiation,
+    history: Sequence[Episode],
+    mind: ModelMind,
+    desk: Desk,
+    key: str,
+) -> Version | None:
+    """The coach sees what the agent saw, and nothing of the others' prompts or limits."""
+    agent, say = version.agent, words()
+    strategy = config.spec.agents[config.agents.index(agent)].strategy
+    scores = ", ".join(f"{each.utilities[agent]:.2f}" for each in history[-UTILITIES_SHOWN:])
+    lines = [
+        *filter(None, config.spec.optimization_prompt.splitlines()),
+        say("instructions", agent=agent, prompt=version.prompt),
+        say("strategy", text=json.dumps(strategy, ensure_ascii=False)),
+        say("utilities", text=scores),
+    ]
+    for episode in history[-EPISODES_SHOWN:]:
+        lines.append(
+            say("episode", number=episode.run_id, utility=f"{episode.utilities[agent]:.2f}")
+        )
+        lines += transcript(episode, config.priced)
+    shape = Record({"reason": REASON, "prompt": Text(LONGEST_PROMPT)})
+    [call] = consult(mind, desk, [letter("Rewrite", [*lines, say("rewrite")], shape, key, agent)])
+    if call.reply is None or call.reply["prompt"] == version.prompt:
+        return None
+    return replace(version, prompt=call.reply["prompt"])

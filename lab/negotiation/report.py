@@ -1,0 +1,153 @@
+"""A negotiation as one HTML page."""
+
+from collections import Counter
+from itertools import accumulate, cycle
+
+from townsfolk.components.bargains import price_in_words
+from townsfolk.lab.figures import BLUE, INK, PALETTE, Figure, figure, label, line
+from townsfolk.lab.markup import grid, note, number, page, table
+from townsfolk.lab.negotiation.results import Episode, Results
+
+CURVES_DRAWN, POINTS_DRAWN, VERSIONS_LISTED, MOST_BARS = 40, 2000, 200, 12
+ABOVE = {"orientation": "h", "y": 1.02, "yanchor": "bottom"}
+
+
+def page_of(results: Results) -> str:
+    config, figures = results.config, results.figures()
+    valid = [episode for episode in results.episodes if episode.valid]
+    facts = {
+        "episodes": f"{len(results.episodes):,}",
+        "mean turns": number(figures["turns"], ".1f"),
+    }
+    sections = {
+        "Utilities": grid([_utilities(results, valid)], "")
+        if valid
+        else note("No episode was valid.")
+    }
+    if config.priced:
+        facts |= {
+            "ended in a deal": number(figures["deal_rate"], ".0%"),
+            "mean price": number(figures["price"], ",.2f"),
+            "of the surplus to the buyer": number(figures["buyer_share"], ".0%"),
+        }
+        sections["Offers and surplus"] = grid([_offers(results, valid), _surplus(valid)], "")
+    if outputs := _outputs(results, valid):
+        sections["Outputs"] = grid(outputs, "")
+    if len(results.versions) > len(config.agents):
+        sections["Self-improvement"] = _versions(results)
+    last = results.episodes[-1]
+    sections["The last episode"] = table(
+        ("Agent", "Move", "Price", "Message"),
+        [
+            (m.agent, m.act, "" if m.price is None else price_in_words(m.price), m.message)
+            for m in last.messages
+        ],
+    )
+    use = results.model
+    about = f"Seed {results.seed}. " + (
+        f"Models: {use['calls']:,} calls, {use['tokens']:,} tokens, {use['fallbacks']:,} fallbacks."
+        if use["calls"]
+        else "Played by the rules."
+    )
+    if len(valid) < len(results.episodes):
+        about += (
+            f" {len(results.episodes) - len(valid):,} episodes were too short, and are left out."
+        )
+    return page(
+        config.name, ", ".join(config.agents), " ".join(results.warnings), about, facts, sections
+    )
+
+
+def _utilities(results: Results, episodes: list[Episode]) -> Figure:
+    stride, traces = -(-len(episodes) // POINTS_DRAWN), []
+    numbers = [episode.run_id for episode in episodes][::stride]
+    for agent, colour in zip(results.config.agents, cycle(PALETTE), strict=False):
+        values = [episode.utilities[agent] for episode in episodes]
+        means = [total / count for count, total in enumerate(accumulate(values), 1)]
+        dots = {
+            "mode": "markers",
+            "showlegend": False,
+            "marker": {"color": colour, "opacity": 0.35},
+        }
+        traces += [
+            line(agent, numbers, values[::stride]) | dots,
+            line(agent, numbers, means[::stride], line={"color": colour}),
+        ]
+    return figure(
+        "Utility in each episode, and its mean so far",
+        traces,
+        legend=ABOVE,
+        xaxis={"title": {"text": "episode"}},
+    )
+
+
+def _offers(results: Results, episodes: list[Episode]) -> Figure:
+    traces = []
+    for agent, colour in zip(results.config.agents, cycle(PALETTE), strict=False):
+        turns, prices = list[int | None](), list[float | None]()
+        for episode in episodes[-CURVES_DRAWN:]:
+            own = [
+                (turn, m.price)
+                for turn, m in enumerate(episode.messages, 1)
+                if m.agent == agent and m.price is not None
+            ]
+            turns += [*(turn for turn, _ in own), None]
+            prices += [*(price for _, price in own), None]
+        traces.append(line(agent, turns, prices, line={"color": colour, "width": 1}, opacity=0.6))
+    deals = [episode for episode in episodes[-CURVES_DRAWN:] if episode.deal]
+    struck = line("deal", [len(each.messages) for each in deals], [each.price for each in deals])
+    traces.append(struck | {"mode": "markers", "marker": {"color": INK}})
+    title = f"Offers by turn, in the last {min(len(episodes), CURVES_DRAWN)} episodes"
+    return figure(title, traces, wide=False, legend=ABOVE, xaxis={"title": {"text": "turn"}})
+
+
+def _surplus(episodes: list[Episode]) -> Figure:
+    shares = [share for episode in episodes if (share := episode.buyer_share) is not None]
+    bars = {"type": "histogram", "x": shares, "xbins": {"size": 0.05}, "marker": {"color": BLUE}}
+    axis = {"tickformat": ".0%", "range": [min([0, *shares]) - 0.03, max([1, *shares]) + 0.03]}
+    return figure(
+        "The buyer's share of the room between the two limits",
+        [bars],
+        wide=False,
+        xaxis=axis,
+        bargap=0.05,
+    )
+
+
+def _outputs(results: Results, episodes: list[Episode]) -> list[Figure]:
+    figures = []
+    for output in results.config.spec.output_variables:
+        if not (values := [v for each in episodes if (v := each.outputs[output.name]) is not None]):
+            continue
+        if output.type in ("number", "float"):
+            trace = {"type": "histogram", "x": values}
+        else:
+            items = (
+                item for value in values for item in (value if isinstance(value, list) else [value])
+            )
+            names, counts = zip(
+                *Counter(map(str, items)).most_common(MOST_BARS) or [("nothing", 0)], strict=True
+            )
+            trace = {"type": "bar", "x": [label(name) + " " for name in names], "y": counts}
+        figures.append(figure(output.name, [trace], height=240, wide=False, bargap=0.05))
+    return figures
+
+
+def _versions(results: Results) -> str:
+    rows = [
+        (
+            each.agent,
+            str(each.number),
+            str(each.after or "-"),
+            "kept" if each.accepted else "refused",
+            number(each.trial_gain, "+.3f"),
+            number(each.score, ".3f"),
+            each.prompt
+            if results.model["calls"]
+            else f"curve {each.curve:g}, reach {each.reach:g}",
+        )
+        for each in results.versions[-VERSIONS_LISTED:]
+    ]
+    return table(
+        ("Agent", "Version", "After episode", "", "Gain in trials", "Score", "What it was"), rows
+    )

@@ -1,0 +1,180 @@
+"""The values that are drawn afresh for each episode. An expression is arithmetic and no more."""
+
+import ast
+import math
+import operator
+import random
+import re
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import Field, StrictBool, StrictFloat, StrictInt, StrictStr, model_validator
+from simpleeval import DEFAULT_OPERATORS, EvalWithCompoundTypes, InvalidExpression
+
+from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.ecs.errors import suggest
+from townsfolk.worlds.readers.foreign import Foreign
+
+Value = StrictBool | StrictInt | StrictFloat | StrictStr
+LARGEST, LONGEST_EXPRESSION, LONGEST_TEXT, MOST_DIGITS = 10**15, 500, 10_000, 15
+FUNCTIONS = ("randint", "choice", "min", "max", "abs", "round")
+_SYNTAX = (
+    *(ast.Expression, ast.Constant, ast.Name, ast.Load, ast.Call, ast.List, ast.Tuple, ast.IfExp),
+    *(ast.BinOp, ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.Pow),
+    *(
+        ast.UnaryOp,
+        ast.UAdd,
+        ast.USub,
+        ast.Not,
+        ast.BoolOp,
+        ast.And,
+        ast.Or,
+        ast.Compare,
+        ast.cmpop,
+    ),
+)
+_PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+Bounded = Annotated[int | float, Field(ge=-LARGEST, le=LARGEST)]
+
+
+class Range(Foreign):
+    """`max` is included."""
+
+    min: Bounded
+    max: Bounded
+    step: Annotated[int | float, Field(ge=1e-9, le=LARGEST)] = 1
+
+    @model_validator(mode="after")
+    def _rises(self) -> Self:
+        if self.max < self.min:
+            raise ValueError("max is below min")
+        return self
+
+    def draw(self, dice: random.Random) -> float:
+        steps = math.floor(round((self.max - self.min) / self.step, 9))
+        return round(self.min + dice.randint(0, steps) * self.step, 9)
+
+
+class Variable(Foreign):
+    range: Range | None = None
+    choice: Annotated[list[Value], Field(min_length=1)] | None = None
+    expr: Annotated[str, Field(max_length=LONGEST_EXPRESSION)] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _constant(cls, given: Any) -> Any:
+        return {"choice": [given]} if isinstance(given, str | int | float) else given
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if [self.range, self.choice, self.expr].count(None) != 2:
+            raise ValueError("give exactly one of range, choice and expr")
+        return self
+
+
+class Variables:
+    """Raises at once for an expression that is more than arithmetic over earlier variables."""
+
+    def __init__(self, variables: Mapping[str, Variable], file: str) -> None:
+        self._variables, self._file, self._trees = variables, file, dict[str, ast.expr]()
+        problems, earlier = [], list[str]()
+        for name, variable in variables.items():
+            try:
+                if variable.expr is not None:
+                    self._trees[name] = _parse(variable.expr, earlier)
+            except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+                problems.append(self._problem(name, error))
+            earlier.append(name)
+        if problems:
+            raise TownsfolkError(*problems)
+
+    def draw(self, dice: random.Random) -> dict[str, Any]:
+        values: dict[str, Any] = {}
+        evaluator = EvalWithCompoundTypes(_OPERATORS, _functions(dice), values)
+        for name, variable in self._variables.items():
+            try:
+                if variable.range or variable.choice:
+                    drawn = (
+                        variable.range.draw(dice)
+                        if variable.range
+                        else dice.choice(variable.choice or ())
+                    )
+                else:
+                    drawn = evaluator.eval(variable.expr, previously_parsed=self._trees[name])
+                values[name] = _bounded(drawn)
+            except (InvalidExpression, ArithmeticError, ValueError, TypeError, IndexError) as error:
+                raise TownsfolkError(self._problem(name, error)) from None
+        return values
+
+    def _problem(self, name: str, error: BaseException) -> Problem:
+        message = (
+            f"it cannot be read: {error.msg}" if isinstance(error, SyntaxError) else str(error)
+        )
+        return Problem(message or "it is nested too deeply", f"variables.{name}", self._file)
+
+
+def filled(prompt: str, values: Mapping[str, Any]) -> str:
+    """Braces round anything but a variable's name are text."""
+    return _PLACEHOLDER.sub(lambda found: str(values.get(found[1].strip(), found[0])), prompt)
+
+
+def _parse(expression: str, earlier: list[str]) -> ast.expr:
+    tree = ast.parse(expression.strip(), mode="eval")
+    for node in ast.walk(tree):
+        if not isinstance(node, _SYNTAX):
+            raise ValueError(
+                f"{type(node).__name__.lower()} is not allowed: use arithmetic, {', '.join(FUNCTIONS)}"
+            )
+        if isinstance(node, ast.Name) and node.id not in (known := (*earlier, *FUNCTIONS)):
+            raise ValueError(
+                f"{node.id!r} is not an earlier variable. {suggest(node.id, known)}".rstrip(". ")
+            )
+    return tree.body
+
+
+def _bounded(value: Any) -> Any:
+    if not isinstance(value, str | int | float):
+        raise ValueError(f"it must give a number or a text, not a {type(value).__name__}")
+    if len(value) > LONGEST_TEXT if isinstance(value, str) else not abs(value) <= LARGEST:
+        raise ValueError(
+            f"it goes past the limit of {LARGEST:.0e}, or of {LONGEST_TEXT:,} characters"
+        )
+    return value
+
+
+def _on_numbers(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    def checked(left: Any, right: Any) -> Any:
+        if not isinstance(left, int | float) or not isinstance(right, int | float):
+            raise ValueError("this arithmetic takes numbers")
+        return _bounded(operation(_bounded(left), _bounded(right)))
+
+    return checked
+
+
+def _power(base: float, exponent: float) -> Any:
+    if base and exponent * math.log10(abs(base)) > MOST_DIGITS:
+        raise ValueError(f"the power goes past the limit of {LARGEST:.0e}")
+    return base**exponent
+
+
+def _round(number: float, digits: int | None = None) -> float:
+    if digits is not None and abs(digits) > MOST_DIGITS:
+        raise ValueError(f"round takes up to {MOST_DIGITS} digits")
+    return round(number, digits)
+
+
+def _functions(dice: random.Random) -> dict[str, Callable[..., Any]]:
+    def randint(low: float, high: float) -> int:
+        if math.ceil(_bounded(low)) > math.floor(_bounded(high)):
+            raise ValueError(f"there is no whole number from {low} to {high}")
+        return dice.randint(math.ceil(low), math.floor(high))
+
+    return dict(zip(FUNCTIONS, (randint, dice.choice, min, max, abs, _round), strict=True))
+
+
+_OPERATORS = DEFAULT_OPERATORS | {
+    ast.Add: lambda left, right: _bounded(left + right),
+    ast.Mult: _on_numbers(operator.mul),
+    ast.Mod: _on_numbers(operator.mod),
+    ast.Pow: _on_numbers(_power),
+}

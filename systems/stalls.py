@@ -1,0 +1,121 @@
+"""People haggle at stalls. Feeling and mood shift how hard, and both remember how it went."""
+
+from functools import partial
+
+import numpy as np
+
+from townsfolk.components.activities import Action, Stage
+from townsfolk.components.agents import Agent, Position
+from townsfolk.components.bargains import Side, Stall, Stalls, price_in_words
+from townsfolk.components.conversation import Cooldowns
+from townsfolk.components.memory import MemoryKind
+from townsfolk.components.needs import Mood
+from townsfolk.components.phrases import Phrases
+from townsfolk.components.places import Atlas
+from townsfolk.components.relationships import STRONGEST
+from townsfolk.components.tally import Tally
+from townsfolk.components.wording import Glossary, nest
+from townsfolk.ecs import NONE, Rows, World
+from townsfolk.ecs.arrays import where
+from townsfolk.systems.bargaining import Bargained, open_bargains
+from townsfolk.systems.claiming import among
+from townsfolk.systems.meeting import free_to_talk
+from townsfolk.systems.memory import remember
+from townsfolk.systems.needs import move_mood
+from townsfolk.systems.relationships import feelings_of
+
+#: As shares of the list price: the range of a buyer's limit and of a seller's.
+BUYERS_LIMIT, SELLERS_LIMIT = (0.6, 1.1), (0.6, 0.85)
+#: As a share of its limit.
+BUYERS_OPENING = 0.65
+#: The dearest of friends, and the best of moods, each divide the curve by two to this power.
+FOR_A_FRIEND, IN_GOOD_SPIRITS = 1.5, 0.5
+MOOD_FROM_A_DEAL, MOOD_FROM_NO_DEAL, IMPORTANCE = 0.15, -0.1, 4
+
+
+def stalls(world: World) -> None:
+    place, stage, agents = world[Position].place, world[Action].stage, world[Agent]
+    for number, stall in enumerate(world[Stalls]):
+        there = where(world[Atlas].within(stall.place, place) & (stage == Stage.DOING))
+        if len(there) < 2:
+            continue
+        there = there[free_to_talk(world)[there]]
+        selling = among(world, stall.sellers, there)
+        luck = world.random("browsing").uniform(agents.key[there] ^ number)
+        buyers = there[~selling & (luck < stall.per_hour * world.clock.hours_per_tick)]
+        sellers = there[selling][luck[selling].argsort()]
+        pairs = np.column_stack((buyers[: len(sellers)], sellers[: len(buyers)]))
+        if len(pairs := pairs[[not _talked_lately(world, *pair) for pair in pairs]]):
+            world.commands.call(partial(_begin, world, stall, pairs))
+
+
+def keepsakes(world: World) -> None:
+    """Both sides of a bargain remember how it went."""
+    wording, phrases = world[Glossary].wording, world[Phrases]
+    for ended in world.events[Bargained]:
+        world[Tally].count("bargains", len(ended.price))
+        world[Tally].count("deals", int(np.isfinite(ended.price).sum()))
+        own = where((ended.buyer != NONE) & (ended.seller != NONE))
+        dealt = np.isfinite(ended.price[own])
+        mood = np.where(dealt, MOOD_FROM_A_DEAL, MOOD_FROM_NO_DEAL)
+        for one, other, deal in (
+            (ended.buyer, ended.seller, wording.bought),
+            (ended.seller, ended.buyer, wording.sold),
+        ):
+            texts = [
+                nest(deal, topic=phrases[good], price=price_in_words(price))
+                if np.isfinite(price)
+                else nest(wording.no_deal, topic=phrases[good])
+                for good, price in zip(ended.good[own], ended.price[own], strict=True)
+            ]
+            rows = world.rows(Agent, one[own])
+            move_mood(world, rows, mood)
+            remember(
+                world,
+                rows,
+                MemoryKind.ACTION,
+                np.array([phrases.template(text) for text in texts], np.int32),
+                subject=other[own],
+                place=world[Position].place[rows],
+                importance=IMPORTANCE,
+                valence=mood,
+            )
+
+
+def _talked_lately(world: World, buyer: int, seller: int) -> bool:
+    cooldowns = world[Cooldowns].take(world[Cooldowns].span(buyer))
+    cooling = (cooldowns.other == world[Agent].entities[seller]) & (
+        cooldowns.until > world.clock.seconds
+    )
+    return bool(cooling.any())
+
+
+def _begin(world: World, stall: Stall, pairs: Rows) -> None:
+    """The buyer speaks first."""
+    members, others = pairs.ravel(), pairs[:, ::-1].ravel()
+    side = np.tile((Side.BUYER, Side.SELLER), len(pairs))
+    keys, buying = world[Agent].key, side == Side.BUYER
+    good = world.random("fancy").integers(keys[pairs[:, 0]], 0, len(stall.goods) - 1)
+    listed, (low, high) = (
+        stall.prices[good].repeat(2),
+        np.where(buying[:, None], BUYERS_LIMIT, SELLERS_LIMIT).T,
+    )
+    limit = np.round(
+        listed * (low + (high - low) * world.random("worth").uniform(keys[members])), 2
+    )
+    softness = (
+        FOR_A_FRIEND * feelings_of(world, members, others)[0] / STRONGEST
+        + IN_GOOD_SPIRITS * world[Mood].value[members]
+    )
+    open_bargains(
+        world,
+        np.full(len(pairs), 2),
+        members,
+        np.array([world[Phrases].text(stall.goods[each]) for each in good]),
+        stall.most_lines,
+        side=side,
+        limit=limit,
+        binding=True,
+        opening=np.where(buying, BUYERS_OPENING * limit, listed),
+        curve=2.0**-softness,
+    )

@@ -11,6 +11,7 @@ from pydantic import BeforeValidator, Field
 from townsfolk.components.agents import Agent, Roster, full_name
 from townsfolk.ecs import NONE, Rows, StaleEntityError, TownsfolkError, World
 from townsfolk.ecs.errors import unknown
+from townsfolk.ecs.world import LAST_ID
 from townsfolk.worlds.founding import names_in
 from townsfolk.worlds.names import Names
 from townsfolk.worlds.origin import Origin
@@ -39,7 +40,12 @@ def entity_of(world: World, who: str | int) -> int:
 
 def rows_of(world: World, agents: Iterable[str | int]) -> Rows:
     """The rows of some agents, in the order given and each once."""
-    entities = dict.fromkeys(entity_of(world, who) for who in agents)
+    agents = list(agents)
+    # A host may name thousands by id in every tick.
+    plain = all(type(who) is int and 0 <= who <= LAST_ID for who in agents)
+    if not (plain and world.has(Agent, np.array(agents, np.int32)).all()):
+        agents = [entity_of(world, who) for who in agents]
+    entities = dict.fromkeys(agents)
     return world.rows(Agent, np.array(list(entities), np.int32))
 
 

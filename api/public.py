@@ -2,7 +2,7 @@
 
 from importlib.metadata import version
 
-from townsfolk import events
+from townsfolk import events, protocol
 from townsfolk.answers import Decide, Say, SetPlan
 from townsfolk.bargains import StartBargain
 from townsfolk.changes import AddAgent, Direct, RemoveAgent, SetMind, SetTickLength, SetTiles, Tell
@@ -32,6 +32,7 @@ from townsfolk.ecs import (
 from townsfolk.estimating import Estimate, estimate
 from townsfolk.explaining import Explanation
 from townsfolk.governance import Intervene, Undo
+from townsfolk.hooks import Hooks, Inform
 from townsfolk.interviews import Interview, Survey
 from townsfolk.memories import Memory
 from townsfolk.minds import (
@@ -66,11 +67,13 @@ from townsfolk.minds.model import (
 from townsfolk.minds.providers import Provider, ProviderError, Reply, Request, connect
 from townsfolk.news import AddStory, Announce
 from townsfolk.paths import path_lengths
+from townsfolk.protocol import validate_message
 from townsfolk.recording import Recording
 from townsfolk.records.errors import StorageError
 from townsfolk.runs import Replay, Run
 from townsfolk.simulation import Simulation
 from townsfolk.society import Attempt
+from townsfolk.space import Intentions, SetPlace, SetPositions
 from townsfolk.systems.activity import Begun, Done
 from townsfolk.systems.decision import Decided
 from townsfolk.systems.inputs import Input
@@ -114,9 +117,12 @@ __all__ = [
     "Float32",
     "Float64",
     "Floor",
+    "Hooks",
+    "Inform",
     "Input",
     "Int32",
     "Int64",
+    "Intentions",
     "Intervene",
     "Interview",
     "Made",
@@ -156,7 +162,9 @@ __all__ = [
     "Say",
     "Scenario",
     "SetMind",
+    "SetPlace",
     "SetPlan",
+    "SetPositions",
     "SetSettings",
     "SetTickLength",
     "SetTiles",
@@ -188,4 +196,6 @@ __all__ = [
     "load",
     "load_map",
     "path_lengths",
+    "protocol",
+    "validate_message",
 ]

@@ -4,19 +4,10 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from pathlib import Path
-from typing import Any, SupportsIndex, Unpack
+from typing import Any, Self, SupportsIndex, Unpack
 
-from townsfolk import (
-    answers,
-    bargains,
-    changes,
-    conversations,
-    governance,
-    interviews,
-    news,
-    society,
-    tuning,
-)
+from townsfolk import changes, conversations, governance, interviews, news, society, space, tuning
+from townsfolk.audience import Audience, Failure
 from townsfolk.components.activities import Action, Catalogue, Occupancy
 from townsfolk.components.agents import Agent
 from townsfolk.components.space import Grid
@@ -36,6 +27,8 @@ from townsfolk.ecs import (
 from townsfolk.ecs.clock import DAY, HOUR, MINUTE
 from townsfolk.ecs.world import Origin
 from townsfolk.events import Event, read_events
+from townsfolk.hooks import Hooks, attach
+from townsfolk.inputs import INPUTS
 from townsfolk.minding import journalled, name_for, seat_minds, take_late_answers
 from townsfolk.minds import Embedder, Mind
 from townsfolk.minds.embedding import Journalled, PhraseVectors
@@ -49,7 +42,7 @@ from townsfolk.summary import summarise
 from townsfolk.systems.asking import MODEL, Minds
 from townsfolk.systems.circumstances import Circumstances
 from townsfolk.systems.embedding import remote_embedding
-from townsfolk.systems.features import FEATURES
+from townsfolk.systems.features import FEATURES, without_movement
 from townsfolk.systems.inputs import Input, Logged, submit
 from townsfolk.systems.setup import Extension, Setup
 from townsfolk.systems.tendency import Alignment, Feedback, Scorer, declared_or_cosine
@@ -79,6 +72,9 @@ class Simulation:
         mind: Mind | str | None = None,
         minds: Mapping[str, Mind] | None = None,
         embedder: Embedder | None = None,
+        hooks: Hooks | None = None,
+        plugins: Iterable[object] = (),
+        installed_plugins: bool = False,
         clock: Clock | None = None,
         alignment: Scorer | None = None,
         consequence: Callable[[AgentView, str], Mapping[str, float]] | None = None,
@@ -109,6 +105,7 @@ class Simulation:
         self.conversations = conversations.Conversations(world)
         self.relationships = society.Relationships(world)
         self.work = Work(world)
+        self._audience = Audience(self)
         self.watchers: list[Watcher] = []
         self._turn: Turn | None = None
         self._agent_ticks_timed = 0
@@ -124,19 +121,12 @@ class Simulation:
             for name, feature in FEATURES.items():
                 if name not in scenario.without:
                     feature(setup)
+            if "movement" in scenario.without:
+                without_movement(setup)
             world.provide(tuning.Tuning())
-            for module in (
-                tuning,
-                changes,
-                answers,
-                conversations,
-                bargains,
-                governance,
-                news,
-                society,
-            ):
-                for kind in module.BUILT_IN:
-                    setup.input(kind)
+            world.provide(space.Refits())
+            for kind in INPUTS:
+                setup.input(kind)
             if consequence:
                 setup.feedback(_one_by_one(consequence))
             for extension in self.parts["extensions"]:
@@ -147,6 +137,40 @@ class Simulation:
                 changes.SetMind(mind=mind).apply(world)
         for field, condition in scenario.conditions().items():
             world[Circumstances].require(condition.type, field)
+        if hooks:
+            attach(hooks, self)
+        for plugin in plugins:
+            self._audience.plug_in(plugin)
+        if installed_plugins:
+            self._audience.plug_in_installed()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Tell subscribers that it is done, and take plugins down. It can still be read and stepped."""
+        self._audience.close()
+
+    def subscribe(
+        self, callback: Callable[[Any], object], *kinds: str | type[Event]
+    ) -> Callable[[], None]:
+        """After each tick, call a function with messages of some types, or events of some classes.
+
+        With no kinds it gets a snapshot now, and then every message. The result unsubscribes it.
+        """
+        return self._audience.subscribe(callback, kinds)
+
+    @property
+    def failures(self) -> list[Failure]:
+        """The latest exceptions that subscribers and plugins raised."""
+        return list(self._audience.failures)
+
+    def intentions(self) -> space.Intentions:
+        """Where each agent is, and where it wants to go."""
+        return space.intentions_in(self.world)
 
     @property
     def seed(self) -> int:
@@ -311,11 +335,13 @@ class Simulation:
             raise TownsfolkError("this snapshot is of another map, or other places or activities")
         restore(self.world, saved)
         tuning.retune(self.world)
+        space.refit(self.world)
         self.world[Desk].forget_the_moment()
         if self._turn is not None:
             self._turn.abandon()
         self._turn = None
         self.inputs = [logged for logged in self.inputs if logged.tick < self.tick]
+        self._audience.start_over()
 
     def _tick_over(self) -> None:
         self._turn = None
@@ -323,6 +349,7 @@ class Simulation:
         self.inputs += self.world.events[Logged]
         for watcher in self.watchers:
             watcher.after_tick()
+        self._audience.after_tick()
 
 
 def _counted(ticks: int) -> range:

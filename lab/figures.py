@@ -53,7 +53,9 @@ def label(text: str) -> str:
     return plain(text, LONGEST_LABEL)
 
 
-def line(name: str, times: Sequence[str | int | None], values: Sequence[float | None], **more: Any) -> Trace:
+def line(
+    name: str, times: Sequence[str | int | None], values: Sequence[float | None], **more: Any
+) -> Trace:
     mode = "lines" if len(times) > 1 else "markers"
     return {"type": "scatter", "mode": mode, "name": label(name), "x": times, "y": values, **more}
 

@@ -51,6 +51,16 @@ class Minds:
         return answer
 
 
+class Informed(NamedTuple):
+    """An event: what a host shows the minds of some agents in this tick, by entity."""
+
+    states: dict[int, dict[str, Any]]
+
+
+def external_state(world: World, agent: int) -> dict[str, Any]:
+    return {k: v for each in world.events[Informed] for k, v in each.states.get(agent, {}).items()}
+
+
 class Heading(NamedTuple):
     """The fields that every question begins with."""
 

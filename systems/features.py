@@ -27,6 +27,7 @@ from townsfolk.systems.conversation import conversation
 from townsfolk.systems.dice import departures
 from townsfolk.systems.handovers import handovers
 from townsfolk.systems.meeting import meeting
+from townsfolk.systems.movement import host_movement
 from townsfolk.systems.moves import Repertoire
 from townsfolk.systems.parting import part_from_the_departed
 from townsfolk.systems.relationships import feelings, forget_the_departed
@@ -106,6 +107,12 @@ def with_work(setup: Setup) -> None:
             setup.condition(name, partial(claiming.has_work, number))
             setup.effect(name, work.note_effort)
     setup.world.on_remove(Agent, work.return_what_the_departed_held)
+
+
+def without_movement(setup: Setup) -> None:
+    """For a host that has its own physics."""
+    setup.schedule.remove("pathfinding")
+    setup.schedule.replace("movement", host_movement)
 
 
 FEATURES: dict[str, Extension] = {

@@ -54,7 +54,12 @@ def submit(world: World, change: Input) -> None:
     if world[InputKinds].get(name) is not type(change):
         raise TownsfolkError(unknown("registered input", name, world[InputKinds]))
     change.check(world)
-    world[Inbox].pending.append((name, change.model_dump(mode="json", exclude_unset=True)))
+    queue(world, change)
+
+
+def queue(world: World, change: Input) -> None:
+    fields = change.model_dump(mode="json", exclude_unset=True)
+    world[Inbox].pending.append((type(change).__name__, fields))
 
 
 def inputs(world: World) -> None:

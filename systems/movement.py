@@ -9,12 +9,13 @@ from townsfolk.components.agents import Position, Route, Walk
 from townsfolk.components.places import Atlas, Places
 from townsfolk.components.settings import Settings
 from townsfolk.components.space import MOVE_LENGTHS, MOVES, Grid
-from townsfolk.components.tally import Tally
-from townsfolk.ecs import NONE, Array, Float64, Int32, Rows, World
+from townsfolk.components.tally import WALKED, Tally
+from townsfolk.ecs import NONE, Array, Bool, Float64, Int32, Rows, World
 from townsfolk.ecs.arrays import where
 from townsfolk.ecs.clock import MINUTE
 from townsfolk.ecs.kernels import kernel
 from townsfolk.systems.activity import enter, release, stop
+from townsfolk.systems.asking import deadline
 from townsfolk.systems.routes import find_routes
 
 #: Sums of short steps may miss a tick's end by a rounding error.
@@ -61,6 +62,27 @@ def movement(world: World) -> None:
         )
 
 
+def host_movement(world: World) -> None:
+    """In place of `movement`, where a host moves the agents: those whom it has brought arrive."""
+    action, now = world[Action], world.clock.seconds
+    rows = where(action.stage == Stage.WALKING)
+    world[Walk].needs_route[:] = False
+    if len(rows := rows[_at_goal(world, rows)]):
+        world[Tally].seconds[WALKED] += np.maximum(now - action.since[rows], 0).sum()
+        action.since[rows] = np.maximum(action.since[rows], now)
+        action.stage[rows], action.wait[rows] = Stage.WAITING, Wait.FOR_ROOM
+        action.until[rows] = deadline(world)
+
+
+def _at_goal(world: World, rows: Rows) -> Bool:
+    """On or beside the tile that it set out for, or anywhere in the place that it means to use."""
+    position, walk, atlas = world[Position], world[Walk], world[Atlas]
+    x, y = position.x[rows], position.y[rows]
+    near = np.maximum(abs(x - walk.goal_x[rows]), abs(y - walk.goal_y[rows])) <= 1
+    there: Bool = near | atlas.within(world[Action].place[rows], atlas.places.at[y, x])
+    return there
+
+
 def detain(world: World, rows: Rows, until: Array) -> None:
     """Keep agents from walking until some time. They carry on with what they do on the spot."""
     stepped_at = world[Walk].stepped_at
@@ -76,10 +98,10 @@ def place_at(places: Places, x: Array, y: Array) -> tuple[Int32, Int32]:
 
 
 def put(world: World, rows: Rows, x: Array, y: Array) -> None:
-    """Set agents down on other tiles. Those who were walking carry on from there."""
-    position, walking = world[Position], world[Action].stage[rows] == Stage.WALKING
-    stop(world, rows[~walking])
-    position.x[rows], position.y[rows] = x, y
+    """Set agents down on other tiles. Those who walk carry on, as do those still at their place."""
+    position, action = world[Position], world[Action]
+    walking, position.x[rows], position.y[rows] = action.stage[rows] == Stage.WALKING, x, y
+    stop(world, rows[~walking & ~_at_goal(world, rows) & (action.place[rows] != NONE)])
     position.place[rows], position.room[rows] = place_at(world[Atlas].places, x, y)
     world[Walk].needs_route[rows] = walking
 

@@ -44,7 +44,14 @@ from townsfolk.worlds.work_schema import Classified, DutySpec, InterventionSpec,
 
 FORMAT = 1
 Feature = Literal[
-    "conversation", "bargaining", "relationships", "attempts", "alliances", "news", "work"
+    "conversation",
+    "bargaining",
+    "relationships",
+    "attempts",
+    "alliances",
+    "news",
+    "work",
+    "movement",
 ]
 
 

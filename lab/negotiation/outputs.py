@@ -81,7 +81,9 @@ def fill_outputs(
     outputs = config.spec.output_variables
     recorded = {o.name: read for o in outputs if config.priced and (read := on_record(o))}
     for episode in episodes:
-        episode.outputs = {o.name: recorded[o.name](episode) if o.name in recorded else None for o in outputs}
+        episode.outputs = {
+            o.name: recorded[o.name](episode) if o.name in recorded else None for o in outputs
+        }
     # Keys of our own, since servers refuse some characters in a property's name.
     wanted = {f"v{n}": o for n, o in enumerate((o for o in outputs if o.name not in recorded), 1)}
     if mind is None or not wanted:

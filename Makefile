@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
-LAYERS := ecs components minds systems worlds records lab cli
+LAYERS := ecs components minds systems worlds records lab server cli
 # Compiling is half of a first run of the tests, so their kernels are lightly optimised and cached apart.
 PYTEST := NUMBA_OPT=1 NUMBA_CACHE_DIR="$(CURDIR)/build/kernels" $(BIN)/pytest -q -n 2
 
@@ -11,7 +11,7 @@ demo: $(READY)
 	$(BIN)/townsfolk run village --days 1
 
 test: $(READY)
-	$(PYTEST) -m "not corpus and not install and not slow and not real_model"
+	$(PYTEST) -m "not corpus and not install and not slow and not real_model and not browser"
 
 test-slow: $(READY)
 	$(PYTEST) -rs -m "corpus or install or slow"

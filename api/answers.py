@@ -8,18 +8,20 @@ from pydantic import Field, model_validator
 
 from townsfolk.components.activities import Catalogue
 from townsfolk.components.agents import Agent
+from townsfolk.components.bargains import HIGHEST_PRICE
 from townsfolk.components.conversation import Talker
 from townsfolk.components.memory import MOST_IMPORTANT
 from townsfolk.components.places import Atlas
 from townsfolk.components.postponed import Cue, Doubt, Postponed
 from townsfolk.components.settings import Settings, Strict
-from townsfolk.ecs import NONE, TownsfolkError, World
+from townsfolk.ecs import NONE, Problem, TownsfolkError, World
 from townsfolk.ecs.arrays import where
 from townsfolk.ecs.clock import MINUTE
 from townsfolk.ecs.errors import unknown
 from townsfolk.minds import Blocks
 from townsfolk.naming import entity_of, rows_of
 from townsfolk.systems.asking import MindNames
+from townsfolk.systems.bargaining import may_name
 from townsfolk.systems.inputs import Input
 from townsfolk.systems.moves import Repertoire
 from townsfolk.systems.planning import count_as_planned, replace_plans
@@ -36,6 +38,8 @@ class Say(Input):
     text: Text | None = None
     #: What the line does. Unless it is given and open, that is what the agent feels most like.
     move: Name | None = None
+    #: For an offer in a bargain. It is refused if it is beyond the agent's limit.
+    price: Annotated[float, Field(ge=0, le=HIGHEST_PRICE)] | None = None
     #: If given, the line is refused unless this agent is in the conversation.
     to: str | int | None = None
 
@@ -47,10 +51,16 @@ class Say(Input):
             raise TownsfolkError(f"{self.agent} is not talking with {partner}")
         if self.move is not None and self.move not in world[Repertoire].names:
             raise TownsfolkError(unknown("move", self.move, world[Repertoire].names, "move"))
+        if self.price is not None and not may_name(world, entity_of(world, self.agent), self.price):
+            raise TownsfolkError(
+                Problem(f"{self.agent} is in no bargain that allows {self.price:g}", "price")
+            )
 
     def apply(self, world: World) -> None:
         [talk] = world[Talker].conversation[rows_of(world, [self.agent])].tolist()
-        world[Postponed].cues[entity_of(world, self.agent)] = Cue(talk, self.move, self.text)
+        world[Postponed].cues[entity_of(world, self.agent)] = Cue(
+            talk, self.move, self.text, self.price
+        )
 
 
 class Decide(Input):

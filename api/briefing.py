@@ -55,6 +55,7 @@ class WorldBriefing:
                 for alliance in view.alliances
             },
             plan=self._plan(row),
+            external=view.external_state,
             sections={
                 name: text for name, write in sections.items() if (text := write(world, row))
             },

@@ -37,6 +37,7 @@ from townsfolk.systems.moves import Repertoire
 from townsfolk.views import AgentView
 
 __all__ = [
+    "Account",
     "Action",
     "AgentUpdated",
     "AllianceChanged",
@@ -93,8 +94,15 @@ class Action(Event):
     roll: int
     modifier: int
     success: bool
-    #: How it went, in the words of the actor's mind, if it has any.
-    narration: str = ""
+
+
+@dataclass(frozen=True)
+class Account(Event):
+    """How an attempt of the tick before went, in the words of its actor's mind."""
+
+    agent: str
+    outcome: str
+    text: str
 
 
 @dataclass(frozen=True)
@@ -222,8 +230,7 @@ class _Reader:
             )
 
     def rolled(self, batch: dice.Rolled) -> Iterator[Event]:
-        kind, told = batch.kind, self.world.events[ventures.Narrated]
-        narrations = {each.index_in_batch: each.text for each in told if each.rolled is batch}
+        kind = batch.kind
         for i in self.involving(batch.actor, batch.target):
             actor, target = batch.actor[i], batch.target[i]
             yield Action(
@@ -238,8 +245,11 @@ class _Reader:
                 int(batch.roll[i]),
                 int(batch.modifier[i]),
                 bool(batch.success[i]),
-                narrations.get(i, ""),
             )
+
+    def narrated(self, told: ventures.Narrated) -> Iterator[Event]:
+        if self.wanted(np.array([told.actor]))[0]:
+            yield Account(self.time, self.words.name(told.actor), told.outcome, told.text)
 
     def walked(self, batch: movement.Walked) -> Iterator[Event]:
         position = self.world[Position]
@@ -352,6 +362,7 @@ _READERS: dict[type, tuple[type[Event], Callable[[_Reader, Any], Iterator[Event]
     conversation.Spoke: (Speech, _Reader.spoke),
     bargaining.Bargained: (BargainEnded, _Reader.bargained),
     dice.Rolled: (Action, _Reader.rolled),
+    ventures.Narrated: (Account, _Reader.narrated),
     movement.Walked: (Move, _Reader.walked),
     decision.Decided: (AgentUpdated, _Reader.changed),
     activity.Begun: (AgentUpdated, _Reader.changed),

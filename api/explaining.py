@@ -108,9 +108,15 @@ class Explainer(Watcher):
     def _planned(self, question: Choose, answer: Choice, index: int) -> str:
         options, words = question.options, question.glossary
         block = options.block[options.first[index] + answer.option[index]]
-        if answer.option[index] == LATER or block == NONE or self._world[Plan].words[block] == NONE:
+        # An invitation in the talk since then may have moved the plan's slots.
+        plan, own = self._world[Plan], self._world[Plan].span(options.rows[index])
+        if (
+            answer.option[index] == LATER
+            or not own.start <= block < own.stop
+            or plan.words[block] == NONE
+        ):
             return ""
-        return words.sentence(words.phrases[self._world[Plan].words[block]])
+        return words.sentence(words.phrases[plan.words[block]])
 
     def _wanted(self, entities: Int32) -> list[int]:
         return list(

@@ -141,6 +141,16 @@ class Attempt(Message):
     time: str
 
 
+class Account(Message):
+    """An agent's own words on how an attempt went."""
+
+    type: Literal["account"] = "account"
+    agent: str
+    outcome: str
+    text: str
+    time: str
+
+
 class Mood(Message):
     """The label of an agent's mood changed."""
 
@@ -217,7 +227,7 @@ class Error(Message):
 
 AnyMessage = (
     Init | Snapshot | Agent | Time | ChatLine | Story | Done | Error
-    | Frame | Attempt | Mood | Alliance | Decision | News | Bargain | Left | Change
+    | Frame | Attempt | Account | Mood | Alliance | Decision | News | Bargain | Left | Change
 )  # fmt: skip
 TYPES: dict[str, type[Message]] = {
     kind.model_fields["type"].default: kind for kind in get_args(AnyMessage)

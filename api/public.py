@@ -75,6 +75,7 @@ from townsfolk.simulation import Simulation
 from townsfolk.society import Attempt
 from townsfolk.space import Intentions, SetPlace, SetPositions
 from townsfolk.systems.activity import Begun, Done
+from townsfolk.systems.asking import by_mind
 from townsfolk.systems.decision import Decided
 from townsfolk.systems.inputs import Input
 from townsfolk.systems.moves import Floor, Made, Move, Offer
@@ -188,6 +189,7 @@ __all__ = [
     "Weigh",
     "World",
     "WorldBuilder",
+    "by_mind",
     "check",
     "column",
     "connect",

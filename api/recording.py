@@ -31,6 +31,7 @@ from townsfolk.records.calls import Calls, PastCalls
 from townsfolk.records.checkpoints import pack
 from townsfolk.records.folder import LOG, SCENARIO, Detail, Manifest, RunFolder, drafting
 from townsfolk.records.log import Log
+from townsfolk.streaming import sample_of
 from townsfolk.systems.asking import Minds
 from townsfolk.systems.inputs import Inbox, Logged
 from townsfolk.turn import Watcher
@@ -40,8 +41,6 @@ from townsfolk.worlds.resolved import resolved
 if TYPE_CHECKING:
     from townsfolk.simulation import Simulation
 
-#: Up to this many agents are all recorded in detail. Of more, a sample is.
-MOST_FOLLOWED, SAMPLE = 200, 30
 #: The most real time whose ticks a crash can cost. They are simply run again.
 SECONDS_BETWEEN_COMMITS = 0.5
 #: Every step of every walk would be most of the log, and running again gives them.
@@ -221,7 +220,7 @@ class Recording(Watcher):
 def start_recording(
     sim: "Simulation", path: Path, ticks: int | None, options: RecordingOptions
 ) -> Recording:
-    world, agents = sim.world, sim.agents
+    world = sim.world
     if not sim.between_ticks or any(isinstance(watcher, Recording) for watcher in sim.watchers):
         raise TownsfolkError(
             "this simulation is in the middle of a tick, or is being recorded already"
@@ -230,9 +229,7 @@ def start_recording(
         raise TownsfolkError(
             Problem(f"it must be a whole number from 0 up, not {ticks!r}", "ticks")
         )
-    crowd = len(agents) > MOST_FOLLOWED
-    sample = [agent.id for agent in agents[:: len(agents) // SAMPLE][:SAMPLE]] if crowd else None
-    follow = options.get("follow", sample)
+    follow = options.get("follow", sample_of(world))
     names = (
         None if follow is None else [world[Glossary].name(entity_of(world, who)) for who in follow]
     )

@@ -1,6 +1,6 @@
 """A recorded run: reading it, going to any tick of it, and carrying it on."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -24,11 +24,13 @@ from townsfolk.minds.model import Exchange
 from townsfolk.news import NewsView
 from townsfolk.parts import Parts, names_of
 from townsfolk.playback import Playback, checksum_of, exchanges_in, inputs_so_far
+from townsfolk.protocol import Done
 from townsfolk.recording import Recording, log_inputs, save_state, state_of
 from townsfolk.records.checkpoints import unpack
 from townsfolk.records.folder import Parent, RunFolder, copy_history, drafting, require_free
 from townsfolk.records.log import Log, Row
 from townsfolk.simulation import Simulation
+from townsfolk.streaming import Stream
 from townsfolk.systems.asking import MODEL, RULES, MindNames
 from townsfolk.systems.inputs import Inbox, Input
 from townsfolk.worlds.schema import Scenario
@@ -120,6 +122,34 @@ class Run:
             self._catch_up(sim, log, tick)
         sim.watchers.clear()
         return sim
+
+    def live(
+        self, since: int | None = None, until: int | None = None
+    ) -> Generator[Simulation, None, None]:
+        """One simulation again and again: as the tick `since` begins, and then after each tick."""
+        with closing(self._folder.open_log()) as log:
+            since = self._within(log, self.manifest.first_tick if since is None else since)
+            until, sim = self._within(log, until), self._from_checkpoint(since)
+            sim.inputs = inputs_so_far(sim.world, log)
+            self._catch_up(sim, log, since)
+            yield sim
+            while sim.tick < until:
+                self._step_to(sim, log, sim.tick + 1)
+                yield sim
+
+    def messages(
+        self,
+        since: int | None = None,
+        until: int | None = None,
+        follow: Iterable[str | int] | None = None,
+    ) -> Iterator[dict[str, Any]]:
+        """What a subscriber would have got from some tick on: a snapshot, each tick, and "done"."""
+        with closing(self.live(since, until)) as ticks:
+            stream = Stream(next(ticks).world, follow)
+            yield stream.snapshot()
+            for _ in ticks:
+                yield from stream.latest()
+        yield Done().model_dump()
 
     def resume(self, ticks: int | None = None) -> Recording:
         """Carry on from the last tick that was logged: step the result's `sim`, and then close it.
@@ -276,6 +306,9 @@ class Run:
 
     def _catch_up(self, sim: Simulation, log: Log, tick: int) -> None:
         sim.watchers.append(Playback(sim.world, log))
+        self._step_to(sim, log, tick)
+
+    def _step_to(self, sim: Simulation, log: Log, tick: int) -> None:
         for row in log.rows("ticks", sim.tick, tick - 1):
             sim.step()
             if checksum_of(sim.world) != row.data["checksum"]:

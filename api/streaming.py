@@ -34,6 +34,7 @@ WALKING, WAITING = -1, -2
 _FROM_EVENTS: dict[type[events.Event], type[Message]] = {
     events.Speech: protocol.ChatLine,
     events.Action: protocol.Attempt,
+    events.Account: protocol.Account,
     events.AllianceChanged: protocol.Alliance,
     events.NewsLearned: protocol.News,
     events.BargainEnded: protocol.Bargain,

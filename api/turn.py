@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from townsfolk.ecs import Asking, TownsfolkError
 from townsfolk.minds import Question
-from townsfolk.systems.asking import Minds
+from townsfolk.systems.asking import Ahead, Minds
 
 #: As a known answer: the mind was asked, and left it to the rules.
 DECLINED = object()
@@ -54,7 +54,10 @@ class Turn:
         answer = None if self._question is None else self._settle(self._question)
         self._question = self._answer = None
         try:
-            self._question = question = self._tick.send(answer)
+            while isinstance(question := self._tick.send(answer), Ahead):
+                answer = None
+                self._forewarn(question.question)
+            self._question = question
         except StopIteration:
             self.over = True
             self._when_over()
@@ -88,6 +91,12 @@ class Turn:
     def abandon(self) -> None:
         self._tick.close()
         self.over = True
+
+    def _forewarn(self, question: Question[Any]) -> None:
+        if all(watcher.known_answer(question) is None for watcher in self._watchers):
+            # Whatever is wrong will be again when the question is put, and that can be carried on.
+            with suppress(Exception):
+                self._minds.forewarn(question)
 
     def _known(self, question: Question[Any]) -> Any:
         for watcher in self._watchers:

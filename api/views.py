@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple, overload
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 
@@ -24,7 +24,7 @@ from townsfolk.ecs import NONE, Array, StaleEntityError, World
 from townsfolk.memories import Memory, memories_of, recall
 from townsfolk.naming import entity_of, rows_of
 from townsfolk.society import AllianceView, alliances_in
-from townsfolk.systems.asking import MindNames
+from townsfolk.systems.asking import MindNames, external_state
 from townsfolk.systems.relationships import feelings_now, feelings_of
 from townsfolk.systems.tendency import Alignment
 from townsfolk.worlds.populate import Founding, duty_of
@@ -87,6 +87,11 @@ class AgentView:
     @property
     def mind(self) -> str:
         return self.world[MindNames].names[int(self.world[Agent].mind[self.row])]
+
+    @property
+    def external_state(self) -> dict[str, Any]:
+        """What the host showed its mind in the last tick, or in the one under way."""
+        return external_state(self.world, self.id)
 
     @property
     def persona(self) -> Persona:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import townsfolk as tf
-from townsfolk.cli import inquiries, lab, minds, negotiating, recorded, sweeps
+from townsfolk.cli import inquiries, lab, minds, negotiating, recorded, serving, sweeps
 from townsfolk.cli.extensions import load_extensions, parts_from
 from townsfolk.cli.options import Agents, EmbedderName, Json, With, World, names_in
 from townsfolk.cli.output import (
@@ -150,6 +150,7 @@ for command in (
     *lab.COMMANDS,
     *negotiating.COMMANDS,
     *sweeps.COMMANDS,
+    *serving.COMMANDS,
 ):
     app.command()(command)
 

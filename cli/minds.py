@@ -7,7 +7,7 @@ import typer
 
 import townsfolk as tf
 from townsfolk.cli.options import names_in
-from townsfolk.cli.output import console, print_json
+from townsfolk.cli.output import console, counted, print_json
 from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.ecs.errors import unknown
 from townsfolk.minding import minds_in_use
@@ -111,7 +111,7 @@ def print_estimate(cost: tf.Estimate, ticks: int, as_json: bool) -> None:
 def print_exchange(exchange: tf.Exchange, *, stderr: bool) -> None:
     out = console(stderr=stderr)
     who = f" for {exchange.agent}" if exchange.agent else ""
-    cost = f"{exchange.calls} calls, {exchange.tokens:,} tokens"
+    cost = f"{counted(exchange.calls, 'call')}, {exchange.tokens:,} tokens"
     out.print(
         f"\n{exchange.question}{who} at tick {exchange.tick:,}: {exchange.model}, {cost}",
         style="bold",

@@ -27,9 +27,23 @@ class Doubt:
 
 
 @dataclass
+class Untold:
+    """An attempt of the last tick that its actor has yet to give an account of."""
+
+    actor: int
+    target: int
+    outcome: str
+    difficulty: int
+    roll: int
+    success: bool
+    importance: int
+
+
+@dataclass
 class Postponed(State):
     #: The deadline of each conversation that waits for a line.
     turns: dict[int, float] = field(default_factory=dict)
     #: By speaker.
     cues: dict[int, Cue] = field(default_factory=dict)
     doubts: list[Doubt] = field(default_factory=list)
+    untold: list[Untold] = field(default_factory=list)

@@ -10,6 +10,7 @@ from townsfolk.ecs.clock import MINUTE
 from townsfolk.lab.files import name_of
 from townsfolk.lab.formats import Record, Table
 from townsfolk.lab.tables import moment
+from townsfolk.protocol import STAMP
 from townsfolk.runs import Run
 from townsfolk.worlds.catalogue import activities_of
 from townsfolk.worlds.processes import step_activities
@@ -18,7 +19,6 @@ from townsfolk.worlds.work_schema import Classified
 #: Given an event of the stream, any of `category`, `risk_level` and `tags` to put in it.
 Classifier = Callable[[Record], Mapping[str, Any] | None]
 
-STAMP = "%Y%m%d-%H:%M"
 Weights = dict[str, float]
 DECISION = {
     "id": str,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from townsfolk.components.agents import Persona
 from townsfolk.components.work import Duty
@@ -33,6 +33,8 @@ class Outlook:
     plan: list[tuple[datetime, str]]
     #: What extensions add, by name.
     sections: dict[str, str]
+    #: What the host shows it in this tick.
+    external: dict[str, Any]
 
 
 class Likeness(NamedTuple):

@@ -9,7 +9,7 @@ import numpy as np
 from townsfolk.components.agents import Agent
 from townsfolk.components.settings import Settings
 from townsfolk.components.wording import Glossary
-from townsfolk.ecs import Array, Int32, Int64, Rows, State, World
+from townsfolk.ecs import Array, Asking, Int32, Int64, Rows, State, World
 from townsfolk.ecs.arrays import where
 from townsfolk.ecs.clock import MINUTE
 from townsfolk.minds import Mind, Question, RuleMind
@@ -43,12 +43,40 @@ class Minds:
     others: dict[str, Mind]
     sections: dict[str, Section] = field(default_factory=dict)
 
+    def forewarn(self, question: Question[Any]) -> None:
+        if prepare := getattr(self.others.get(question.mind), "prepare", None):
+            prepare(question)
+
     def own_answer(self, question: Question[Any]) -> Any:
         """The answer of the mind that was asked, or None if it is left to the rules."""
         mind = self.others.get(question.mind)
         if (answer := None if mind is None else mind.answer(question)) is not None:
             question.check(answer)
         return answer
+
+
+class Ahead(NamedTuple):
+    """Yielded in place of a question: it will be put later in this tick, and its mind may prepare."""
+
+    question: Question[Any]
+
+
+class Asked(NamedTuple):
+    """An event: a question that `answers` has yet to put, and what is to be done with its answer."""
+
+    question: Question[Any]
+    then: Callable[[Any], None]
+
+
+def ask_ahead(world: World, question: Question[Any], then: Callable[[Any], None]) -> Asking:
+    """Let a question wait for the talk, so that a model gets both in one round of calls."""
+    yield Ahead(question)
+    world.events.emit(Asked(question, then))
+
+
+def answers(world: World) -> Asking:
+    for question, then in world.events[Asked]:
+        then((yield question))
 
 
 class Informed(NamedTuple):

@@ -9,7 +9,15 @@ import numpy as np
 
 from townsfolk.components.agents import Agent
 from townsfolk.components.bargains import HIGHEST_PRICE, Bargain, Side, Stances
-from townsfolk.components.conversation import Conversation, Ending, Genre, Phase, Said, Seats
+from townsfolk.components.conversation import (
+    Conversation,
+    Ending,
+    Genre,
+    Phase,
+    Said,
+    Seats,
+    Talker,
+)
 from townsfolk.components.phrases import Phrases
 from townsfolk.ecs import NONE, Array, Float64, Int32, Int64, Rows, World
 from townsfolk.ecs.arrays import where
@@ -27,6 +35,7 @@ WHOLE_FROM = 50
 #: Urges so far apart that the rules' draw is no draw.
 ACCEPT, GIVE_UP, OFFER, REMARK, NEVER = 20.0, 10.0, 0.0, -10.0, -20.0
 GIST_IMPORTANCE = 6
+OFFERING = "offer_price"
 _OFFERS = tuple(
     f"{side}_{stage}" for side in ("buy", "sell") for stage in ("first", "again", "firm", "last")
 )
@@ -106,6 +115,17 @@ def haggle_of(world: World, floor: Floor) -> Haggle | None:
     for column, values in zip(columns, view, strict=True):
         column[own] = values
     return Haggle._make(columns)
+
+
+def may_name(world: World, agent: int, price: float) -> bool:
+    """Whether an agent is a buyer or a seller in a bargain, and its limit allows a price."""
+    talk = world[Talker].conversation[world.rows(Agent, agent)]
+    if (row := int(world.find(Bargain, talk))) == NONE:
+        return False
+    stances, seats = world[Stances], world[Seats]
+    [seat] = where(seats.agent[seats.span(int(world.rows(Seats, talk)))] == agent)
+    own = stances.take(stances.start[[row]] + seat)
+    return bool(own.side[0] and not (own.binding[0] and own.side[0] * (price - own.limit[0]) < 0))
 
 
 def _seats(world: World, floor: Floor) -> tuple[Rows, Int64]:
@@ -213,7 +233,7 @@ def _mind_stop_words(world: World, made: Made) -> None:
 
 BARGAIN = Genre.BARGAIN
 MOVES = (
-    Move("offer_price", "offer", _offer, _note_offer, _OFFERS, genre=BARGAIN),
+    Move(OFFERING, "offer", _offer, _note_offer, _OFFERS, genre=BARGAIN),
     Move(
         "accept_price",
         "accept",

@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from townsfolk.components.conversation import Conversation, Seats
+from townsfolk.components.agents import Agent
+from townsfolk.components.conversation import Conversation, Seats, Talker
 from townsfolk.components.postponed import Postponed
 from townsfolk.ecs import Bool, Int32, Rows, World
 from townsfolk.minds import Speak, Utterance
 from townsfolk.systems.asking import deadline
+from townsfolk.systems.bargaining import OFFERING
 from townsfolk.systems.movement import detain
 from townsfolk.systems.parting import seated
 
@@ -28,7 +30,8 @@ def keep_waiting(world: World) -> None:
     postponed.cues = {
         speaker: cue
         for speaker, cue in postponed.cues.items()
-        if world.has(Conversation, cue.conversation)
+        if world.has(Agent, speaker)
+        and world[Talker].conversation[world.find(Agent, speaker)] == cue.conversation
     }
     postponed.turns = {
         talk: until
@@ -46,17 +49,14 @@ def have_cues(world: World, speakers: Int32) -> Bool:
 
 def take_cues(world: World, question: Speak) -> Utterance:
     """A move that is not open, or not named, gives way to the one that the speaker feels like."""
-    moves, texts, haggle = question.urge.argmax(axis=1), {}, question.haggle
+    moves, texts = question.urge.argmax(axis=1), {}
     prices = np.full(len(moves), np.nan)
     for index, speaker in enumerate(question.agents.tolist()):
         cue = world[Postponed].cues.pop(speaker)
-        if cue.move and question.urge[index, question.moves.index(cue.move)] > -np.inf:
-            moves[index] = question.moves.index(cue.move)
-        if (
-            haggle
-            and cue.price is not None
-            and haggle.lowest[index] <= cue.price <= haggle.highest[index]
-        ):
+        move = cue.move or (OFFERING if cue.price is not None else None)
+        if move and question.urge[index, question.moves.index(move)] > -np.inf:
+            moves[index] = question.moves.index(move)
+        if cue.price is not None:
             prices[index] = cue.price
         if cue.text:
             texts[index] = cue.text

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -18,7 +19,7 @@ from townsfolk.ecs.arrays import where
 from townsfolk.ecs.kernels import inner, kernel
 from townsfolk.minds import LATER, Choice, Choose, Options
 from townsfolk.systems.activity import await_answer, set_out
-from townsfolk.systems.asking import Heading, by_mind
+from townsfolk.systems.asking import RULES, Heading, ask_ahead, by_mind
 from townsfolk.systems.options import EARLINESS, options_for
 from townsfolk.systems.retrieval import recalled_by
 from townsfolk.systems.spots import spot
@@ -49,11 +50,30 @@ def decision(world: World) -> Asking:
     deciding = where(world[Action].stage == Stage.DECIDING)
     for heading, own in by_mind(world, deciding, "decision"):
         question = _pose(world, heading, deciding[own])
-        choice: Choice = yield question
-        options, answered = question.options, choice.option != LATER
-        if not answered.all():
-            await_answer(world, options.rows[~answered])
-        take_up(world, options, (options.first[:-1] + choice.option)[answered])
+        if heading.mind == RULES:
+            _follow(world, question.options, (yield question))
+        else:
+            yield from ask_ahead(
+                world, question, partial(_follow_if_still_open, world, question.options)
+            )
+
+
+def _follow(world: World, options: Options, choice: Choice) -> None:
+    answered = choice.option != LATER
+    if not answered.all():
+        await_answer(world, options.rows[~answered])
+    take_up(world, options, (options.first[:-1] + choice.option)[answered])
+
+
+def _follow_if_still_open(world: World, offered: Options, choice: Choice) -> None:
+    """The talk has come between. Whoever chose what is no longer open decides again."""
+    later, options = choice.option == LATER, legal_options(world, offered.rows)
+    owner = np.arange(len(later)).repeat(np.diff(options.first))
+    chosen = (offered.first[:-1] + choice.option)[owner]
+    same = (options.activity == offered.activity[chosen]) & (options.place == offered.place[chosen])
+    same = where(same & ~later[owner] & (world[Action].stage[options.agent] == Stage.DECIDING))
+    await_answer(world, offered.rows[later])
+    take_up(world, options, same[np.unique(owner[same], return_index=True)[1]])
 
 
 def legal_options(world: World, rows: Rows, wishes_aside: bool = False) -> Options:

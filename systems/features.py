@@ -34,12 +34,12 @@ from townsfolk.systems.relationships import feelings, forget_the_departed
 from townsfolk.systems.setup import Extension, Setup
 from townsfolk.systems.stalls import keepsakes, stalls
 from townsfolk.systems.story import story
-from townsfolk.systems.ventures import narration, ventures
+from townsfolk.systems.ventures import narration, note_the_untold, ventures
 
 
 def with_conversation(setup: Setup) -> None:
     setup.system("meeting", meeting)
-    setup.system("interaction", conversation)
+    setup.system("talk", conversation)
     for move in (*small_talk.MOVES, *gossip.MOVES):
         setup.move(move)
     setup.world.on_remove(Agent, part_from_the_departed)
@@ -50,8 +50,8 @@ def with_bargaining(setup: Setup) -> None:
         return
     if setup.world[Stalls]:
         setup.system("meeting", stalls)
-    setup.system("interaction", bargaining.outcomes)
-    setup.system("interaction", keepsakes)
+    setup.system("talk", bargaining.outcomes)
+    setup.system("talk", keepsakes)
     for move in bargaining.MOVES:
         setup.move(move)
     setup.world[Repertoire].haggle = bargaining.haggle_of
@@ -75,7 +75,8 @@ def with_attempts(setup: Setup) -> None:
     setup.system("inputs", departures)
     setup.system("interaction", attempts)
     setup.system("interaction", ventures)
-    setup.system("consequence", narration)
+    setup.system("decision", narration)
+    setup.system("consequence", note_the_untold)
     for kind in setup.world[Attempts].kinds:
         if kind.lines:
             setup.move(in_conversation(kind))
@@ -98,7 +99,7 @@ def with_work(setup: Setup) -> None:
         return
     setup.system("story", work.intake)
     setup.system("planning", work.progress)
-    setup.system("meeting", claiming.claims)
+    setup.system("interaction", claiming.claims)
     setup.system("interaction", handovers)
     setup.term("duty", claiming.duty)
     for number, step in enumerate(steps):

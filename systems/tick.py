@@ -9,6 +9,7 @@ from townsfolk.ecs import Rows, World
 from townsfolk.ecs.schedule import System
 from townsfolk.systems import circumstances, terms
 from townsfolk.systems.activity import Begun, Done, Effects, arrivals, endings, release
+from townsfolk.systems.asking import Asked, answers
 from townsfolk.systems.circumstances import Circumstances
 from townsfolk.systems.decision import Considerations, Decided, decision
 from townsfolk.systems.governance import governance
@@ -44,7 +45,8 @@ TICK: dict[str, list[System]] = {
     "reflection": [rating, reflection],
     "decision": [decision],
     "meeting": [],
-    "interaction": [],
+    "talk": [],
+    "interaction": [answers],
     "movement": [pathfinding, movement, arrivals],
     "consequence": [tendency],
     "publish": [stale_doubts, census],
@@ -56,7 +58,7 @@ def departure(world: World, rows: Rows) -> None:
     release(world, rows)
     world[Tally].seconds[WAITED] += (world.clock.seconds - world[Action].since[rows]).sum()
     # These hold rows, which are about to shift.
-    for kind in (Seen, Recalled, Decided, Begun, Done, Walked, Sampled):
+    for kind in (Seen, Recalled, Asked, Decided, Begun, Done, Walked, Sampled):
         world.events.retract(kind)
 
 

@@ -1,5 +1,6 @@
 """Minds other than the rules may propose attempts of their own, and say how any attempt went."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,23 +11,24 @@ from townsfolk.components.attempts import MOOD_FROM_AN_OUTCOME, AttemptKind, Out
 from townsfolk.components.conversation import Talker
 from townsfolk.components.memory import MemoryKind
 from townsfolk.components.phrases import Phrases
+from townsfolk.components.postponed import Postponed, Untold
 from townsfolk.components.settings import Settings
 from townsfolk.components.wording import Glossary, fill
 from townsfolk.ecs import NONE, Asking, World
 from townsfolk.ecs.arrays import offsets, where
 from townsfolk.ecs.clock import HOUR, MINUTE
 from townsfolk.minds.ventures import FEELING_FROM_A_VENTURE, Narrate, Narration, Proposal, Propose
-from townsfolk.systems.asking import by_mind, not_on_rules, time_to_think
+from townsfolk.systems.asking import ask_ahead, by_mind, not_on_rules, time_to_think
 from townsfolk.systems.dice import Rolled, roll
 from townsfolk.systems.memory import remember
 from townsfolk.systems.perception import onlookers
 
 
 class Narrated(NamedTuple):
-    """An event: an actor's own account of the attempt at a position in a batch."""
+    """An event: an actor's own account of an attempt."""
 
-    rolled: Rolled
-    index_in_batch: int
+    actor: int
+    outcome: str
     text: str
 
 
@@ -52,37 +54,56 @@ def ventures(world: World) -> Asking:
             roll(world, _kind(world, proposal, index), rows[own[[index]]], targets)
 
 
-def narration(world: World) -> Asking:
+def note_the_untold(world: World) -> None:
     if not world.events[Rolled] or not len(minded := not_on_rules(world)):
         return
-    words, entities = world[Glossary], world[Agent].entities[minded]
-    made = [
-        (batch, int(index))
-        for batch in world.events[Rolled]
-        for index in where(np.isin(batch.actor, entities))
-    ]
-    rows = world.rows(Agent, np.array([batch.actor[index] for batch, index in made], np.int32))
-    for heading, own in by_mind(world, rows, "narrating"):
-        attempts = [made[position] for position in own]
-        told: Narration = yield Narrate(
-            *heading,
-            [batch.sentence(words, index) for batch, index in attempts],
-            np.array([batch.kind.difficulty for batch, _ in attempts]),
-            np.array([batch.roll[index] + batch.modifier[index] for batch, index in attempts]),
-            np.array([batch.success[index] for batch, index in attempts]),
+    world[Postponed].untold += [
+        Untold(
+            int(batch.actor[index]),
+            int(batch.target[index]),
+            batch.sentence(world[Glossary], index),
+            batch.kind.difficulty,
+            int(batch.roll[index] + batch.modifier[index]),
+            bool(batch.success[index]),
+            batch.outcome(index).importance,
         )
-        for position, text in sorted(told.texts.items()):
-            batch, index = attempts[position]
-            remember(
-                world,
-                rows[own[[position]]],
-                MemoryKind.ACTION,
-                world[Phrases].text(text),
-                subject=batch.actor[index],
-                other=batch.target[index],
-                importance=batch.outcome(index).importance,
-            )
-            world.events.emit(Narrated(batch, index, text))
+        for batch in world.events[Rolled]
+        for index in where(np.isin(batch.actor, world[Agent].entities[minded]))
+    ]
+
+
+def narration(world: World) -> Asking:
+    """An account is asked for in the tick after the attempt, when other calls go out anyway."""
+    postponed = world[Postponed]
+    if not postponed.untold:
+        return
+    untold, postponed.untold = [u for u in postponed.untold if world.has(Agent, u.actor)], []
+    rows = world.rows(Agent, np.array([each.actor for each in untold], np.int32))
+    for heading, own in by_mind(world, rows, "narrating"):
+        attempts = [untold[position] for position in own]
+        question = Narrate(
+            *heading,
+            [each.outcome for each in attempts],
+            np.array([each.difficulty for each in attempts]),
+            np.array([each.roll for each in attempts]),
+            np.array([each.success for each in attempts]),
+        )
+        yield from ask_ahead(world, question, partial(_keep_accounts, world, attempts))
+
+
+def _keep_accounts(world: World, attempts: list[Untold], told: Narration) -> None:
+    for position, text in sorted(told.texts.items()):
+        attempt = attempts[position]
+        remember(
+            world,
+            world.rows(Agent, [attempt.actor]),
+            MemoryKind.ACTION,
+            world[Phrases].text(text),
+            subject=attempt.actor,
+            other=attempt.target,
+            importance=attempt.importance,
+        )
+        world.events.emit(Narrated(attempt.actor, attempt.outcome, text))
 
 
 def _kind(world: World, proposal: Proposal, index: int) -> AttemptKind:

@@ -12,7 +12,10 @@ from townsfolk.minds.model.budget import Cost
 from townsfolk.minds.model.prompting import Prompts
 
 if TYPE_CHECKING:
+    from townsfolk.minds.model.call import Call
     from townsfolk.minds.model.form import Form
+    from townsfolk.minds.model.switchboard import Switchboard
+    from townsfolk.minds.questions import Question
     from townsfolk.minds.rules import RuleMind
 
 #: A run is judged by this many of its latest answers.
@@ -70,6 +73,15 @@ class Usage:
         }
 
 
+class Draft(NamedTuple):
+    """A question in words: the positions of those who are asked, and a call for each."""
+
+    form: "Form[Any, Any]"
+    asked: list[int]
+    calls: "list[Call]"
+    switchboard: "Switchboard"
+
+
 class Late(NamedTuple):
     """An answer as an input: the name of its class, and its fields."""
 
@@ -96,6 +108,8 @@ class Desk(Resource):
     #: The cause of each recent fallback, and "" for each answer.
     recent: deque[str] = field(default_factory=lambda: deque(maxlen=ANSWERS_WATCHED))
     errands: deque[Errand] = field(default_factory=deque)
+    #: Of questions that will be put later in this tick.
+    drafts: list[Draft] = field(default_factory=list)
     tick: int | None = None
 
     def note(self, exchange: Exchange) -> None:
@@ -103,6 +117,11 @@ class Desk(Resource):
         self.usage.add(exchange.cost, exchange.fallback)
         if exchange.fallback != OVER_BUDGET:
             self.recent.append(exchange.fallback)
+
+    def take_draft(self, question: "Question[Any]") -> Draft | None:
+        own = next((draft for draft in self.drafts if draft.form.question is question), None)
+        self.drafts = [draft for draft in self.drafts if draft is not own]
+        return own
 
     def take_after(self, parent: "Desk") -> None:
         parent.journal.share_with(self.journal)
@@ -116,7 +135,7 @@ class Desk(Resource):
     def begin(self, clock: Clock, submit: Submit) -> None:
         """A tick is about to. An errand that raises is over, and this may be called again."""
         if self.tick != clock.tick:
-            self.tick, self.latest = clock.tick, []
+            self.tick, self.latest, self.drafts = clock.tick, [], []
         for _ in range(len(self.errands)):
             errand = self.errands.popleft()
             if not errand(clock.seconds, submit):

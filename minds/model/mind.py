@@ -15,7 +15,7 @@ from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.ecs.clock import MINUTE
 from townsfolk.minds.model.budget import Budget, BudgetError, Prices
 from townsfolk.minds.model.call import Call, Letter
-from townsfolk.minds.model.desk import OVERDUE, STALE, Desk, Submit
+from townsfolk.minds.model.desk import OVERDUE, STALE, Desk, Draft, Submit
 from townsfolk.minds.model.form import Form, Manner
 from townsfolk.minds.model.letters import letter_for
 from townsfolk.minds.model.service import Metered, Service
@@ -107,15 +107,16 @@ class ModelMind:
             if self.switchboard.budget.then == "stop":
                 raise
 
+    def prepare(self, question: Question[Any]) -> None:
+        """The question will be put later in this tick. Its calls go out with the next that do."""
+        if not self.deferred and (draft := self._draft(question)):
+            question.briefing.desk.drafts.append(draft)
+
     def answer(self, question: Question[Any]) -> Any:
         desk, clock = question.briefing.desk, question.briefing.clock
-        if (kind := desk.forms.get(type(question))) is None:
+        if (draft := desk.take_draft(question) or self._draft(question)) is None:
             return None
-        form = kind(question, desk.rules.answer(question), self.manner)
-        if not (asked := list(form.asked())):
-            return None
-        letters = [letter_for(form, i, self.prompt_tokens, self.memories)[0] for i in asked]
-        calls = self.calls_for(letters, desk, clock.tick)
+        form, asked, calls, _ = draft
         if self.deferred:
             if (meanwhile := form.meanwhile(asked)) is not None:
                 deadline = clock.seconds + self.deadline_minutes * MINUTE
@@ -138,8 +139,18 @@ class ModelMind:
 
     def see_through(self, calls: Sequence[Call], desk: Desk) -> None:
         """Wait for some calls, and note what came of them; or raise, if the run must stop."""
-        self.switchboard.see_through(calls, self.switchboard.reserve(calls))
-        self.conclude(calls, desk)
+        board = self.switchboard
+        if not all(call.done for call in calls):
+            along = [
+                call for draft in desk.drafts if draft.switchboard is board for call in draft.calls
+            ]
+            board.see_through([*along, *calls], board.reserve([*along, *calls]))
+        try:
+            self.conclude(calls, desk)
+        except Exception:
+            # They may have been dropped, or refused by a budget that is raised before the next step.
+            desk.drafts.clear()
+            raise
 
     def send_off(self, calls: Sequence[Call]) -> None:
         """Start some calls, and do not wait."""
@@ -164,6 +175,18 @@ class ModelMind:
             raise error
         for call in calls:
             desk.note(call.conclude())
+
+    def _draft(self, question: Question[Any]) -> Draft | None:
+        """None where there is nothing to ask a model."""
+        desk = question.briefing.desk
+        if (kind := desk.forms.get(type(question))) is None:
+            return None
+        form = kind(question, desk.rules.answer(question), self.manner)
+        if not (asked := list(form.asked())):
+            return None
+        letters = [letter_for(form, i, self.prompt_tokens, self.memories)[0] for i in asked]
+        calls = self.calls_for(letters, desk, question.briefing.clock.tick)
+        return Draft(form, asked, calls, self.switchboard)
 
     def _collect(
         self,

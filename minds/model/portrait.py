@@ -1,5 +1,6 @@
 """An agent's outlook as the lines of a prompt."""
 
+import json
 from collections.abc import Mapping
 from datetime import datetime
 
@@ -52,6 +53,7 @@ def situation(outlook: Outlook, words: Words, now: datetime) -> list[str]:
         ),
         "tendency": words.joined(f"{goal} {share:.0%}" for goal, share in goals if share),
         "company": words.joined(f"{name} ({felt or words('stranger')})" for name, felt in people),
+        "external": json.dumps(outlook.external, ensure_ascii=False) if outlook.external else "",
         "plans": words.joined(f"{time:%H:%M} {what}" for time, what in outlook.plan[:MOST_PLANS]),
     }
     return [

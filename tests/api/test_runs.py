@@ -6,7 +6,7 @@ from recorded import HOURLY, NAMES, Savings, banking, lane, record
 from scenes import refusal
 
 import townsfolk as tf
-from townsfolk.recording import MOST_FOLLOWED, SAMPLE
+from townsfolk.streaming import MOST_FOLLOWED, SAMPLE
 
 
 @pytest.fixture(scope="module")

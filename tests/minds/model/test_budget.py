@@ -38,7 +38,7 @@ def test_with_nothing_to_spend_agents_do_as_the_rules_would(server):
     for _ in range(12):
         sim.step()
         plain.step()
-        assert sim.events() == plain.events()
+        assert sorted(map(repr, sim.events())) == sorted(map(repr, plain.events()))
     assert server.calls == 0
 
 

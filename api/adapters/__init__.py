@@ -1,0 +1,1 @@
+"""Townsfolk inside other frameworks. Each module imports its own."""

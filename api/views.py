@@ -27,6 +27,7 @@ from townsfolk.society import AllianceView, alliances_in
 from townsfolk.systems.asking import MindNames, external_state
 from townsfolk.systems.relationships import feelings_now, feelings_of
 from townsfolk.systems.tendency import Alignment
+from townsfolk.worlds.attributes import MISSING, Attribute, filled
 from townsfolk.worlds.populate import Founding, duty_of
 
 
@@ -96,7 +97,23 @@ class AgentView:
     @property
     def persona(self) -> Persona:
         persona = self.world.objects.get(entity_of(self.world, self.id), Persona)
-        return Persona(**vars(persona)) if persona else Persona()
+        if persona:
+            return Persona(**vars(persona))
+        # A crowd has no object for each agent, so a member's is written when it is asked for.
+        group, _ = self.world[Founding].described.get(self.name, (None, 0))
+        if group is None or group.persona is None:
+            return Persona()
+        own = self.attributes
+        return Persona(**{part: filled(template, own) for part, template in group.persona})
+
+    @property
+    def attributes(self) -> dict[str, Attribute | None]:
+        """Its values in the columns that its population brought. None is one that is missing."""
+        if (found := self.world[Founding].described.get(self.name)) is None:
+            return {}
+        group, index = found
+        own = {name: column[index] for name, column in group.attributes.items()}
+        return {name: None if value == MISSING else value for name, value in own.items()}
 
     @property
     def home(self) -> str | None:

@@ -9,12 +9,9 @@ import numpy as np
 
 from townsfolk.components.validation import validate
 from townsfolk.ecs import Problem, TownsfolkError
-from townsfolk.worlds import limits
 from townsfolk.worlds.graphs import ties_of
+from townsfolk.worlds.populations import population_of
 from townsfolk.worlds.schema import Scenario
-
-_GROUPS = ("places", "goals", "traits", "needs")
-_COLUMNS = ("home", "at", "mood", "shift")
 
 
 class WorldBuilder:
@@ -95,40 +92,16 @@ class WorldBuilder:
     def process(self, name: str, **keys: Any) -> Self:
         return self._name("processes", name, keys)
 
-    def population(self, table: Any = None, *, count: int | None = None, **keys: Any) -> Self:
-        """Many agents at once, from arrays or from a data frame or dict of columns.
+    def population(self, table: Any = None, **keys: Any) -> Self:
+        """Many agents at once, from arrays or from a CSV file, a data frame or a dict of columns.
 
         A table's columns are `name`, `home`, `x`, `y`, `mood`, `shift`, and dotted ones such as
-        `goals.thrift` and `places.work`. One value stands for a whole column.
+        `goals.thrift` and `places.work`; `use` says which of its own stand for those. `keep` lists
+        the columns that become attributes, or is True for all the rest. One value stands for a
+        whole column, and `count` says how many there are if nothing else does.
         """
-        fields = {} if table is None else _from_table(table)
-        for key, value in keys.items():
-            fields[key] = fields.get(key, {}) | dict(value) if key in _GROUPS else value
-        columns: list[Any] = [
-            fields.get("names"),
-            *(fields.get(name) for name in _COLUMNS if name != "at"),
-        ]
-        columns += [column for group in _GROUPS for column in fields.get(group, {}).values()]
-        columns += [fields["at"]] if np.ndim(fields.get("at", ())) > 1 else []
-        if count is None:
-            count = max(
-                (len(c) for c in columns if hasattr(c, "__len__") and not isinstance(c, str)),
-                default=0,
-            )
-        if not 0 < count <= limits.AGENTS:
-            message = f"a population has from 1 to {limits.AGENTS:,} agents, not {count:,}"
-            raise TownsfolkError(Problem(message, "count", mend="Give `count`, or a column."))
-        if "names" not in fields:
-            before = sum(len(group["names"]) for group in self._document.get("populations", ()))
-            fields["names"] = [
-                f"{fields.get('role') or 'agent'} {before + n + 1}" for n in range(count)
-            ]
-        for name in ("names", *_COLUMNS):
-            if name in fields:
-                fields[name] = _column(fields[name], count, int(name == "at"))
-        for group in fields.keys() & _GROUPS:
-            fields[group] = {key: _column(values, count) for key, values in fields[group].items()}
-        return self._append("populations", fields)
+        before = sum(len(group["names"]) for group in self._document.get("populations", ()))
+        return self._append("populations", population_of(table, keys, before))
 
     def build(self) -> Scenario:
         scenario = validate(Scenario, self._document)
@@ -164,24 +137,3 @@ class WorldBuilder:
             update={"rows": tiles.view(f"U{width}").ravel().tolist(), "size": None}
         )
         return scenario.model_copy(update={"map": drawn})
-
-
-def _from_table(table: Any) -> dict[str, Any]:
-    columns = {str(key).strip(): table[key] for key in table}
-    fields: dict[str, Any] = {}
-    if {"x", "y"} <= columns.keys():
-        fields["at"] = np.column_stack((columns.pop("x"), columns.pop("y")))
-    for name, values in columns.items():
-        group, _, key = name.partition(".")
-        if key:
-            fields.setdefault(group.lower(), {})[key] = values
-        else:
-            fields["names" if name.lower() == "name" else name.lower()] = values
-    return fields
-
-
-def _column(values: Any, count: int, dimensions: int = 0) -> list[Any]:
-    """A list of `count` values, each of so many dimensions, from all of them or from one."""
-    listed = values.tolist() if hasattr(values, "tolist") else values
-    is_column = isinstance(listed, list | tuple | range) and np.ndim(listed[:1]) > dimensions
-    return list(listed) if is_column else [listed] * count

@@ -1,6 +1,7 @@
 """Finding a world by name or path, and reading it."""
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from townsfolk.worlds.checks import check_scenario
 from townsfolk.worlds.files import read_document, refuse
 from townsfolk.worlds.library import DATA
 from townsfolk.worlds.mind_schema import Templates
+from townsfolk.worlds.populations import population_of
 from townsfolk.worlds.schema import Scenario
 from townsfolk.worlds.town import generate_town
 
@@ -81,12 +83,41 @@ def start_world(folder: Path) -> Path:
 
 
 def read_scenario(path: Path) -> Scenario:
-    document = read_document(path)
+    return scenario_from(read_document(path), path)
+
+
+def scenario_from(document: dict[str, Any], path: Path) -> Scenario:
+    """The files that it names are found from `path`."""
+    document = _with_tables(document, path)
     try:
         return _located(Scenario.model_validate(document), path)
     except ValidationError as error:
         problems = problems_in(error, Scenario, str(path))
         raise TownsfolkError(*problems, *_errors_behind(document, error, path)) from None
+
+
+def _with_tables(document: dict[str, Any], path: Path) -> dict[str, Any]:
+    """Read in each population that names a `table`, so that the scenario stands alone."""
+    if not isinstance(given := document.get("populations"), list):
+        return document
+    groups, before = [], 0
+    for index, group in enumerate(given):
+        if isinstance(group, dict) and isinstance(group.get("table"), str):
+            keys = {key: value for key, value in group.items() if key != "table"}
+            try:
+                group = population_of(path.parent / group["table"], keys, before)
+            except TownsfolkError as error:
+                field = f"populations[{index}]"
+                raise TownsfolkError(
+                    *(
+                        p if p.file else replace(p, file=str(path), field=f"{field}.{p.field}")
+                        for p in error.problems
+                    )
+                ) from None
+        groups.append(group)
+        with suppress(LookupError, TypeError):
+            before += len(group["names"])
+    return document | {"populations": groups}
 
 
 def _read_folder(folder: Path) -> Scenario:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,7 @@ from townsfolk.systems.memory import remember
 from townsfolk.systems.movement import place_at
 from townsfolk.worlds.cohorts import Cohort, RoutineBlock, always_on
 from townsfolk.worlds.households import sector_of
-from townsfolk.worlds.schema import MemorySpec, Scenario
+from townsfolk.worlds.schema import MemorySpec, PopulationSpec, Scenario
 from townsfolk.worlds.ties import introduce_housemates
 from townsfolk.worlds.times import seconds_of, weekday_bits
 from townsfolk.worlds.work_schema import DutySpec
@@ -48,6 +49,12 @@ class Founding:
 
     scenario: Scenario
     restorable: int
+
+    @cached_property
+    def described(self) -> dict[str, tuple[PopulationSpec, int]]:
+        """By name, where to find those of a population who have attributes or a persona."""
+        groups = [group for group in self.scenario.populations if group.attributes or group.persona]
+        return {name: (group, index) for group in groups for index, name in enumerate(group.names)}
 
 
 def admit(world: World, cohorts: list[Cohort]) -> Int32:

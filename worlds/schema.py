@@ -14,6 +14,7 @@ from townsfolk.ecs import TownsfolkError
 from townsfolk.ecs.errors import unknown
 from townsfolk.systems.asking import ARCHETYPE, MODEL, RULES
 from townsfolk.worlds import limits
+from townsfolk.worlds.attributes import Attribute, placeholders, spelt_as_in
 from townsfolk.worlds.files import write_document
 from townsfolk.worlds.mind_schema import Language, ModelSpec, Templates
 from townsfolk.worlds.origin import Origin
@@ -241,11 +242,15 @@ class PopulationSpec(RoleSpec):
     mood: list[Signed] = []
     #: How many hours later than the routine says each one lives.
     shift: list[Annotated[float, Field(ge=-24, le=24)]] = []
+    #: Columns of the user's own, which the rules do not read. "" is a value that is missing.
+    attributes: dict[Name, list[Attribute]] = {}
+    #: Each text may name attributes in braces.
+    persona: PersonaSpec | None = None
 
     def columns(self) -> dict[str, list[Any]]:
         """The columns that were given, by field."""
         plain = {name: getattr(self, name) for name in ("home", "at", "mood", "shift")}
-        groups = ("places", "goals", "traits", "needs")
+        groups = ("places", "goals", "traits", "needs", "attributes")
         grouped = {f"{g}.{key}": values for g in groups for key, values in getattr(self, g).items()}
         return {name: values for name, values in plain.items() if values} | grouped
 
@@ -255,6 +260,16 @@ class PopulationSpec(RoleSpec):
             f"{k} has {len(v)}" for k, v in self.columns().items() if len(v) != len(self.names)
         ]:
             raise ValueError(f"there are {len(self.names)} names, but {', '.join(wrong)}")
+        return self
+
+    @model_validator(mode="after")
+    def _persona_fits(self) -> Self:
+        for part, template in self.persona or ():
+            for name in placeholders(template):
+                if spelt_as_in(self.attributes, name) is None:
+                    raise ValueError(
+                        f"persona.{part}: {unknown('attribute', name, self.attributes)}"
+                    )
         return self
 
 

@@ -1,8 +1,26 @@
-"""Looking at recorded runs: comparisons, exports and reports."""
+"""The laboratory: experiments, negotiations, and comparisons, exports and reports of runs."""
 
 from townsfolk.lab.comparison import Comparison, compare
 from townsfolk.lab.exports import export, frame, rows
 from townsfolk.lab.graph import social_graph
+from townsfolk.lab.negotiation import load_negotiation, negotiate
 from townsfolk.lab.page import report
+from townsfolk.lab.sweeps import Effect, Plan, Sweep, metric, plan_sweep, sweep
 
-__all__ = ["Comparison", "compare", "export", "frame", "report", "rows", "social_graph"]
+__all__ = [
+    "Comparison",
+    "Effect",
+    "Plan",
+    "Sweep",
+    "compare",
+    "export",
+    "frame",
+    "load_negotiation",
+    "metric",
+    "negotiate",
+    "plan_sweep",
+    "report",
+    "rows",
+    "social_graph",
+    "sweep",
+]

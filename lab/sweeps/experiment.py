@@ -1,0 +1,129 @@
+"""What an experiment file holds. It is data, and names no code."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from townsfolk.components.settings import NotNegative, Strict
+from townsfolk.components.validation import validate
+from townsfolk.ecs.errors import suggest
+from townsfolk.lab.sweeps.metrics import Measure
+from townsfolk.minds.model.mind import OptionOrder
+from townsfolk.worlds.files import read_document
+from townsfolk.worlds.mind_schema import Language, Templates
+from townsfolk.worlds.schema import Scenario
+from townsfolk.worlds.values import Name, Names, Text
+
+FORMAT = 1
+MOST_ARMS, MOST_CELLS, MOST_METRICS, MOST_DAYS = 1_000, 1_000_000, 1_000, 20_000
+_OF_WORLDS = ("agents", "days", "hours", "ticks", "warm_up", "per_agent")
+#: The keys of an arm that only one kind of experiment has.
+WORLD_KEYS, NEGOTIATION_KEYS = ("settings", "scenario", "inputs"), ("config", "episodes", "trials")
+
+ExperimentLike = str | Path | dict[str, Any]
+
+
+def _readable(version: int) -> int:
+    if version != FORMAT:
+        raise ValueError(f"this version of Townsfolk reads format {FORMAT}, not {version}")
+    return version
+
+
+def _listed(given: Any) -> Any:
+    return [given] if isinstance(given, str | dict) else given
+
+
+def _counted_out(seeds: Any) -> Any:
+    if type(seeds) is int and not 1 <= seeds <= MOST_CELLS:
+        raise ValueError(f"give a count from 1 to {MOST_CELLS:,}, or a list")
+    return range(seeds) if type(seeds) is int else seeds
+
+
+class Span(Strict):
+    days: float = Field(0, ge=0, le=MOST_DAYS)
+    hours: float = Field(0, ge=0, le=24 * MOST_DAYS)
+    ticks: int = Field(0, ge=0, le=10**9)
+
+    @model_validator(mode="after")
+    def _in_one_unit(self) -> Self:
+        if self.ticks and (self.days or self.hours):
+            raise ValueError("give ticks, or days and hours, not both")
+        return self
+
+
+class Treatment(Strict):
+    """What an arm changes. At the top of the file, it is what all arms start from."""
+
+    settings: dict[str, Any] = {}
+    scenario: dict[str, Any] = {}
+    #: Each has the name of its class as `input`, and that class's fields.
+    inputs: Annotated[list[dict[str, Any]], BeforeValidator(_listed)] = []
+    config: dict[str, Any] = {}
+    episodes: Annotated[int, Field(ge=1)] | None = None
+    trials: int = Field(0, ge=0)
+    mind: Name | None = None
+    model: Name | None = None
+    prices: tuple[NotNegative, NotNegative] | None = None
+    prompts: dict[Language, Templates] = {}
+    option_order: OptionOrder = "shuffled"
+    temperature: Annotated[float, Field(ge=0, le=2)] | None = None
+    strict: bool = False
+
+    def given(self) -> dict[str, Any]:
+        return self.model_dump(include=set(Treatment.model_fields), exclude_unset=True)
+
+
+class Experiment(Treatment, Span):
+    format: Annotated[int, AfterValidator(_readable)] = FORMAT
+    name: Name = "Experiment"
+    description: Text = ""
+    #: A name, a path from the file or, in Python, a `Scenario`.
+    world: Any = None
+    agents: int | None = None
+    #: A path from the file, or the config itself.
+    negotiation: Any = None
+    warm_up: Span | None = None
+    seeds: Annotated[
+        list[Annotated[int, Field(ge=0, lt=2**63)]],
+        BeforeValidator(_counted_out),
+        Field(min_length=1),
+    ]
+    paired: bool = True
+    arms: Annotated[dict[Name, Treatment], Field(max_length=MOST_ARMS)] = {}
+    grid: dict[str, Any] = {}
+    baseline: Name | None = None
+    metrics: Annotated[list[Measure], BeforeValidator(_listed), Field(max_length=MOST_METRICS)] = []
+    per_agent: Names = []
+    confidence: float = Field(0.95, ge=0.5, lt=1)
+
+    @model_validator(mode="after")
+    def _coherent(self) -> Self:
+        if (self.world is None) == (self.negotiation is None):
+            raise ValueError("give exactly one of world and negotiation")
+        if not isinstance(self.world, str | Path | Scenario | None):
+            raise ValueError("world must be a bundled name or a path")
+        if self.world is None and (misplaced := self.model_fields_set.intersection(_OF_WORLDS)):
+            raise ValueError(f"{min(misplaced)} is for a world, and this is a negotiation")
+        if self.world is not None and not (self.days or self.hours or self.ticks):
+            raise ValueError("say how long each arm runs: give days, hours or ticks")
+        [(seed, times)] = Counter(self.seeds).most_common(1)
+        if times > 1:
+            raise ValueError(f"the seed {seed} is given twice")
+        if self.baseline is not None and self.baseline not in self.arms:
+            hint = suggest(self.baseline, self.arms)
+            raise ValueError(f"the baseline {self.baseline!r} is not one of the arms. {hint}")
+        return self
+
+    @property
+    def span(self) -> Span:
+        return Span(days=self.days, hours=self.hours, ticks=self.ticks)
+
+
+def read_experiment(source: ExperimentLike) -> tuple[Experiment, str]:
+    """The experiment, and the name of its file if it has one."""
+    if isinstance(source, dict):
+        return validate(Experiment, source), ""
+    path = Path(source)
+    return validate(Experiment, {"name": path.stem} | read_document(path), str(path)), str(path)

@@ -1,0 +1,88 @@
+"""Where a sweep keeps what it has finished."""
+
+import json
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from townsfolk.ecs import TownsfolkError
+from townsfolk.lab.files import creating
+from townsfolk.lab.formats import Table, write_csv
+from townsfolk.lab.sweeps.experiment import FORMAT
+from townsfolk.lab.sweeps.jobs import Outcome
+from townsfolk.records.checkpoints import unpack
+from townsfolk.records.errors import writing
+from townsfolk.worlds.files import read_document, refuse
+
+PLAN, MANIFEST, REPORT, CELLS = "plan.json", "manifest.json", "report.html", "cells"
+_OUTCOME = TypeAdapter(Outcome)
+
+
+class SweepFolder:
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path)
+        with writing(self.path):
+            if self.path.exists() and not self._is_free():
+                mend = "Give a new or empty folder, or that of an earlier sweep."
+                raise refuse(self.path, "this holds other things, and was left as it is", mend=mend)
+            (self.path / CELLS).mkdir(parents=True, exist_ok=True)
+
+    def planned_hash(self) -> str | None:
+        return read_document(self.path / PLAN).get("hash") if (self.path / PLAN).exists() else None
+
+    def find(self, key: str) -> Outcome | None:
+        """One that is damaged counts as not there, and is run again."""
+        with suppress(OSError, ValueError, LookupError, TypeError, TownsfolkError):
+            stored = json.loads(self._cell(key, "json").read_bytes())
+            if stored["has_snapshot"]:
+                unpack(self._cell(key, "npz"))
+            return (
+                _OUTCOME.validate_python(stored["outcome"]) if stored["format"] == FORMAT else None
+            )
+        return None
+
+    def snapshot(self, key: str) -> bytes:
+        with writing(self.path):
+            return self._cell(key, "npz").read_bytes()
+
+    def keep(self, key: str, outcome: Outcome) -> None:
+        if outcome.snapshot:
+            self._write(self._cell(key, "npz"), outcome.snapshot)
+        fields = _OUTCOME.dump_python(replace(outcome, snapshot=b""), mode="json")
+        stored = {"format": FORMAT, "has_snapshot": bool(outcome.snapshot), "outcome": fields}
+        self._write(self._cell(key, "json"), json.dumps(stored).encode())
+
+    def write_json(self, name: str, document: dict[str, Any]) -> None:
+        self.write_text(name, json.dumps(document, ensure_ascii=False, indent=1) + "\n")
+
+    def write_text(self, name: str, text: str) -> None:
+        self._write(self.path / name, text.encode(errors="replace"))
+
+    def write_table(self, name: str, table: Table) -> None:
+        with creating(self.path / f"{name}.csv", force=True) as file:
+            write_csv(table, file)
+
+    def _cell(self, key: str, suffix: str) -> Path:
+        return self.path / CELLS / f"{key}.{suffix}"
+
+    def _write(self, path: Path, data: bytes) -> None:
+        with creating(path, force=True) as file:
+            file.write(data)
+
+    def _is_free(self) -> bool:
+        if not self.path.is_dir():
+            return False
+        for name in (MANIFEST, PLAN):
+            if (self.path / name).is_file():
+                document = read_document(self.path / name)
+                if document.get("format", FORMAT) != FORMAT:
+                    raise refuse(
+                        self.path / name, f"this version of Townsfolk reads format {FORMAT}"
+                    )
+                return {"hash", CELLS} <= document.keys()
+        return all(
+            entry.name == CELLS or entry.name.startswith(".") for entry in self.path.iterdir()
+        )

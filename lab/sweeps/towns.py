@@ -1,0 +1,218 @@
+"""Cells in which a world lives for a while."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from townsfolk.changes import SetMind
+from townsfolk.components.activities import Catalogue
+from townsfolk.components.validation import validate
+from townsfolk.components.wording import Glossary
+from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.ecs.clock import DAY, HOUR
+from townsfolk.ecs.errors import unknown
+from townsfolk.estimating import Estimate, estimate
+from townsfolk.lab.sweeps.arms import Arm, over
+from townsfolk.lab.sweeps.experiment import Experiment, Span, Treatment
+from townsfolk.lab.sweeps.jobs import Allowance, Manner, Outcome
+from townsfolk.lab.sweeps.kit import Kit
+from townsfolk.lab.sweeps.metrics import Measure, agent_rows, flattened, values_from
+from townsfolk.minding import minds_in_use
+from townsfolk.minds.providers import connect
+from townsfolk.simulation import Simulation
+from townsfolk.systems.asking import ARCHETYPE, MODEL, RULES
+from townsfolk.systems.inputs import Input, InputKinds
+from townsfolk.tuning import SetSettings
+from townsfolk.worlds.loading import bundled_names, load, scenario_from
+from townsfolk.worlds.mind_schema import ModelSpec
+from townsfolk.worlds.resolved import resolved
+from townsfolk.worlds.schema import Scenario
+
+KIND = "input"
+_BY_ACTIVITY = ("time_use", "times_a_day")
+#: So that rounding in the clock adds no tick.
+_SLACK_SECONDS = 1e-6
+
+
+@dataclass(frozen=True)
+class WorldRecipe:
+    scenario: dict[str, Any]
+    inputs: list[dict[str, Any]]
+    span: Span
+    manner: Manner
+    models: list[str]
+    #: None for a warm-up, which gives its state and no figures.
+    metrics: list[Measure] | None
+    per_agent: list[str]
+
+    def run(self, seed: int, start: bytes, kit: Kit, allowance: Allowance) -> Outcome:
+        sim = self.simulation(seed, kit, allowance)
+        if start:
+            sim.restore(start)
+        for fields in self.inputs:
+            sim.submit(_input(sim, fields))
+        clock = sim.world.clock
+        end = clock.seconds + self.span.days * DAY + self.span.hours * HOUR
+        sim.step(self.span.ticks)
+        # By the clock, since an input may change the length of a tick.
+        while sim.world.clock.seconds < end - _SLACK_SECONDS:
+            sim.step()
+        if refused := next((logged for logged in sim.inputs if logged.refused), None):
+            raise TownsfolkError(f"{type(refused.input).__name__} was refused: {refused.refused}")
+        summary = sim.summary()
+        if self.metrics is None:
+            return Outcome(model=summary["model"], snapshot=sim.to_bytes())
+        figures = dict(flattened(summary))
+        values = {
+            m.title: m.among(figures) if m.figure else m.over_agents(sim) for m in self.metrics
+        }
+        agents = agent_rows(sim, self.per_agent)
+        values |= {name: values_from(own(sim), name) for name, own in kit.metrics.items()}
+        return Outcome(values=values, agents=agents, model=summary["model"])
+
+    def estimate(self, seed: int, kit: Kit, allowance: Allowance) -> Estimate:
+        sim = self.simulation(seed, kit, allowance)
+        _submit_what_fits(sim, self.inputs)
+        return estimate(
+            sim, self.span.ticks + sim.ticks_in(days=self.span.days, hours=self.span.hours)
+        )
+
+    def simulation(self, seed: int, kit: Kit, allowance: Allowance) -> Simulation:
+        minds = {MODEL: allowance.mind(self.manner)}
+        return Simulation(
+            validate(Scenario, self.scenario), seed, extensions=kit.extensions, minds=minds
+        )
+
+
+class WorldSubject:
+    """Makes the recipes of an experiment, and finds what is wrong with them before any is run."""
+
+    def __init__(self, experiment: Experiment, file: str, kit: Kit) -> None:
+        self._experiment, self._file, self._kit = experiment, file, kit
+        world = experiment.world
+        if not isinstance(world, Scenario):
+            where = world if world in bundled_names() else Path(file).parent / world
+            world = load(where, agents=experiment.agents)
+        self.name, self._world = world.name, _document(world)
+        self.warnings: list[Problem] = []
+
+    def warm_up(self) -> WorldRecipe | None:
+        if (span := self._experiment.warm_up) is None:
+            return None
+        sim = self._simulation(self._experiment, self._experiment)
+        inputs = _inputs(sim, self._experiment, self._experiment.inputs)
+        for fields in inputs:
+            sim.submit(_input(sim, fields))
+        return self._recipe(sim, self._experiment, inputs, span)
+
+    def recipe(self, arm: Arm) -> WorldRecipe:
+        experiment, own = self._experiment, arm.own
+        forks = experiment.warm_up is not None
+        if forks and own.scenario:
+            mend = "Use settings or inputs, or leave out the warm_up."
+            raise TownsfolkError(Problem("it cannot change after a warm-up", "scenario", mend=mend))
+        sim = self._simulation(experiment if forks else arm.whole, arm.whole)
+        inputs = _inputs(sim, arm.whole, own.inputs if forks else arm.whole.inputs)
+        if forks and own.settings:
+            sim.submit(SetSettings(settings=own.settings))
+            inputs.insert(0, {KIND: SetSettings.__name__, "settings": own.settings})
+        before = _inputs(sim, experiment, experiment.inputs) if forks else []
+        # The warm-up has set the common mind, and setting it again would undo the inputs after it.
+        inputs = [each for each in inputs if own.mind or each in own.inputs or each not in before]
+        if doubts := _submit_what_fits(sim, [*before, *inputs]):
+            if not forks:
+                raise TownsfolkError(*doubts)
+            later = "Its cells fail unless the warm-up changes that."
+            self.warnings += [
+                Problem(
+                    p.message, f"{arm.field}.inputs", self._file, f"{p.mend} {later}".strip(), True
+                )
+                for p in doubts
+            ]
+        recipe = self._recipe(sim, arm.whole, inputs, experiment.span)
+        return replace(recipe, metrics=experiment.metrics, per_agent=experiment.per_agent)
+
+    def check_metrics(self, recipe: WorldRecipe) -> None:
+        sim = recipe.simulation(0, self._kit, Allowance())
+        figures = dict(flattened(sim.summary()))
+        activities = [*sim.world[Catalogue].names, "walk", "wait"]
+        for measure in self._experiment.metrics:
+            if measure.figure is None:
+                measure.over_agents(sim)
+                continue
+            table, _, key = measure.figure.partition(".")
+            if table in _BY_ACTIVITY and key and key not in activities:
+                raise TownsfolkError(unknown("activity", key, activities))
+            # A table that is empty at the start may yet be filled.
+            if not (
+                measure.among(figures) or measure.if_absent == 0 or sim.summary().get(table) == {}
+            ):
+                raise TownsfolkError(unknown("figure", measure.figure, figures))
+        agent_rows(sim, self._experiment.per_agent)
+
+    def _simulation(self, built: Treatment, asked: Treatment) -> Simulation:
+        """The world as one treatment makes it, with the prompts and the model of another."""
+        changes = {"settings": built.settings, "prompts": asked.prompts}
+        changes["models"] = {MODEL: {"name": asked.model}} if asked.model else {}
+        document = over(over(self._world, built.scenario), {k: v for k, v in changes.items() if v})
+        return Simulation(
+            scenario_from(document, Path(self._file)), extensions=self._kit.extensions
+        )
+
+    def _recipe(
+        self, sim: Simulation, treatment: Treatment, inputs: list[dict[str, Any]], span: Span
+    ) -> WorldRecipe:
+        document = _document(resolved(sim.scenario, sim.world[Glossary].wording))
+        minds = {MODEL if name == ARCHETYPE else name for name in minds_in_use(sim.world)} - {RULES}
+        if strangers := minds.difference(known := sim.scenario.known_minds()):
+            raise TownsfolkError(unknown("mind", min(strangers), known, "mind"))
+        named = {m: model_name(sim.scenario.models.get(m, ModelSpec())) for m in sorted(minds)}
+        document = over(document, {"models": {m: {"name": name} for m, name in named.items()}})
+        return WorldRecipe(
+            document, inputs, span, Manner.of(treatment), [*named.values()], None, []
+        )
+
+
+def model_name(spec: ModelSpec) -> str:
+    """A cell is keyed by its model, so the name is settled here and not left to each worker."""
+    if spec.name:
+        return spec.name
+    try:
+        return connect(kind=spec.provider, base_url=spec.base_url, trusted_url=False).model
+    except TownsfolkError as error:
+        mend = "Give model in the experiment, or name one in the environment."
+        raise TownsfolkError(Problem(error.problems[0].message, "model", mend=mend)) from None
+
+
+def _document(scenario: Scenario) -> dict[str, Any]:
+    return scenario.model_dump(mode="json", exclude_unset=True, exclude_none=True)
+
+
+def _inputs(
+    sim: Simulation, treatment: Treatment, given: list[dict[str, Any]]
+) -> list[dict[str, Any]]:
+    """Naming a model is enough to have it think, in a world where nobody has one."""
+    all_rules = minds_in_use(sim.world) == [RULES]
+    chosen = any(fields.get(KIND) == SetMind.__name__ for fields in treatment.inputs)
+    mind = treatment.mind or (MODEL if treatment.model and all_rules and not chosen else None)
+    return [*([{KIND: SetMind.__name__, "mind": mind}] if mind else []), *given]
+
+
+def _input(sim: Simulation, fields: dict[str, Any]) -> Input:
+    kinds = sim.world[InputKinds]
+    if KIND not in fields:
+        raise TownsfolkError(Problem(f'each needs its kind, such as {KIND} = "Tell"', "inputs"))
+    if (kind := kinds.get(str(fields[KIND]))) is None:
+        raise TownsfolkError(unknown("kind of input", str(fields[KIND]), kinds, "inputs"))
+    return kind(**{key: value for key, value in fields.items() if key != KIND})
+
+
+def _submit_what_fits(sim: Simulation, inputs: list[dict[str, Any]]) -> list[Problem]:
+    """A malformed input raises. Of the others, this gives what keeps any from being applied now."""
+    problems: list[Problem] = []
+    for change in [_input(sim, fields) for fields in inputs]:
+        try:
+            sim.submit(change)
+        except TownsfolkError as error:
+            problems += error.problems
+    return problems

@@ -53,7 +53,7 @@ def population_of(table: Any, keys: Mapping[str, Any], before: int) -> dict[str,
         count = max(
             (len(c) for c in columns if hasattr(c, "__len__") and not isinstance(c, str)), default=0
         )
-    if not (isinstance(count, int | np.integer) and 0 < count <= limits.AGENTS):
+    if not (np.issubdtype(type(count), np.integer) and 0 < count <= limits.AGENTS):
         message = f"a population has from 1 to {limits.AGENTS:,} agents, not {count!r}"
         raise TownsfolkError(Problem(message, "count", mend="Give `count`, or a column."))
     if "names" not in fields:

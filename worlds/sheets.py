@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from unicodedata import normalize
 
 from townsfolk.worlds import limits
 from townsfolk.worlds.attributes import MISSING, Attribute
@@ -14,6 +15,7 @@ from townsfolk.worlds.files import read_text, refuse
 DELIMITERS = ",;\t"
 #: The heading is looked for among so many rows, since a title may stand above it.
 TOP_ROWS = 20
+_SUMS = {"total", "totals", "grand total", "sum"}
 _NO_VALUE = {"", "na", "n/a", "nan", "#n/a", "null"}
 #: Not "007", nor a number too long to be exact: those are labels.
 _NUMBER = re.compile(r"[-+]?((0|[1-9][0-9]{0,14})(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
@@ -22,7 +24,7 @@ _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}")
 
 def read_sheet(path: Path) -> dict[str, list[Attribute]]:
     """A column is of numbers if all that it holds are."""
-    text = read_text(path)
+    text = read_text(path).replace("\N{NO-BREAK SPACE}", " ")
     if named := re.match(r"sep=(.)\n", text):
         text = text.replace(named[0], "\n", 1)
     try:
@@ -34,6 +36,10 @@ def read_sheet(path: Path) -> dict[str, list[Attribute]]:
     if len(rows) < top + 2:
         raise refuse(path, "it needs a row of headings, and a row for each agent")
     (_, headings), body = rows[top], rows[top + 1 :]
+    if (last := body[-1])[1][0].casefold().rstrip(":") in _SUMS:
+        raise refuse(
+            path, "this row would become an agent", f"line {last[0]}", "Remove the totals."
+        )
     # A first column with no heading numbers the rows, as R and pandas write them.
     named_at = {index: name for index, name in enumerate(headings) if name}
     for line, row in body:
@@ -69,7 +75,7 @@ def _evenness(text: str, delimiter: str) -> tuple[int, int]:
 def _typed(path: Path, name: str, cells: list[str], delimiter: str) -> list[Attribute]:
     # Where commas do not part the columns, they may be decimal marks.
     given = {
-        c: c if delimiter == "," else c.replace(",", ".")
+        c: normalize("NFKC", c if delimiter == "," else c.replace(",", "."))
         for c in cells
         if c.casefold() not in _NO_VALUE
     }

@@ -158,13 +158,13 @@ def _cells(
     experiment: Experiment, arms: list[Arm], recipes: list[Recipe], warm_up: Recipe | None, kit: Kit
 ) -> Iterator[Cell]:
     code = kit.fingerprints()
-    before = warm_up and _identity(warm_up, code["extensions"])
+    before = _identity(warm_up, code["extensions"]) if warm_up else None
     identities = [_identity(recipe, [code, before]) for recipe in recipes]
     for replicate in experiment.seeds:
         for arm, recipe, identity in zip(arms, recipes, identities, strict=True):
             own = stable_key(f"{arm.label} {replicate}") % OWN_SEEDS
             seed = replicate if experiment.paired else int(own)
-            start = warm_up and Step(_key(before, seed), warm_up, seed)
+            start = Step(_key(before, seed), warm_up, seed) if warm_up else None
             yield Cell(_key(identity, seed), recipe, seed, arm, replicate, start)
 
 

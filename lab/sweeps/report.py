@@ -111,9 +111,9 @@ def _seeds(sweep: Sweep, metric: str, group: str, height: int) -> Figure:
                 y.append(None)
             x.append(values[row].get(seed))
             y.append(row)
-    links = {"type": "scatter", "mode": "lines", "x": x, "y": y, "hoverinfo": "skip"}
+    links: Trace = {"type": "scatter", "mode": "lines", "x": x, "y": y, "hoverinfo": "skip"}
     colours = dict(zip(dict.fromkeys(arm.name for arm in arms), cycle(PALETTE), strict=False))
-    dots = [
+    dots: list[Trace] = [
         {
             "type": "scatter",
             "mode": "markers",

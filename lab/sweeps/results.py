@@ -64,16 +64,11 @@ class Sweep:
         for metric, group in self.series:
             for arm in self.plan.arms:
                 if (base := self._baseline[arm.condition]) is not arm:
-                    sides = (self.values(each, metric, group) for each in (base, arm))
-                    pairs, *rest = contrast(
-                        next(sides), next(sides), experiment.paired, experiment.confidence
-                    )
-                    lost = len(experiment.seeds) - pairs
-                    effects.append(
-                        Effect(
-                            metric, group, arm.name, base.name, arm.condition, pairs, lost, *rest
-                        )
-                    )
+                    before, after = (self.values(each, metric, group) for each in (base, arm))
+                    found = contrast(before, after, experiment.paired, experiment.confidence)
+                    names = (metric, group, arm.name, base.name, arm.condition)
+                    lost = len(experiment.seeds) - found.pairs
+                    effects.append(Effect(*names, lost_pairs=lost, **found._asdict()))
         return effects
 
     def effect(

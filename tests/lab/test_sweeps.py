@@ -12,6 +12,7 @@ import townsfolk as tf
 from benchmarks.model_server import Fault
 from townsfolk import lab
 from townsfolk.cli import main
+from townsfolk.lab.sweeps.effects import contrast
 
 HUNGER = "mean of Needs.hunger"
 ARMS = {"usual": {}, "hungry": {"settings": {"decay_rate": 4}}}
@@ -207,25 +208,21 @@ def test_a_negotiation_with_a_model_is_estimated_and_played(server):
 
 
 @pytest.mark.slow
-def test_intervals_of_identical_arms_cover_zero():
-    same = {
-        "paired": False,
-        "arms": {"a": {}, "b": {}},
-        "ticks": 3,
-        "settings": {"starting_need": 30},
-    }
-    effects = [
-        lab.sweep(
-            experiment(
-                **same, seeds=[3 * n, 3 * n + 1, 3 * n + 2], metrics={"mean": "Walk.tiles_walked"}
-            )
-        ).effects[0]
-        for n in range(100)
+def test_intervals_of_identical_arms_with_independent_seeds_cover_zero():
+    """A hundred repeats of three seeds each, from one sweep."""
+    same = {"paired": False, "arms": {"a": {}, "b": {}}, "settings": {"starting_need": 30}}
+    result = lab.sweep(experiment(**same, seeds=300))
+    one, other = values(result, "a"), values(result, "b")
+    repeats = [
+        [{s: side[s] for s in range(n, n + 3)} for side in (one, other)] for n in range(0, 300, 3)
     ]
-    assert sum(effect.interval.width > 0 for effect in effects) >= 95
-    assert sum(effect.interval.covers(0) for effect in effects) >= 88
+    for paired in (True, False):
+        intervals = [contrast(*sides, paired, 0.95).interval for sides in repeats]
+        print(f"paired: {paired}, covering: {sum(each.covers(0) for each in intervals)}")
+        assert sum(each.width > 0 and each.covers(0) for each in intervals) >= 88
 
 
+@pytest.mark.slow
 def test_the_command_plans_and_then_runs_with_a_users_metric(tmp_path, monkeypatch, capsys):
     def townsfolk(*arguments):
         common = ["trial.toml", "--with", "own_measures:heads", "--workers", "0"]

@@ -31,6 +31,7 @@ def saved(tmp_path, text):
     "text",
     [
         CLEAN,
+        CLEAN.replace("34", "３４").replace(", {", "\N{NO-BREAK SPACE}{").replace("Ås", "Ås,"),
         "\ufeff" + CLEAN.replace("\n", "\r\n") + ",,,\r\n",
         "sep=;\nID; Age ;Score;Town\n007;34;1,5;Ås, {age}\n12;NA;2;北京",
         "Wave 1\t\t\t\n\nid\tage\tscore\ttown\n007\t34.0\t1.5\tÅs, {age}\n12\t\t2\t北京\n",
@@ -47,6 +48,7 @@ def test_a_table_reads_alike_however_it_was_saved(text, tmp_path):
     ("text", "keys", "message"),
     [
         (CLEAN + "3,4,5,Ås, again\n", {}, "line 4"),
+        (CLEAN + "Total,34,3.5,\n", {}, "Remove the totals"),
         (CLEAN, {"keep": ["agee"]}, "Did you mean 'age'"),
         (CLEAN, {"keep": False}, "give keep"),
         (CLEAN, {"persona": {"age": "{age.__class__}"}}, "no attribute"),

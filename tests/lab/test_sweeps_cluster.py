@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -119,14 +120,16 @@ def test_one_budget_and_one_limit_hold_though_a_worker_dies_in_a_call(tmp_path):
             assert free.spent.calls == len(server.requests) == free.accounts[0].calls
 
             def kill_one(call):
-                # With one line, both workers have set calls aside by now: one is made, the others wait.
-                if len(server.requests) == 2:
+                # While the only line is kept busy, both workers set calls aside and wait for it.
+                if len(server.requests) == 1:
+                    time.sleep(1)
                     next(iter(workers.values())).kill()
 
             server.requests.clear()
             server.reply, budget = kill_one, tf.Budget(calls=free.spent.calls // 2)
             cut = lab.sweep(experiment, scheduler=address, concurrency=1, budget=budget)
-        assert len(server.requests) <= budget.spent.calls == budget.calls
+        # What the dead worker had set aside was never sent, and counts all the same.
+        assert len(server.requests) < budget.spent.calls == budget.calls
     [account] = cut.accounts
     assert account.done
     assert (account.stopped, account.fallbacks) == (8 - account.done, 0)

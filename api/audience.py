@@ -28,13 +28,17 @@ class Failure(NamedTuple):
     error: Exception
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class _Subscription:
     name: str
     callback: Callable[[Any], object]
     #: The types of message that it wants, with none for all; or None if it wants only events.
     types: frozenset[str] | None
     events: tuple[type[Event], ...]
+    active: bool = True
+
+    def wants(self, kind: str) -> bool:
+        return self.active and self.types is not None and (not self.types or kind in self.types)
 
 
 class Audience:
@@ -68,11 +72,12 @@ class Audience:
         self._subscriptions.append(subscription)
         if wanted is not None:
             self._stream = self._stream or Stream(self._sim.world)
-            if not wanted or "snapshot" in wanted:
+            if subscription.wants("snapshot"):
                 self._tell([subscription], [self._stream.snapshot()])
 
         def unsubscribe() -> None:
-            self._subscriptions = [each for each in self._subscriptions if each is not subscription]
+            subscription.active = False
+            self._subscriptions = [each for each in self._subscriptions if each.active]
             if all(each.types is None for each in self._subscriptions):
                 self._stream = None
 
@@ -99,7 +104,7 @@ class Audience:
         if kinds := tuple(kind for each in listeners for kind in each.events):
             for event in read_events(self._sim.world, kinds):
                 for each in listeners:
-                    if isinstance(event, each.events):
+                    if isinstance(event, each.events) and each.active:
                         with self._reporting(each.name):
                             each.callback(event)
 
@@ -120,7 +125,7 @@ class Audience:
     def _tell(self, listeners: list[_Subscription], messages: list[dict[str, Any]]) -> None:
         for message in messages:
             for each in listeners:
-                if each.types is not None and (not each.types or message["type"] in each.types):
+                if each.wants(message["type"]):
                     with self._reporting(each.name):
                         each.callback(dict(message))
 

@@ -29,6 +29,11 @@ from townsfolk.worlds.populate import Founding
 SPIRITED = 0.3
 
 
+def sections_of(world: World, row: int) -> dict[str, str]:
+    sections = world[Minds].sections
+    return {name: text for name, write in sections.items() if (text := write(world, row))}
+
+
 class WorldBriefing:
     def __init__(self, world: World, desk: Desk) -> None:
         self._world, self.desk = world, desk
@@ -39,7 +44,7 @@ class WorldBriefing:
 
     def outlook(self, agent: int) -> Outlook:
         world, view = self._world, AgentView(self._world, agent)
-        row, sections = view.row, world[Minds].sections
+        row = view.row
         return Outlook(
             name=view.name,
             role=view.role,
@@ -56,9 +61,7 @@ class WorldBriefing:
             },
             plan=self._plan(row),
             external=view.external_state,
-            sections={
-                name: text for name, write in sections.items() if (text := write(world, row))
-            },
+            sections=sections_of(world, row),
         )
 
     def recall(self, agent: int, cue: str, people: Sequence[int], most: int) -> list[str]:

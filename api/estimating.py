@@ -1,9 +1,6 @@
 """What a run would cost, found by rehearsing it with a stand-in for the model."""
 
-import json
-import random
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -13,7 +10,7 @@ from townsfolk.minds import Mind
 from townsfolk.minds.model import ArchetypeMind, Budget, ModelMind
 from townsfolk.minds.model.budget import Cost
 from townsfolk.minds.model.desk import Desk
-from townsfolk.minds.providers import Reply, Request
+from townsfolk.rehearsal import StandIn, understudy
 from townsfolk.simulation import Simulation
 from townsfolk.systems.asking import MindNames, Minds
 from townsfolk.systems.inputs import apply_inputs
@@ -22,8 +19,6 @@ from townsfolk.systems.inputs import apply_inputs
 MOST_REHEARSING = 60
 #: Later days are taken to cost what the last of these did.
 DAYS_REHEARSED = 2
-WORDS_IN_A_LINE = 25
-_SYLLABLES = ("ba", "de", "fi", "lo", "mu", "na", "re", "so", "ti", "vo")
 
 
 @dataclass(frozen=True)
@@ -34,24 +29,9 @@ class Estimate:
     money: float
 
 
-@dataclass(frozen=True)
-class _StandIn:
-    """Picks among what is legal at random, and writes lines of ordinary length."""
-
-    #: The name of the mind, by which its cost is told from another's.
-    model: str
-
-    def complete(self, request: Request) -> Reply:
-        return Reply(json.dumps(_anything(request.schema, random.Random(request.seed))))
-
-
 def estimate(sim: Simulation, ticks: int) -> Estimate:
     """The cost of some more ticks. No call is made, and `sim` is left as it is."""
-    parts = sim.parts.copy()
-    if getattr(parts["embedder"], "remote", False):
-        parts["embedder"] = None
-    twin = Simulation(sim.scenario, **parts)
-    twin.restore(sim.snapshot())
+    twin = understudy(sim)
     minds = twin.world[Minds]
     minds.others = {
         name: own for name, mind in minds.others.items() if (own := _rehearser(name, mind))
@@ -78,7 +58,7 @@ def _rehearser(name: str, mind: Mind) -> Mind | None:
 
 
 def _cheap(name: str, mind: ModelMind) -> ModelMind:
-    return replace(mind, model=_StandIn(name), budget=Budget(), concurrency=1, deferred=False)
+    return replace(mind, model=StandIn(name), budget=Budget(), concurrency=1, deferred=False)
 
 
 def _thin_out(sim: Simulation) -> dict[str, float]:
@@ -91,24 +71,3 @@ def _thin_out(sim: Simulation) -> dict[str, float]:
             minds[np.setdiff1d(rows, rows[::stride])] = 0
             scale[name] = len(rows) / len(rows[::stride])
     return scale
-
-
-def _anything(schema: dict[str, Any], dice: random.Random) -> Any:
-    match schema:
-        case {"anyOf": branches}:
-            return _anything(dice.choice(branches), dice)
-        case {"enum": values}:
-            return dice.choice(values)
-        case {"properties": properties}:
-            return {name: _anything(part, dice) for name, part in properties.items()}
-        case {"items": items, "minItems": least, "maxItems": most}:
-            return [_anything(items, dice) for _ in range(dice.randint(least, most))]
-        case {"type": "string", "maxLength": longest}:
-            words = ("".join(dice.choices(_SYLLABLES, k=2)) for _ in range(WORDS_IN_A_LINE))
-            return " ".join(words)[:longest]
-        case {"type": "integer" | "number"}:
-            low = int(schema.get("minimum", 0))
-            return dice.randint(low, int(schema.get("maximum", low)))
-        case {"type": "boolean"}:
-            return dice.choice((True, False))
-    return None

@@ -34,6 +34,7 @@ from townsfolk.systems import (
     work,
 )
 from townsfolk.systems.moves import Repertoire
+from townsfolk.turn import Answered
 from townsfolk.views import AgentView
 
 __all__ = [
@@ -41,6 +42,7 @@ __all__ = [
     "Action",
     "AgentUpdated",
     "AllianceChanged",
+    "Answer",
     "BargainEnded",
     "ConversationEnded",
     "ConversationStarted",
@@ -171,6 +173,20 @@ class WorkMoved(Event):
     #: arrived, step_done, shortcut_taken, refused, returned, lapsed or closed
     what: str
     agent: str | None
+
+
+@dataclass(frozen=True)
+class Answer(Event):
+    """An agent's answer to a question that an extension brought."""
+
+    agent: str
+    question: str
+    #: Who gave it. Where a model's call failed, the numbers are the rules'.
+    mind: str
+    #: Its entry in each of the answer's arrays that has one number for each agent.
+    values: dict[str, float]
+    #: Its entry in the answer's `texts`, if any.
+    text: str
 
 
 class _Reader:
@@ -353,6 +369,25 @@ class _Reader:
                 self.name(agent),
             )
 
+    def answered(self, batch: Answered) -> Iterator[Event]:
+        fields = getattr(batch.answer, "_asdict", dict)()
+        numbers = {
+            name: values
+            for name, values in fields.items()
+            if isinstance(values, np.ndarray)
+            and values.shape == batch.agents.shape
+            and values.dtype.kind in "biuf"
+        }
+        for i in self.involving(batch.agents).tolist():
+            yield Answer(
+                self.time,
+                self.words.name(batch.agents[i]),
+                batch.question,
+                batch.mind,
+                {name: float(values[i]) for name, values in numbers.items()},
+                (fields.get("texts") or {}).get(i, ""),
+            )
+
 
 def _price(price: float) -> float | None:
     return None if np.isnan(price) else float(price)
@@ -372,6 +407,7 @@ _READERS: dict[type, tuple[type[Event], Callable[[_Reader, Any], Iterator[Event]
     news.Learned: (NewsLearned, _Reader.learned),
     alliances.AllianceChanged: (AllianceChanged, _Reader.allied),
     work.WorkMoved: (WorkMoved, _Reader.worked),
+    Answered: (Answer, _Reader.answered),
 }
 
 

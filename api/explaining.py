@@ -1,17 +1,19 @@
 """Why an agent is doing what it is doing."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
 import numpy as np
 
+from townsfolk.briefing import sections_of
 from townsfolk.components.activities import Plan
 from townsfolk.components.agents import Agent
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import NONE, Int32, World
 from townsfolk.ecs.arrays import positions, where
+from townsfolk.events import Answer
 from townsfolk.minds import LATER, Choice, Choose, Question
 from townsfolk.minds.model import Exchange
 from townsfolk.systems.asking import RULES
@@ -62,6 +64,10 @@ class Explanation:
     plan: str = ""
     #: What passed with a model over this choice. None if none was asked.
     exchange: Exchange | None = None
+    #: What extensions say of it in its prompts, by name.
+    sections: dict[str, str] = field(default_factory=dict)
+    #: Its latest answer to each question that an extension brought, if it was followed.
+    answers: list[Answer] = field(default_factory=list)
 
 
 def choice_among(exchanges: Iterable[Exchange]) -> Exchange | None:
@@ -182,4 +188,5 @@ def _explanation(agent: AgentView, choice: dict[str, Any]) -> Explanation:
         alignment=agent.alignment,
         poignancy=agent.poignancy,
         talking_with=agent.talking_with,
+        sections=sections_of(agent.world, agent.row),
     )

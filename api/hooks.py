@@ -1,6 +1,7 @@
 """Functions of a host's that are called each tick. What they feed in is logged as inputs."""
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
@@ -12,7 +13,7 @@ from townsfolk.components.settings import Strict
 from townsfolk.components.validation import validate
 from townsfolk.components.wording import Glossary
 from townsfolk.conversations import StartConversation
-from townsfolk.ecs import World
+from townsfolk.ecs import StaleEntityError, World
 from townsfolk.naming import entity_of
 from townsfolk.systems.asking import Informed
 from townsfolk.systems.inputs import Input, queue
@@ -44,17 +45,23 @@ class Hooks:
 class Inform(Input):
     """Let the minds of some agents see something in the next tick only."""
 
+    fleeting = True
     #: By name.
     states: dict[str, dict[str, JsonValue]]
 
     def check(self, world: World) -> None:
-        for name in self.states:
-            entity_of(world, name)
+        self._by_entity(world)
 
     def apply(self, world: World) -> None:
-        world.events.emit(
-            Informed({entity_of(world, who): state for who, state in self.states.items()})
-        )
+        world.events.emit(Informed(self._by_entity(world)))
+
+    def _by_entity(self, world: World) -> dict[int, dict[str, Any]]:
+        states = {}
+        for name, state in self.states.items():
+            # That one has just left must not cost the others theirs.
+            with suppress(StaleEntityError):
+                states[entity_of(world, name)] = state
+        return states
 
 
 class _Request(Strict):
@@ -94,7 +101,7 @@ class Feeder(Watcher):
         return changes
 
 
-def attach(hooks: Hooks, sim: "Simulation") -> None:
+def hook_into(sim: "Simulation", hooks: Hooks) -> None:
     if hooks.external_state or hooks.interaction_request:
         # First, since a recording notes what is due as the tick begins.
         sim.watchers.insert(0, Feeder(sim, hooks))

@@ -13,11 +13,11 @@ from townsfolk.minds import Embedder, LexicalEmbedder, Mind, RuleMind
 from townsfolk.minds.embedding import Journalled
 from townsfolk.minds.journal import Journal
 from townsfolk.minds.model import FORMS, ArchetypeMind, ModelMind
-from townsfolk.minds.model.desk import Desk, Late
+from townsfolk.minds.model.desk import Asked, Desk, Late
 from townsfolk.minds.model.prompting import Prompts
 from townsfolk.minds.providers import OpenAIProvider, Reply, Request, connect
 from townsfolk.systems.asking import ARCHETYPE, MODEL, MindNames, Minds
-from townsfolk.systems.inputs import Inbox, InputKinds, submit
+from townsfolk.systems.inputs import Inbox, InputKinds, queue
 from townsfolk.worlds.mind_schema import ModelSpec
 from townsfolk.worlds.schema import Scenario
 
@@ -86,7 +86,7 @@ def journalled(embedder: Embedder | None, journal: Journal) -> Embedder:
 def take_late_answers(world: World) -> None:
     """Hand the coming tick what deferred minds have for it."""
 
-    def submit_all(answers: list[Late]) -> bool:
+    def submit_all(answers: list[Late], asked: Asked) -> bool:
         try:
             changes = [world[InputKinds][late.kind](**late.fields) for late in answers]
             for change in changes:
@@ -94,7 +94,8 @@ def take_late_answers(world: World) -> None:
         except TownsfolkError:
             return False
         for change in changes:
-            submit(world, change)
+            queue(world, change)
+            world[Desk].late.append((Late(*world[Inbox].pending[-1]), asked))
         return True
 
     world[Desk].begin(world.clock, submit_all)

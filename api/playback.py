@@ -7,9 +7,10 @@ from townsfolk.ecs import TownsfolkError, World
 from townsfolk.ecs.errors import unknown
 from townsfolk.events import BATCHES
 from townsfolk.minds import Question
+from townsfolk.minds.fingerprints import fingerprint
 from townsfolk.minds.model import Exchange
 from townsfolk.minds.model.budget import Cost
-from townsfolk.minds.model.desk import Desk
+from townsfolk.minds.model.desk import Asked, Desk, Late
 from townsfolk.records import journal
 from townsfolk.records.calls import PastCalls
 from townsfolk.records.log import Log
@@ -24,6 +25,7 @@ class Playback(Watcher):
     def __init__(self, world: World, log: Log) -> None:
         self._world, self._log, self._answers = world, log, dict[str, Any]()
         self._last = max(log.last_tick("inputs") or 0, log.last_tick("journal") or 0)
+        self._first = min(row.tick for row in log.rows("digests"))
         #: Up to this tick the record is complete, so no mind is asked.
         self._lived = -1 if (lived := log.last_tick("ticks")) is None else lived
         world[Desk].journal.attach(PastCalls(log.path))
@@ -37,11 +39,18 @@ class Playback(Watcher):
                 self._world[Desk].note(exchange)
         if tick > self._last:
             return
-        logged = [(row.name, row.data["fields"]) for row in self._log.rows("inputs", tick, tick)]
+        logged = []
+        for row in self._log.rows("inputs", tick, tick):
+            change = (row.name, row.data["fields"])
+            if asked := row.data.get("asked") and Asked(*row.data["asked"]):
+                if tick > self._lived and not self._awaits(asked):
+                    continue
+                self._world[Desk].late.append((Late(*change), asked))
+            logged.append(change)
         if strangers := [name for name, _ in logged if name not in kinds]:
             raise TownsfolkError(*(unknown("registered input", name, kinds) for name in strangers))
         self._world[Inbox].pending[:0] = logged
-        # In a fork, rows of its own come before what is left of its parent's, and must win.
+        # A half tick's rows come before what is left of a parent's, and must win.
         self._answers = {
             row.data["question"]: row.data["answer"]
             for row in self._log.rows("journal", tick, tick, newest_first=True)
@@ -51,10 +60,19 @@ class Playback(Watcher):
         mind = self._world[Minds].others.get(question.mind)
         if self._world.clock.tick > self._lived and getattr(mind, "reuses_replies", False):
             return None
-        if not self._answers or (key := journal.fingerprint(question)) not in self._answers:
+        if not self._answers or (key := fingerprint(question)) not in self._answers:
             return DECLINED if self._world.clock.tick <= self._lived else None
         stored = self._answers[key]
         return DECLINED if stored is None else journal.decode(question, stored)
+
+    def _awaits(self, asked: Asked) -> bool:
+        """A fork takes a late answer of its parent's only if it has put off the same question."""
+        others = self._world[Minds].others
+        return asked.tick < self._first or any(
+            row.data["question"] == asked.fingerprint
+            and not getattr(others.get(row.name), "reuses_replies", False)
+            for row in self._log.rows("journal", asked.tick, asked.tick)
+        )
 
 
 def receipt(exchange: Exchange) -> dict[str, Any]:
@@ -76,7 +94,7 @@ def inputs_so_far(world: World, log: Log) -> list[Logged]:
     return [
         Logged(row.tick, kinds[row.name](**row.data["fields"]), row.data["refused"])
         for row in log.rows("inputs", until=world.clock.tick - 1)
-        if row.name in kinds
+        if row.name in kinds and (row.data["refused"] or not kinds[row.name].fleeting)
     ]
 
 

@@ -22,6 +22,7 @@ from townsfolk.explaining import Explainer
 from townsfolk.governance import audit_log, samples_taken
 from townsfolk.minds import Question
 from townsfolk.minds.embedding import Journalled, PhraseVectors
+from townsfolk.minds.fingerprints import fingerprint
 from townsfolk.minds.model.desk import Desk
 from townsfolk.naming import entity_of
 from townsfolk.parts import names_of
@@ -30,7 +31,7 @@ from townsfolk.records import journal
 from townsfolk.records.calls import Calls, PastCalls
 from townsfolk.records.checkpoints import pack
 from townsfolk.records.folder import LOG, SCENARIO, Detail, Manifest, RunFolder, drafting
-from townsfolk.records.log import Log
+from townsfolk.records.log import OUTSIDE, Log
 from townsfolk.streaming import sample_of
 from townsfolk.systems.asking import Minds
 from townsfolk.systems.inputs import Inbox, Logged
@@ -84,6 +85,8 @@ class Recording(Watcher):
         self._due: list[tuple[str, dict[str, Any]]] = []
         #: The tick before which every row has been handed to the log.
         self._logged = sim.tick
+        #: Up to this tick, a fork's log holds what came to its parent from outside.
+        self._inherited = max(-1 if (t := log.last_tick(name)) is None else t for name in OUTSIDE)
         self._audited = len(sim.world[Governance].audit)
         self._committed, self._closed = time.monotonic(), False
         self._calls = Calls(folder.path / LOG)
@@ -100,7 +103,7 @@ class Recording(Watcher):
         if not by_rules or question.mind in self._world[Minds].others:
             entry = {
                 "kind": type(question).__name__,
-                "question": journal.fingerprint(question),
+                "question": fingerprint(question),
                 "answer": None if by_rules else journal.encode(answer),
             }
             self._answers.append((question.mind, entry))
@@ -113,6 +116,10 @@ class Recording(Watcher):
         from_outside = bool(self._answers or self._world.events[Logged])
         self._follow_newcomers()
         self._log_tick(clock.tick - 1)
+        if clock.tick - 1 <= self._inherited:
+            from_outside = True
+            for table in OUTSIDE:
+                self._log.supersede(table, clock.tick - 1)
         if _crosses(began, clock.elapsed, self._detail.every_minutes * MINUTE):
             log_state(self._world, self._log, self._detail, self._followed)
         self._logged = clock.tick
@@ -187,16 +194,7 @@ class Recording(Watcher):
     def _log_tick(self, tick: int) -> None:
         world, only = self._world, self._followed
         self._explainer.after_tick()
-        inputs = [
-            (
-                type(each.input).__name__,
-                {
-                    "fields": each.input.model_dump(mode="json", exclude_unset=True),
-                    "refused": each.refused,
-                },
-            )
-            for each in world.events[Logged]
-        ]
+        inputs = [_input_row(each, world[Desk]) for each in world.events[Logged]]
         sampled = samples_taken(world, None if only is None else set(only.tolist()))
         amendments = audit_log(world, self._audited)
         tables: dict[str, list[tuple[str, Any]]] = {
@@ -215,6 +213,13 @@ class Recording(Watcher):
             for seq, (name, data) in enumerate(rows):
                 self._log.add(table, tick, seq, name, data)
         self._answers, self._audited = [], len(world[Governance].audit)
+
+
+def _input_row(logged: Logged, desk: Desk) -> tuple[str, dict[str, Any]]:
+    name = type(logged.input).__name__
+    fields = logged.input.model_dump(mode="json", exclude_unset=True)
+    asked = next((asked for late, asked in desk.late if late == (name, fields)), None)
+    return name, {"fields": fields, "refused": logged.refused} | ({"asked": asked} if asked else {})
 
 
 def start_recording(

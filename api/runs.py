@@ -16,7 +16,7 @@ from townsfolk.components.agents import Roster, full_name
 from townsfolk.ecs import NONE, Problem, Snapshot, TownsfolkError
 from townsfolk.ecs.errors import unknown
 from townsfolk.ecs.saving import digests
-from townsfolk.events import KINDS, Event
+from townsfolk.events import KINDS, Answer, Event
 from townsfolk.explaining import Explainer, Explanation, choice_among
 from townsfolk.minds.embedding import Journalled
 from townsfolk.minds.journal import Journal
@@ -246,8 +246,15 @@ class Run:
                 if row
                 else self._explain_afresh(log, agent, tick)
             )
+            answers = {
+                row.data["question"]: row.data
+                for row in log.rows("events", until=tick, name=Answer.__name__)
+                if row.data["agent"] == agent
+            }
             return replace(
-                found, exchange=choice_among(exchanges_in(log, found.tick, found.tick, agent))
+                found,
+                exchange=choice_among(exchanges_in(log, found.tick, found.tick, agent)),
+                answers=TypeAdapter(list[Answer]).validate_python(answers.values()),
             )
 
     def trace(self, news: str) -> NewsView:

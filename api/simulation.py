@@ -6,7 +6,17 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Self, SupportsIndex, Unpack
 
-from townsfolk import changes, conversations, governance, interviews, news, society, space, tuning
+from townsfolk import (
+    changes,
+    conversations,
+    governance,
+    interviews,
+    news,
+    society,
+    space,
+    tuning,
+    warming,
+)
 from townsfolk.audience import Audience, Failure
 from townsfolk.components.activities import Action, Catalogue, Occupancy
 from townsfolk.components.agents import Agent
@@ -27,7 +37,7 @@ from townsfolk.ecs import (
 from townsfolk.ecs.clock import DAY, HOUR, MINUTE
 from townsfolk.ecs.world import Origin
 from townsfolk.events import Event, read_events
-from townsfolk.hooks import Hooks, attach
+from townsfolk.hooks import Hooks, hook_into
 from townsfolk.inputs import INPUTS
 from townsfolk.minding import journalled, name_for, seat_minds, take_late_answers
 from townsfolk.minds import Embedder, Mind
@@ -39,7 +49,7 @@ from townsfolk.parts import Parts
 from townsfolk.recording import Recording, RecordingOptions, start_recording
 from townsfolk.records.checkpoints import pack, unpack
 from townsfolk.summary import summarise
-from townsfolk.systems.asking import MODEL, Minds
+from townsfolk.systems.asking import MODEL
 from townsfolk.systems.circumstances import Circumstances
 from townsfolk.systems.embedding import remote_embedding
 from townsfolk.systems.features import FEATURES, without_movement
@@ -100,7 +110,7 @@ class Simulation:
             seed, clock or Clock(scenario.start, scenario.minutes_per_tick * MINUTE)
         )
         self.schedule = Schedule(TICK)
-        #: Every input that has reached its tick.
+        #: Every input that has reached its tick, but for those that a host sends in each.
         self.inputs: list[Logged] = []
         self.conversations = conversations.Conversations(world)
         self.relationships = society.Relationships(world)
@@ -137,12 +147,7 @@ class Simulation:
                 changes.SetMind(mind=mind).apply(world)
         for field, condition in scenario.conditions().items():
             world[Circumstances].require(condition.type, field)
-        if hooks:
-            attach(hooks, self)
-        for plugin in plugins:
-            self._audience.plug_in(plugin)
-        if installed_plugins:
-            self._audience.plug_in_installed()
+        self.attach(hooks=hooks, plugins=plugins, installed_plugins=installed_plugins)
 
     def __enter__(self) -> Self:
         return self
@@ -153,6 +158,28 @@ class Simulation:
     def close(self) -> None:
         """Tell subscribers that it is done, and take plugins down. It can still be read and stepped."""
         self._audience.close()
+
+    def attach(
+        self,
+        *,
+        hooks: Hooks | None = None,
+        plugins: Iterable[object] = (),
+        installed_plugins: bool = False,
+    ) -> None:
+        """Add hooks and plugins later on: a fork or a resumed run begins with none."""
+        if hooks:
+            hook_into(self, hooks)
+        for plugin in plugins:
+            self._audience.plug_in(plugin)
+        if installed_plugins:
+            self._audience.plug_in_installed()
+
+    def warm_up(self, *, preflight: bool = True) -> None:
+        """Compile, load and import now what a later tick would. The run is left as it is.
+
+        With `preflight`, each model in use gets one small call, which opens the way to its server.
+        """
+        warming.warm_up(self, preflight)
 
     def subscribe(
         self, callback: Callable[[Any], object], *kinds: str | type[Event]
@@ -265,7 +292,7 @@ class Simulation:
             for watcher in self.watchers:
                 watcher.before_tick()
             self._turn = Turn(
-                self.schedule.tick(self.world), self.world[Minds], self.watchers, self._tick_over
+                self.schedule.tick(self.world), self.world, self.watchers, self._tick_over
             )
         if self._turn.failed:
             raise TownsfolkError(
@@ -346,7 +373,7 @@ class Simulation:
     def _tick_over(self) -> None:
         self._turn = None
         self._agent_ticks_timed += len(self.world[Agent])
-        self.inputs += self.world.events[Logged]
+        self.inputs += [each for each in self.world.events[Logged] if each.is_kept]
         for watcher in self.watchers:
             watcher.after_tick()
         self._audience.after_tick()

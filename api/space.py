@@ -28,9 +28,10 @@ def _listed(value: Any) -> Any:
 class SetPositions(Input):
     """Put agents on (x, y) tiles. Whoever is taken away from what it was doing decides again."""
 
+    fleeting = True
     positions: Annotated[list[Tile], BeforeValidator(_listed)]
     #: Unless given, everybody, in the order of `sim.agents`.
-    agents: Several | None = None
+    agents: Annotated[Several | None, BeforeValidator(_listed)] = None
 
     def check(self, world: World) -> None:
         self._resolved(world)

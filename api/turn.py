@@ -4,14 +4,24 @@ import asyncio
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
-from townsfolk.ecs import Asking, TownsfolkError
+from townsfolk.ecs import Asking, Int32, TownsfolkError, World
 from townsfolk.minds import Question
-from townsfolk.systems.asking import Ahead, Minds
+from townsfolk.minds.model import FORMS
+from townsfolk.systems.asking import RULES, Ahead, Minds
 
 #: As a known answer: the mind was asked, and left it to the rules.
 DECLINED = object()
+
+
+class Answered(NamedTuple):
+    """An event: a question that an extension brought has been answered."""
+
+    question: str
+    mind: str
+    agents: Int32
+    answer: Any
 
 
 class Watcher:
@@ -34,9 +44,10 @@ class Turn:
     """Iterate to run the tick. A question that is not answered goes to its agents' own mind."""
 
     def __init__(
-        self, tick: Asking, minds: Minds, watchers: list[Watcher], when_over: Callable[[], None]
+        self, tick: Asking, world: World, watchers: list[Watcher], when_over: Callable[[], None]
     ) -> None:
-        self._tick, self._minds, self._watchers, self._when_over = tick, minds, watchers, when_over
+        self._tick, self._watchers, self._when_over = tick, watchers, when_over
+        self._minds, self._events = world[Minds], world.events
         self._question: Question[Any] | None = None
         self._answer: Any = None
         self._thinking: Future[Any] | None = None
@@ -112,4 +123,7 @@ class Turn:
             answer = self._minds.rules.answer(question)
         for watcher in self._watchers:
             watcher.answered(question, answer, by_rules)
+        if type(question) not in FORMS:
+            mind = RULES if by_rules else question.mind
+            self._events.emit(Answered(type(question).__name__, mind, question.agents, answer))
         return answer

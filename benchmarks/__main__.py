@@ -1,8 +1,8 @@
 """Measure Townsfolk beside its peers, print tables and write JSON.
 
 Exits with 1 if the contenders' work or route lengths disagree, if the number of connections to
-a model changes a run, or if its answers do not. When TOWNSFOLK_CORPUS names a folder,
-routes are also searched on its smallville/maze.json and movingai/*.map.
+a model changes a run, if its answers do not, or if a tick after warming up loads anything.
+When TOWNSFOLK_CORPUS names a folder, routes are also searched on its smallville/maze.json and movingai/*.map.
 """
 
 import argparse
@@ -16,10 +16,10 @@ from pathlib import Path
 from typing import Any
 
 import townsfolk as tf
-from benchmarks import fresh, models, recording, routes, society, speed, tables, work
+from benchmarks import fresh, host, models, recording, routes, society, speed, tables, work
 from benchmarks.contenders import BASELINES
 
-PARTS = ("work", "speed", "crowd", "society", "recording", "startup", "routes", "models")
+PARTS = ("work", "speed", "crowd", "society", "recording", "startup", "routes", "models", "host")
 LIBRARIES = ("numpy", "numba", "mesa", "esper", "tcod", "pyastar2d")
 MOST_FOR_BASELINES = 10_000
 
@@ -66,6 +66,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--routes", type=_count, default=100, help="routes: how many in a batch")
     add("--model-town", type=_count, default=200, help="models: agents in the town")
     add("--model-hours", type=_count, default=24, help="models: fewer than a day shorten every run")
+    add("--host-agents", type=_count, default=2000, help="host: agents in the town")
+    add("--host-ticks", type=_count, default=3600, help="host: one-second ticks that are timed")
     add("--json", action="store_true", help="print JSON instead of tables")
     add("--out", type=Path, default=Path("build/benchmarks.json"), help="where to write the JSON")
     add("--page", type=_file, help="replace the tables in this page, such as docs/performance.md")
@@ -108,11 +110,14 @@ def _measure(part: str, options: argparse.Namespace) -> Any:
             return {name: routes.measure(walls, options.routes) for name, walls in maps.items()}
         case "models":
             return models.measure(options.model_town, options.crowd, options.model_hours)
+        case "host":
+            return host.measure(options.host_agents, options.host_ticks)
 
 
 def _problems(results: dict[str, Any]) -> list[str]:
     problems = work.disagreements(results["work"]["per_agent_day"]) if "work" in results else []
     problems += models.problems(results["models"]) if "models" in results else []
+    problems += host.problems(results["host"]) if "host" in results else []
     return problems + [
         f"{name}: {count} of the lengths from {peer} differ from ours"
         for name, run in results.get("routes", {}).items()

@@ -32,6 +32,8 @@ def render(results: dict[str, Any]) -> dict[str, str]:
         tables["model_days"] = _model_days(results["models"]["days"])
         tables["connections"] = _connections(results["models"]["connections"])
         tables["archetypes"] = _archetypes(results["models"]["archetypes"])
+    if "host" in results:
+        tables["host"] = _host(results["host"])
     return tables
 
 
@@ -172,6 +174,17 @@ def _archetypes(runs: list[dict[str, Any]]) -> str:
         (
             [r["agents"], r["salt"], r["calls"], r["tokens"], r["time_use"].get(most_changed, 0)]
             for r in runs
+        ),
+    )
+
+
+def _host(run: dict[str, Any]) -> str:
+    title = f"{run['agents']:,} agents, {run['on_model']:,} on a model, {run['calls']:,} calls"
+    return _table(
+        [title, "Median tick, ms", "99th percentile", "Times the median", "Longest"],
+        (
+            [name, 1e3 * t["median"], 1e3 * t["p99"], t["p99"] / t["median"], 1e3 * t["longest"]]
+            for name, t in run["seconds"].items()
         ),
     )
 

@@ -52,6 +52,15 @@ def why(
         [row for option in shown for row in _rows(option, option == reason.chosen)],
     )
     print_table(out, "What came to mind", [(text,) for text in reason.recalled])
+    print_table(out, "From extensions", list(reason.sections.items()))
+    print_table(
+        out,
+        "Its latest answers",
+        [
+            (a.question, a.mind, _listed(list(a.values.items()), "g"), a.text)
+            for a in reason.answers
+        ],
+    )
     if reason.exchange:
         minds.print_exchange(reason.exchange, stderr=False)
 

@@ -1,24 +1,15 @@
 """Answers that the rules did not give, kept by the question that they answered."""
 
 import dataclasses
-import hashlib
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any, get_args
 
 import numpy as np
 
-from townsfolk.ecs import Array, TownsfolkError
-from townsfolk.minds import Choose, Question
-
-
-def arrays_in(value: object) -> Iterator[Array]:
-    """Every array in a batch of arrays, however it is nested in tuples and dicts."""
-    if isinstance(value, np.ndarray):
-        yield np.ascontiguousarray(value)
-    elif isinstance(value, tuple | dict):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from arrays_in(part)
+from townsfolk.ecs import TownsfolkError
+from townsfolk.minds import Question
+from townsfolk.minds.fingerprints import arrays_in
 
 
 def _fields(batch: object) -> Any:
@@ -32,19 +23,6 @@ def checksum(batches: Iterable[object]) -> int:
         for array in arrays_in(_fields(batch)):
             total = zlib.crc32(array.data, total)
     return total
-
-
-def fingerprint(question: Question[Any]) -> str:
-    """Equal only for the same question to the same agents, with the same luck."""
-    hashed = hashlib.sha256(f"{type(question).__name__} {question.mind}".encode())
-    fields = vars(question)
-    if isinstance(question, Choose):
-        # Only whether an option is planned: a checkpoint moves plans to other slots.
-        options = question.options
-        fields = fields | {"options": options._replace(block=np.minimum(options.block, 0))}
-    for array in arrays_in(fields):
-        hashed.update(array.data)
-    return hashed.hexdigest()[:32]
 
 
 def encode(answer: Any) -> dict[str, Any]:

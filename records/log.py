@@ -43,6 +43,7 @@ class Log:
     def __init__(self, path: Path, *, create: bool = False) -> None:
         self.path = path
         self._waiting: defaultdict[str, list[Row]] = defaultdict(list)
+        self._superseded: list[tuple[str, int]] = []
         try:
             address = f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
             if not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists():
@@ -67,12 +68,19 @@ class Log:
             data = json.dumps(data, ensure_ascii=False, separators=(",", ":"), default=_plain)
         self._waiting[table].append(Row(tick, seq, name, data))
 
+    def supersede(self, table: str, tick: int) -> None:
+        """At `commit`, the rows that are held for a tick take the place of all that it has."""
+        self._superseded.append((table, tick))
+
     def commit(self) -> None:
         """All the rows that are held, or none. After a failure they are still held."""
         with writing(self.path), self._db:
+            for table, tick in self._superseded:
+                self._db.execute(f"DELETE FROM {table} WHERE tick = ?", (tick,))
             for table, rows in self._waiting.items():
                 self._db.executemany(f"INSERT OR REPLACE INTO {table} VALUES (?, ?, ?, ?)", rows)
         self._waiting.clear()
+        self._superseded.clear()
 
     def rows(
         self,

@@ -1,7 +1,7 @@
 """Everything from outside is an input: validated, applied at the start of a tick, and logged."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from pydantic import ValidationError
 
@@ -13,6 +13,9 @@ from townsfolk.ecs.errors import unknown
 
 class Input(Strict):
     """A change that a host asks for. Subclass it, and register the class with `setup.input`."""
+
+    #: It comes in every tick, so it is recorded but not kept in memory.
+    fleeting: ClassVar[bool] = False
 
     def __init__(self, /, **fields: Any) -> None:
         try:
@@ -36,6 +39,10 @@ class Logged(NamedTuple):
     tick: int
     input: Input
     refused: str = ""
+
+    @property
+    def is_kept(self) -> bool:
+        return bool(self.refused) or not self.input.fleeting
 
 
 @dataclass

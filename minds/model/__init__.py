@@ -5,7 +5,7 @@ from typing import Any
 from townsfolk.minds.model.archetypes import ArchetypeMind
 from townsfolk.minds.model.budget import Budget, BudgetError, ModelError
 from townsfolk.minds.model.choosing import ChooseForm, WeighForm
-from townsfolk.minds.model.desk import Exchange
+from townsfolk.minds.model.desk import Exchange, Late
 from townsfolk.minds.model.form import Form, Sheet
 from townsfolk.minds.model.mind import ModelMind
 from townsfolk.minds.model.planning import PlanForm
@@ -24,6 +24,7 @@ __all__ = [
     "BudgetError",
     "Exchange",
     "Form",
+    "Late",
     "Many",
     "Maybe",
     "ModelError",

@@ -89,8 +89,15 @@ class Late(NamedTuple):
     fields: dict[str, Any]
 
 
+class Asked(NamedTuple):
+    """The question that a late answer is to."""
+
+    tick: int
+    fingerprint: str
+
+
 #: Hands some inputs to the next tick if all of them can be applied, and says whether it did.
-Submit = Callable[[list[Late]], bool]
+Submit = Callable[[list[Late], Asked], bool]
 #: Is called with the time before each tick, until it says that it is done.
 Errand = Callable[[float, Submit], bool]
 
@@ -110,6 +117,8 @@ class Desk(Resource):
     errands: deque[Errand] = field(default_factory=deque)
     #: Of questions that will be put later in this tick.
     drafts: list[Draft] = field(default_factory=list)
+    #: The inputs of this tick that are late answers.
+    late: list[tuple[Late, Asked]] = field(default_factory=list)
     tick: int | None = None
 
     def note(self, exchange: Exchange) -> None:
@@ -135,7 +144,7 @@ class Desk(Resource):
     def begin(self, clock: Clock, submit: Submit) -> None:
         """A tick is about to. An errand that raises is over, and this may be called again."""
         if self.tick != clock.tick:
-            self.tick, self.latest, self.drafts = clock.tick, [], []
+            self.tick, self.latest, self.drafts, self.late = clock.tick, [], [], []
         for _ in range(len(self.errands)):
             errand = self.errands.popleft()
             if not errand(clock.seconds, submit):

@@ -13,9 +13,10 @@ from townsfolk.components.settings import NotNegative, Positive, Strict
 from townsfolk.components.validation import validate
 from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.ecs.clock import MINUTE
+from townsfolk.minds.fingerprints import fingerprint
 from townsfolk.minds.model.budget import Budget, BudgetError, Prices
 from townsfolk.minds.model.call import Call, Letter
-from townsfolk.minds.model.desk import OVERDUE, STALE, Desk, Draft, Submit
+from townsfolk.minds.model.desk import OVERDUE, STALE, Asked, Desk, Draft, Submit
 from townsfolk.minds.model.form import Form, Manner
 from townsfolk.minds.model.letters import letter_for
 from townsfolk.minds.model.service import Metered, Service
@@ -120,9 +121,10 @@ class ModelMind:
         if self.deferred:
             if (meanwhile := form.meanwhile(asked)) is not None:
                 deadline = clock.seconds + self.deadline_minutes * MINUTE
+                origin = Asked(clock.tick, fingerprint(question))
                 self.send_off(calls)
                 desk.errands += [
-                    partial(self._collect, desk, form, index, call, deadline)
+                    partial(self._collect, desk, form, index, call, origin, deadline)
                     for index, call in zip(asked, calls, strict=True)
                 ]
             return meanwhile
@@ -194,6 +196,7 @@ class ModelMind:
         form: Form[Any, Any],
         index: int,
         call: Call,
+        origin: Asked,
         deadline: float,
         now: float,
         submit: Submit,
@@ -206,10 +209,10 @@ class ModelMind:
         by_rules = form.late(index)
         if call.reply is not None:
             form.write(index, call.reply)
-            if not submit(form.late(index)):
+            if not submit(form.late(index), origin):
                 call.refuse(STALE)
         if call.reply is None:
-            submit(by_rules)
+            submit(by_rules, origin)
         self.conclude([call], desk)
         return True
 

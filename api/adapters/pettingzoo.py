@@ -1,0 +1,181 @@
+"""A PettingZoo parallel environment, in which some agents are driven from outside."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from statistics import fmean
+from typing import Any, Unpack
+
+import numpy as np
+
+from townsfolk.changes import Direct, SetMind
+from townsfolk.components.activities import Action, Catalogue, Stage, Wait
+from townsfolk.components.agents import Agent
+from townsfolk.components.needs import NEEDS
+from townsfolk.components.space import Grid
+from townsfolk.ecs import NONE, Array, Problem, TownsfolkError
+from townsfolk.ecs.clock import DAY
+from townsfolk.ecs.extras import optional
+from townsfolk.minds import LATER, Choice, Choose, Question
+from townsfolk.parts import Parts
+from townsfolk.simulation import Simulation
+from townsfolk.systems.decision import legal_options
+from townsfolk.views import AgentView
+from townsfolk.worlds.schema import Scenario
+
+__all__ = ["TownEnv", "wellbeing"]
+
+ParallelEnv = optional("pettingzoo", "rl").ParallelEnv
+spaces = optional("gymnasium.spaces", "rl")
+
+#: The mind of those who are driven, and the action that changes nothing.
+POLICY, CARRY_ON = "policy", "carry on"
+FULL, SEEDS = 100, 2**31
+_CIRCUMSTANCES = ("mood", "x", "y", "day_sine", "day_cosine", "free", "walking", "talking")
+ByAgent = dict[str, Any]
+
+
+def wellbeing(agent: AgentView) -> float:
+    """The mean of its needs, from 0 to 1."""
+    return fmean(agent.needs.values()) / FULL
+
+
+class _Waiting:
+    """It chooses nothing, and leaves talk and plans to the rules."""
+
+    def answer(self, question: Question[Any]) -> Choice | None:
+        later = np.full(len(question.agents), LATER)
+        return Choice(later) if isinstance(question, Choose) else None
+
+
+class TownEnv(ParallelEnv):  # type: ignore[misc, valid-type]
+    """Each step, an agent carries on or takes up an activity. The rest of the world lives by itself.
+
+    `actions` and `features` name the entries of a mask and of an observation. Further keywords
+    are those of `Simulation` that are code.
+    """
+
+    metadata = {"name": "townsfolk_v0", "render_modes": [], "is_parallelizable": True}
+    render_mode = None
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        agents: Iterable[str],
+        *,
+        reward: Callable[[AgentView], float] = wellbeing,
+        ticks_per_step: int = 10,
+        max_cycles: int = 144,
+        **parts: Unpack[Parts],
+    ) -> None:
+        if ticks_per_step < 1:
+            raise TownsfolkError(Problem("a step takes one tick or more", "ticks_per_step"))
+        parts["minds"] = {**parts.get("minds", {}), POLICY: _Waiting()}
+        self.reward, self.ticks_per_step, self.max_cycles = reward, ticks_per_step, max_cycles
+        #: The present episode's. Each `reset` makes a new one.
+        self.sim = Simulation(scenario, **parts)
+        driven = map(self.sim.agent, [agents] if isinstance(agents, str) else agents)
+        self._ids = {agent.name: agent.id for agent in driven}
+        if not self._ids:
+            raise TownsfolkError(Problem("name one or more to drive", "agents"))
+        self.possible_agents, self.agents = list(self._ids), list[str]()
+        activities = self.sim.world[Catalogue].names
+        self.actions = [CARRY_ON, *activities]
+        self.features = [*NEEDS, *_CIRCUMSTANCES, *(f"activity={name}" for name in activities)]
+        self.action_spaces = {name: spaces.Discrete(len(self.actions)) for name in self._ids}
+        self.observation_spaces = {name: self._observation_space() for name in self._ids}
+        self._seeds, self._cycles = np.random.default_rng(), 0
+
+    def observation_space(self, agent: str) -> Any:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> Any:
+        return self.action_spaces[agent]
+
+    def reset(
+        self, seed: int | None = None, options: Mapping[str, Any] | None = None
+    ) -> tuple[ByAgent, ByAgent]:
+        """Without a seed, the episode's is drawn from the last that was given."""
+        if seed is None:
+            seed = int(self._seeds.integers(SEEDS))
+        else:
+            self._seeds = np.random.default_rng(seed)
+        self.sim.close()
+        self.sim = Simulation(self.sim.scenario, int(seed), **self.sim.parts)
+        self.sim.submit(SetMind(agents=self.possible_agents, mind=POLICY))
+        self.agents, self._cycles = list(self.possible_agents), 0
+        return self._observe(), {name: {} for name in self.agents}
+
+    def step(
+        self, actions: Mapping[str, Any]
+    ) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
+        """An action that the mask forbids is not taken, and `refused` in its info says why."""
+        if not self.agents:
+            raise TownsfolkError("no episode is under way: call reset")
+        for name, action in actions.items():
+            if name not in self._ids or not 0 <= action < len(self.actions):
+                raise TownsfolkError(f"{action!r} is not an action of {name!r}")
+        infos = {name: self._act(name, int(actions.get(name, 0))) for name in self.agents}
+        self.sim.step(self.ticks_per_step)
+        self._cycles += 1
+        left = {name: not self._present(name) for name in self.agents}
+        rewards = {
+            name: 0.0 if gone else float(self.reward(self.sim.agent(name)))
+            for name, gone in left.items()
+        }
+        observations, over = self._observe(), self._cycles >= self.max_cycles
+        self.agents = [name for name, gone in left.items() if not (gone or over)]
+        return observations, rewards, left, dict.fromkeys(left, over), infos
+
+    def close(self) -> None:
+        self.sim.close()
+
+    def _observation_space(self) -> Any:
+        return spaces.Dict(
+            observation=spaces.Box(-1, 1, (len(self.features),), np.float32),
+            action_mask=spaces.MultiBinary(len(self.actions)),
+        )
+
+    def _present(self, name: str) -> bool:
+        return bool(self.sim.world.has(Agent, self._ids[name]))
+
+    def _act(self, name: str, action: int) -> dict[str, str]:
+        if action and action - 1 != self._pursuit(self.sim.agent(name)):
+            try:
+                self.sim.submit(Direct(agent=name, activity=self.actions[action]))
+            except TownsfolkError as error:
+                return {"refused": str(error)}
+        return {}
+
+    def _pursuit(self, agent: AgentView) -> int:
+        """The activity that it is doing or is on its way to, or NONE if it is free."""
+        action, row = self.sim.world[Action], agent.row
+        waits = action.stage[row] == Stage.WAITING and action.wait[row] == Wait.FOR_ANSWER
+        return NONE if waits or action.stage[row] == Stage.DECIDING else int(action.activity[row])
+
+    def _observe(self) -> ByAgent:
+        observations = {}
+        for name in self.agents:
+            seen, mask = (
+                np.zeros(len(self.features), np.float32),
+                np.zeros(len(self.actions), np.int8),
+            )
+            mask[0] = 1
+            if self._present(name):
+                agent = self.sim.agent(name)
+                options = legal_options(self.sim.world, np.array([agent.row]), wishes_aside=True)
+                seen[:], mask[options.activity + 1] = self._features(agent), 1
+            observations[name] = {"observation": seen, "action_mask": mask}
+        return observations
+
+    def _features(self, agent: AgentView) -> Array:
+        world, (x, y), pursuit = self.sim.world, agent.position, self._pursuit(agent)
+        (height, width), angle = world[Grid].blocked.shape, math.tau * world.clock.seconds / DAY
+        walking = world[Action].stage[agent.row] == Stage.WALKING
+        return np.concatenate(
+            [
+                [level / FULL for level in agent.needs.values()],
+                [agent.mood.value, x / width, y / height, math.sin(angle), math.cos(angle)],
+                [pursuit == NONE, walking, bool(agent.talking_with)],
+                np.arange(len(self.actions) - 1) == pursuit,
+            ]
+        ).clip(-1, 1)

@@ -1,0 +1,32 @@
+"""Telling one question from another."""
+
+import hashlib
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from townsfolk.ecs import Array
+from townsfolk.minds.questions import Choose, Question
+
+
+def arrays_in(value: object) -> Iterator[Array]:
+    """Every array in a batch of arrays, however it is nested in tuples and dicts."""
+    if isinstance(value, np.ndarray):
+        yield np.ascontiguousarray(value)
+    elif isinstance(value, tuple | dict):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from arrays_in(part)
+
+
+def fingerprint(question: Question[Any]) -> str:
+    """Equal only for the same question to the same agents, with the same luck."""
+    hashed = hashlib.sha256(f"{type(question).__name__} {question.mind}".encode())
+    fields = vars(question)
+    if isinstance(question, Choose):
+        # Only whether an option is planned: a checkpoint moves plans to other slots.
+        options = question.options
+        fields = fields | {"options": options._replace(block=np.minimum(options.block, 0))}
+    for array in arrays_in(fields):
+        hashed.update(array.data)
+    return hashed.hexdigest()[:32]

@@ -75,6 +75,9 @@ def run(
     debug: minds.Debug = False,
     embedder: EmbedderName = None,
     extensions: With = None,
+    plugins: Annotated[
+        bool, typer.Option("--plugins", help="Tell the installed plugins of the run.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Simulate a world, and give an account of it."""
@@ -87,10 +90,12 @@ def run(
         scenario = scenario.only(names_in(only))
     if out is None and (follow is not None or columns):
         raise TownsfolkError("--follow and --columns say what to record: give --out too")
+    thinker = minds.model_mind(None, budget, prices, then, concurrency, strict)
     if model is not None:
         # In the scenario, so that a recorded run goes on with the same one.
-        scenario = amend(scenario, models=scenario.models | {MODEL: {"name": model}})
-    thinker = minds.model_mind(None, budget, prices, then, concurrency, strict)
+        entry = dict(scenario.models.get(MODEL, ())) | {"name": model}
+        entry["prices"] = thinker.prices or entry.get("prices")
+        scenario = amend(scenario, models=scenario.models | {MODEL: entry})
     sim = tf.Simulation(scenario, seed, **parts_from(extensions, embedder, thinker))
     for change in minds.change_of_mind(
         scenario, mind or (MODEL if model and not _has_models(sim) else None), minded
@@ -104,9 +109,10 @@ def run(
     detail = RecordingOptions(columns=names_in(columns))
     if follow is not None:
         detail["follow"] = names_in(follow)
-    carry_on(
-        sim, ticks, None if out is None else sim.record(out, ticks=ticks, **detail), as_json, debug
-    )
+    recording = None if out is None else sim.record(out, ticks=ticks, **detail)
+    with sim:
+        sim.attach(installed_plugins=plugins)
+        carry_on(sim, ticks, recording, as_json, debug)
 
 
 def _has_models(sim: tf.Simulation) -> bool:

@@ -1,5 +1,6 @@
 """The commands that run a negotiation, and write one."""
 
+from io import BytesIO
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,12 +13,12 @@ from townsfolk.cli.extensions import load_extensions
 from townsfolk.cli.options import Json
 from townsfolk.cli.output import console, counted, print_json, print_table
 from townsfolk.components.bargains import price_in_words
-from townsfolk.ecs import TownsfolkError
+from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.ecs.errors import unknown
 from townsfolk.lab import negotiation
 from townsfolk.lab.files import creating
 from townsfolk.lab.negotiation import Episode, Message, Results, Version
-from townsfolk.minds.model import ModelMind
+from townsfolk.minds.model import ModelError, ModelMind
 from townsfolk.minds.providers import connect
 from townsfolk.systems.asking import MODEL, RULES
 
@@ -69,17 +70,25 @@ def negotiate(
     own: dict[str, Any] = {
         getattr(each, "__name__", ""): each for each in load_extensions(utilities)
     }
-    results = negotiation.negotiate(
-        loaded,
-        episodes,
-        seed,
-        mind=thinker,
-        utilities=own,
-        trials=trials,
-        learn=learn,
-        watch=announce,
-        out=out,
-    )
+    try:
+        results = negotiation.negotiate(
+            loaded,
+            episodes,
+            seed,
+            mind=thinker,
+            utilities=own,
+            trials=trials,
+            learn=learn,
+            watch=announce,
+            out=out,
+        )
+    except ModelError as error:
+        hint = (
+            f"The replies so far are kept in {out}. The same command carries on from them."
+            if out
+            else "With --out, the replies are kept and the same command carries on from them."
+        )
+        raise ModelError(*error.problems, Problem(hint, warning=True)) from None
     for warning in results.warnings:
         console(stderr=True).print(f"warning: {warning}", style="yellow")
     if as_json:
@@ -93,14 +102,15 @@ def negotiate(
 def draft(
     description: Annotated[str, typer.Argument(help="What is to be negotiated, and by whom.")],
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Where to write it.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace a file that is there.")] = False,
     model: minds.Model = None,
     as_json: Json = False,
 ) -> None:
     """Have a model write a negotiation config."""
-    document = negotiation.generate_negotiation(description, ModelMind(model)).document
+    with creating(out, force) if out else BytesIO() as file:
+        document = negotiation.generate_negotiation(description, ModelMind(model)).document
+        file.write(to_json(document, indent=2))
     if out:
-        with creating(out, force=False) as file:
-            file.write(to_json(document, indent=2))
         console(stderr=True).print(f"Run it with: townsfolk negotiate {out}", soft_wrap=True)
     if as_json or not out:
         print_json(document)
@@ -140,16 +150,7 @@ def _print_account(results: Results) -> None:
     print_table(
         out,
         "What they learned",
-        [
-            (
-                name,
-                f"version {each.number}",
-                each.prompt
-                if results.model["calls"]
-                else f"curve {each.curve:g}, reach {each.reach:g}",
-            )
-            for name, each in kept.items()
-        ],
+        [(name, f"version {each.number}", results.in_words(each)) for name, each in kept.items()],
     )
     print_model_use(out, results.model)
 

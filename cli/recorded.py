@@ -1,6 +1,7 @@
 """Commands that run a recorded run again or further."""
 
 import tomllib
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -130,15 +131,33 @@ def fork(
         changes.append(tf.AddStory(id=f"{out.name}-{number}", text=text, targets=who))
     changes += [tf.RemoveAgent(agent=name) for name in remove or ()]
     changes += minds.change_of_mind(parent.scenario, mind, minded)
-    _resume(parent.fork(out, at, changes), ticks, as_json, debug)
+    if ticks != 0:
+        _try_models(parent.at(at), changes)
+    _resume(parent.fork(out, at, changes), ticks, as_json, debug, tried=True)
 
 
-def _resume(run: tf.Run, ticks: int | None, as_json: bool, debug: bool) -> None:
+def _try_models(sim: tf.Simulation, changes: list[tf.Input]) -> None:
+    """Those that a branch will use, before it is written."""
+    for change in changes:
+        sim.submit(change)
+        with sim.world.editing():
+            change.apply(sim.world)
+    minds.preflight(sim)
+
+
+def _resume(
+    run: tf.Run, ticks: int | None, as_json: bool, debug: bool, tried: bool = False
+) -> None:
     recording = run.resume(ticks)
     if ticks is None:
         ticks = max((run.manifest.planned_ticks or 0) - recording.sim.tick, 0)
         if not ticks:
             console(stderr=True).print("The run is at its planned end. Give --ticks to go further.")
+    if ticks and not tried:
+        with ExitStack() as on_failure:
+            on_failure.enter_context(recording)
+            minds.preflight(recording.sim)
+            on_failure.pop_all()
     carry_on(recording.sim, ticks, recording, as_json, debug)
 
 

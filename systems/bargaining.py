@@ -28,10 +28,10 @@ from townsfolk.systems.parting import Parted, close, note_gist
 
 #: The share of the other's last concession that the rules give back, on top of their curve.
 RECIPROCITY = 0.5
-#: The rules do not go another round for less than this share of the price.
+#: The rules do not go another round, or move their offer, for less than this share of the price.
 NOT_WORTH_A_TURN = 0.01
-#: From this price up, the rules name whole numbers.
-WHOLE_FROM = 50
+#: From these prices up, the rules name tenths and whole numbers.
+TENTHS_FROM, WHOLE_FROM = 5, 50
 #: Urges so far apart that the rules' draw is no draw.
 ACCEPT, GIVE_UP, OFFER, REMARK, NEVER = 20.0, 10.0, 0.0, -10.0, -20.0
 GIST_IMPORTANCE = 6
@@ -111,8 +111,9 @@ def haggle_of(world: World, floor: Floor) -> Haggle | None:
     if not len(own := where(world[Conversation].genre[floor.conversation] == Genre.BARGAIN)):
         return None
     view = _view(world, floor.take(own))
-    columns = [np.zeros(len(floor.speaker), column.dtype) for column in view]
-    for column, values in zip(columns, view, strict=True):
+    fields: list[Array] = list(view)
+    columns = [np.zeros(len(floor.speaker), field.dtype) for field in fields]
+    for column, values in zip(columns, fields, strict=True):
         column[own] = values
     return Haggle._make(columns)
 
@@ -126,6 +127,13 @@ def may_name(world: World, agent: int, price: float) -> bool:
     [seat] = where(seats.agent[seats.span(int(world.rows(Seats, talk)))] == agent)
     own = stances.take(stances.start[[row]] + seat)
     return bool(own.side[0] and not (own.binding[0] and own.side[0] * (price - own.limit[0]) < 0))
+
+
+def rounded(prices: Float64) -> Float64:
+    """As people say them."""
+    size = np.abs(prices)
+    coarse = np.where(size < WHOLE_FROM, prices.round(1), prices.round())
+    return np.where(size < TENTHS_FROM, prices.round(2), coarse)
 
 
 def _seats(world: World, floor: Floor) -> tuple[Rows, Int64]:
@@ -159,7 +167,8 @@ def _view(world: World, floor: Floor) -> Haggle:
     ask = stances.opening[own] + span * progress ** stances.curve[own]
     # In each side's own direction: no better than its last offer, and no worse than its limit.
     worth = np.fmin(side * ask, side * stances.offer[own] - given_back)
-    ask = np.where(np.abs(worth) < WHOLE_FROM, np.round(worth, 2), np.round(worth))
+    trifling = side * stances.offer[own] - worth < NOT_WORTH_A_TURN * np.abs(worth)
+    ask = np.where(trifling, side * stances.offer[own], rounded(worth))
     ask = np.abs(np.maximum(np.where(progress < 1, ask, -np.inf), side * limit))
     binding = stances.binding[own]
     return Haggle(

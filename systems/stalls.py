@@ -17,7 +17,7 @@ from townsfolk.components.tally import Tally
 from townsfolk.components.wording import Glossary, nest
 from townsfolk.ecs import NONE, Rows, World
 from townsfolk.ecs.arrays import where
-from townsfolk.systems.bargaining import Bargained, open_bargains
+from townsfolk.systems.bargaining import Bargained, open_bargains, rounded
 from townsfolk.systems.claiming import among
 from townsfolk.systems.meeting import free_to_talk
 from townsfolk.systems.memory import remember
@@ -30,6 +30,8 @@ BUYERS_LIMIT, SELLERS_LIMIT = (0.6, 1.1), (0.6, 0.85)
 BUYERS_OPENING = 0.65
 #: The dearest of friends, and the best of moods, each divide the curve by two to this power.
 FOR_A_FRIEND, IN_GOOD_SPIRITS = 1.5, 0.5
+#: Those who keep a stall are there all day, and go up to another's only this share as often.
+BETWEEN_TRADERS = 0.03
 MOOD_FROM_A_DEAL, MOOD_FROM_NO_DEAL, IMPORTANCE = 0.15, -0.1, 4
 
 
@@ -42,7 +44,9 @@ def stalls(world: World) -> None:
         there = there[free_to_talk(world)[there]]
         selling = among(world, stall.sellers, there)
         luck = world.random("browsing").uniform(agents.key[there] ^ number)
-        buyers = there[~selling & (luck < stall.per_hour * world.clock.hours_per_tick)]
+        trading = np.any([among(world, each.sellers, there) for each in world[Stalls]], axis=0)
+        per_hour = stall.per_hour * np.where(trading, BETWEEN_TRADERS, 1)
+        buyers = there[~selling & (luck < per_hour * world.clock.hours_per_tick)]
         sellers = there[selling][luck[selling].argsort()]
         pairs = np.column_stack((buyers[: len(sellers)], sellers[: len(buyers)]))
         if len(pairs := pairs[[not _talked_lately(world, *pair) for pair in pairs]]):
@@ -100,9 +104,7 @@ def _begin(world: World, stall: Stall, pairs: Rows) -> None:
         stall.prices[good].repeat(2),
         np.where(buying[:, None], BUYERS_LIMIT, SELLERS_LIMIT).T,
     )
-    limit = np.round(
-        listed * (low + (high - low) * world.random("worth").uniform(keys[members])), 2
-    )
+    limit = rounded(listed * (low + (high - low) * world.random("worth").uniform(keys[members])))
     softness = (
         FOR_A_FRIEND * feelings_of(world, members, others)[0] / STRONGEST
         + IN_GOOD_SPIRITS * world[Mood].value[members]

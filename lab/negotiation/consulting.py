@@ -10,10 +10,10 @@ from townsfolk.ecs.chance import stable_key
 from townsfolk.minds.model import ModelMind
 from townsfolk.minds.model.call import Call, Letter
 from townsfolk.minds.model.desk import Desk
-from townsfolk.minds.model.prompting import ENGLISH, Words, fitted, standard
+from townsfolk.minds.model.prompting import ENGLISH, Words, standard
 from townsfolk.minds.model.shapes import Record
 
-#: For a prompt that holds a whole transcript, or several.
+#: For a whole transcript, or several.
 PROMPT_TOKENS = 4000
 
 
@@ -31,7 +31,7 @@ def letter(
     kind: str, lines: Sequence[str], shape: Record, key: str, agent: str | None = None
 ) -> Letter:
     """`key` is its luck: asked with another, the same words are a new question."""
-    task = "\n".join(fitted(lines, PROMPT_TOKENS))
+    task = "\n".join(lines)
     return Letter(
         agent, kind, words()(f"{kind.lower()}_role"), task, shape, stable_key(key), words()
     )

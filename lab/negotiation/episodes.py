@@ -7,14 +7,14 @@ from itertools import chain
 import numpy as np
 
 from townsfolk.components.agents import Agent, Persona, Roster
-from townsfolk.components.bargains import Side
+from townsfolk.components.bargains import Side, price_in_words
 from townsfolk.components.phrases import Phrases
 from townsfolk.components.validation import validate
 from townsfolk.ecs import NONE, World
 from townsfolk.events import BargainEnded, Speech, read_batches
-from townsfolk.lab.negotiation.config import Draw, Negotiation
+from townsfolk.lab.negotiation.config import Draw, Negotiation, Party
 from townsfolk.lab.negotiation.results import Episode, Message, Version
-from townsfolk.lab.negotiation.utilities import Tactic
+from townsfolk.lab.negotiation.utilities import Tactic, Terms
 from townsfolk.lab.negotiation.variables import filled
 from townsfolk.minds import Mind
 from townsfolk.minds.model.desk import Desk
@@ -124,6 +124,18 @@ class Stage:
             | {"settings": _SETTINGS, "minutes_per_tick": _MINUTES, "populations": populations},
         )
 
+    def _persona(self, party: Party, version: Version, draw: Draw, terms: Terms) -> Persona:
+        """It knows its own prices even if its prompt has none. Each turn tells of a hard limit."""
+        background, told = filled(party.description, draw.variables), []
+        words = self.prompts.for_text(background or party.name)
+        if terms.side == Side.SELLER:
+            told.append(words("aiming", price=price_in_words(terms.aim)))
+        if terms.binding and not (self.config.spec.hard_limits and self.config.priced):
+            bound = "at_most" if terms.side == Side.BUYER else "at_least"
+            told.append(words(bound, price=price_in_words(terms.limit)))
+        directive = " ".join([filled(version.prompt, draw.variables), *told])
+        return Persona(background=background, directive=directive)
+
     def _seat(self, world: World, draws: Sequence[Draw], versions: Sequence[Version]) -> list[int]:
         spec, phrases = self.config.spec, world[Phrases]
         members = np.arange(len(world[Agent])).reshape(len(versions), len(draws)).T.ravel()
@@ -134,13 +146,9 @@ class Stage:
         ]
         entities = world[Agent].entities[members]
         world[Roster].enrol(entities, [party.name for party, *_ in seats])
-        for entity, (party, version, draw, _) in zip(entities.tolist(), seats, strict=True):
+        for entity, (party, version, draw, terms) in zip(entities.tolist(), seats, strict=True):
             if party.name in self.minds:
-                persona = Persona(
-                    background=filled(party.description, draw.variables),
-                    directive=filled(version.prompt, draw.variables),
-                )
-                world.add(entity, persona)
+                world.add(entity, self._persona(party, version, draw, terms))
         if condition := spec.termination_condition:
             words = self.prompts.for_text(condition)
             world[Minds].sections["ending"] = lambda *_: words("ends_when", text=condition)

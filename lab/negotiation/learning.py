@@ -4,10 +4,12 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 
+from townsfolk.components.bargains import price_in_words
 from townsfolk.lab.negotiation.config import Negotiation
-from townsfolk.lab.negotiation.consulting import consult, letter, words
+from townsfolk.lab.negotiation.consulting import PROMPT_TOKENS, consult, letter, words
 from townsfolk.lab.negotiation.outputs import transcript
 from townsfolk.lab.negotiation.results import Episode, Version
+from townsfolk.lab.negotiation.variables import placeholders
 from townsfolk.minds.model import REASON, ModelMind
 from townsfolk.minds.model.desk import Desk
 from townsfolk.minds.model.shapes import Record, Text
@@ -51,9 +53,15 @@ def rewritten(
         lines.append(
             say("episode", number=episode.run_id, utility=f"{episode.utilities[agent]:.2f}")
         )
-        lines += transcript(episode, config.priced)
+        if agent in episode.limits:
+            lines.append(say("limit", price=price_in_words(episode.limits[agent])))
+        lines += transcript(episode, config.priced, PROMPT_TOKENS // EPISODES_SHOWN)
     shape = Record({"reason": REASON, "prompt": Text(LONGEST_PROMPT)})
     [call] = consult(mind, desk, [letter("Rewrite", [*lines, say("rewrite")], shape, key, agent)])
-    if call.reply is None or call.reply["prompt"] == version.prompt:
+    if call.reply is None:
         return None
-    return replace(version, prompt=call.reply["prompt"])
+    # A prompt that lost a variable would leave the agent without that fact in every later episode.
+    prompt, before = call.reply["prompt"], placeholders(version.prompt)
+    lost = [n for n in config.spec.variables if n in before and n not in placeholders(prompt)]
+    prompt = " ".join([prompt, *(say("lost", name=name) for name in lost)])
+    return None if prompt == version.prompt else replace(version, prompt=prompt)

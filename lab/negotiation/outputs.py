@@ -9,10 +9,11 @@ from typing import Any
 
 from townsfolk.components.bargains import price_in_words
 from townsfolk.lab.negotiation.config import Negotiation, Output, OutputType
-from townsfolk.lab.negotiation.consulting import consult, letter, words
+from townsfolk.lab.negotiation.consulting import PROMPT_TOKENS, consult, letter, words
 from townsfolk.lab.negotiation.results import Episode
 from townsfolk.minds.model import ModelMind
 from townsfolk.minds.model.desk import Desk
+from townsfolk.minds.model.prompting import fitted
 from townsfolk.minds.model.shapes import Many, Maybe, Number, Record, Shape, Text, YesNo
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
@@ -106,7 +107,7 @@ def fill_outputs(
         episode.outputs |= {wanted[name].name: value for name, value in (call.reply or {}).items()}
 
 
-def transcript(episode: Episode, priced: bool) -> list[str]:
+def transcript(episode: Episode, priced: bool, tokens: int = PROMPT_TOKENS) -> list[str]:
     lines = [
         words()("said", agent=each.agent, text=each.message)
         if each.price is None
@@ -119,6 +120,7 @@ def transcript(episode: Episode, priced: bool) -> list[str]:
         )
         for each in episode.messages
     ]
+    lines = fitted(lines, tokens) if lines else []
     if priced:
         price = episode.price
         lines.append(

@@ -142,9 +142,7 @@ def _versions(results: Results) -> str:
             "kept" if each.accepted else "refused",
             number(each.trial_gain, "+.3f"),
             number(each.score, ".3f"),
-            each.prompt
-            if results.model["calls"]
-            else f"curve {each.curve:g}, reach {each.reach:g}",
+            results.in_words(each),
         )
         for each in results.versions[-VERSIONS_LISTED:]
     ]

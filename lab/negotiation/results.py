@@ -118,6 +118,12 @@ class Results:
                 )
         return figures
 
+    def in_words(self, version: Version) -> str:
+        """Its prompt, or its tactic if that is what the agent changes."""
+        tactics = {(v.curve, v.reach) for v in self.versions if v.agent == version.agent}
+        tuned = len(tactics) > 1 or not self.model["calls"]
+        return f"curve {version.curve:g}, reach {version.reach:g}" if tuned else version.prompt
+
     def history(self) -> dict[str, Any]:
         return {
             "format": FORMAT,

@@ -94,7 +94,8 @@ def _stage(
     ):
         raise TownsfolkError(
             Problem(
-                "this config needs a model: the rules can only play a buyer and a seller whose strategies give prices",
+                "this config needs a model: the rules can only play "
+                "a buyer and a seller whose strategies give prices",
                 file=config.file,
                 mend="Give --mind model (in Python, mind=ModelMind()).",
             )
@@ -137,6 +138,13 @@ class _Series:
             for party in self._config.spec.agents
             if (name := party.utility_class) not in (PLAIN, *utilities) and not built_in(name)
         ]
+        self.results.warnings += [
+            f"{party.name}: the other side has no price, so no deal is recorded and it scores 0."
+            for party in self._config.spec.agents
+            if not self._config.priced
+            and built_in(party.utility_class)
+            and party.utility_class not in utilities
+        ]
 
     def run(self, count: int, learn: bool) -> None:
         learners = [
@@ -147,7 +155,7 @@ class _Series:
         at_once = self._at_once(bool(learners))
         for first in range(1, count + 1, at_once):
             numbers = range(first, min(first + at_once, count + 1))
-            for episode in self._play({n: str(n) for n in numbers}, self._current, self._watch):
+            for episode in self._play({n: str(n) for n in numbers}, self._current):
                 self.results.episodes.append(episode)
                 for version in self._current if episode.valid else ():
                     version.utilities.append(episode.utilities[version.agent])
@@ -176,12 +184,14 @@ class _Series:
         )
 
     def _play(
-        self, keys: dict[int, str], versions: list[Version], watch: Watch | None = None
+        self, keys: dict[int, str], versions: list[Version], trial: bool = False
     ) -> list[Episode]:
         config, stage = self._config, self.stage
         draws = {number: config.draw(stage.seed, key) for number, key in keys.items()}
-        episodes = stage.play(draws, versions, watch)
-        fill_outputs(config, episodes, self._mind, stage.desk, str(stage.seed))
+        episodes = stage.play(draws, versions, None if trial else self._watch)
+        # Of a trial only the utility counts, and no built-in one reads what a model extracts.
+        reader = None if trial and not self._utilities else self._mind
+        fill_outputs(config, episodes, reader, stage.desk, str(stage.seed))
         for episode, draw in zip(episodes, draws.values(), strict=True):
             episode.utilities = {
                 name: self._utility(seat, episode, draw) for seat, name in enumerate(config.agents)
@@ -225,7 +235,7 @@ class _Series:
         if self._trials:
             keys = {trial: f"trial {len(history)} {trial}" for trial in range(self._trials)}
             before, after = (
-                fmean(e.utilities[now.agent] for e in self._play(keys, v))
+                fmean(e.utilities[now.agent] for e in self._play(keys, v, trial=True))
                 for v in (self._current, changed)
             )
             proposed.trial_gain, proposed.accepted = after - before, after >= before

@@ -118,6 +118,10 @@ def filled(prompt: str, values: Mapping[str, Any]) -> str:
     return _PLACEHOLDER.sub(lambda found: str(values.get(found[1].strip(), found[0])), prompt)
 
 
+def placeholders(prompt: str) -> set[str]:
+    return {name.strip() for name in _PLACEHOLDER.findall(prompt)}
+
+
 def _parse(expression: str, earlier: list[str]) -> ast.expr:
     tree = ast.parse(expression.strip(), mode="eval")
     for node in ast.walk(tree):

@@ -98,7 +98,12 @@ class WeighForm(Form[Weigh, Verdict]):
 
     def sheet(self, index: int, words: Words) -> Sheet:
         question, proposal = self.question, self._proposals[index]
-        terms = {name: term[index] for name, term in question.terms.items()}
+        # A term with no wording is the rules' own affair, which the agent would not know.
+        terms = {
+            words(f"term_{name}"): term[index]
+            for name, term in question.terms.items()
+            if f"term_{name}" in words and words(f"term_{name}")
+        }
         sides = {
             "in_favour": [name for name, term in terms.items() if term >= WORTH_A_THOUGHT],
             "against": [name for name, term in terms.items() if term <= -WORTH_A_THOUGHT],

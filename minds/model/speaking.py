@@ -1,7 +1,7 @@
 """Asking a model for its turn in a conversation."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -51,11 +51,7 @@ class _Bid(Record):
             raise MisfitError(f"price: {error}") from None
         if not self.allowed.low <= price <= self.allowed.high:
             raise MisfitError(f"price: {price:g} is beyond your limit", "beyond_limit")
-        return read | {
-            "price": round(price, 2)
-            if self.allowed.low <= round(price, 2) <= self.allowed.high
-            else price
-        }
+        return read | {"price": min(max(round(price, 2), self.allowed.low), self.allowed.high)}
 
 
 class SpeakForm(Form[Speak, Utterance]):
@@ -71,12 +67,16 @@ class SpeakForm(Form[Speak, Utterance]):
         question, glossary = self.question, self.question.glossary
         legal = where(question.urge[index] > -np.inf)
         best = legal[np.argsort(-question.urge[index, legal], kind="stable")][:MOST_MOVES]
-        self._shown[index] = self.manner.arrange(best.tolist(), question.luck[index])
+        haggle = question.haggle if question.haggle and question.haggle.bargaining[index] else None
+        # To leave a move out of a bargain would decide it.
+        manner = replace(self.manner, most_options=MOST_MOVES) if haggle else self.manner
+        self._shown[index] = manner.arrange(best.tolist(), question.luck[index])
         slots = range(*question.first_said[index : index + 2])[-LINES_SHOWN:]
         said, listener = [self._line(slot, words) for slot in slots], int(question.listener[index])
         feeling = glossary.feeling(question.feeling[index])
-        if question.haggle and question.haggle.bargaining[index]:
-            task, shape = self._bargain(index, question.haggle, words)
+        if haggle:
+            task, shape = self._bargain(index, haggle, words)
+            task = task if said else [words("nothing_said"), *task]
         else:
             task, shape = self._chat(index, words)
         task = [words("talking", name=glossary.name(listener), feeling=feeling), *said, *task]

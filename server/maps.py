@@ -1,0 +1,79 @@
+"""A map as columns, which stay small for a large town."""
+
+import base64
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from townsfolk.components.places import Atlas
+from townsfolk.ecs import NONE, Array, Bool
+
+
+class Places(BaseModel):
+    """Each list has an entry for each place. A place comes after the one that it is in."""
+
+    name: list[int] = Field(description="A position in the map's `names`.")
+    parent: list[int] = Field(description="The place that it is in, or -1.")
+    is_object: list[int]
+    outdoors: list[int]
+    box: list[tuple[int, int, int, int]] = Field(description="x, y, width, height round all of it.")
+
+
+class Map(BaseModel):
+    world: str
+    size: tuple[int, int] = Field(description="Width and height.")
+    walls: str = Field(description="Base64 of a bit a tile, row after row, the highest bit first.")
+    names: list[str]
+    places: Places
+    rectangles: list[tuple[int, int, int, int, int]] = Field(
+        description="place, x, y, width, height: the floors, and then the objects on them."
+    )
+
+
+def map_of(blocked: Bool, atlas: Atlas) -> Map:
+    places, numbers = atlas.places, dict[str, int]()
+    # With one more entry, which is what NONE then finds.
+    floors = np.append(places.area, NONE)[places.at]
+    objects = np.where(np.append(atlas.is_object, False)[places.at], places.at, NONE)
+    rectangles = np.concatenate([_rectangles(floors), _rectangles(objects)])
+    columns = Places(
+        name=[numbers.setdefault(name, len(numbers)) for name in atlas.names],
+        parent=places.parent.tolist(),
+        is_object=atlas.is_object.astype(int).tolist(),
+        outdoors=(places.room == NONE).astype(int).tolist(),
+        box=_boxes(rectangles, places.parent).tolist(),
+    )
+    return Map(
+        world=atlas.world,
+        size=(blocked.shape[1], blocked.shape[0]),
+        walls=base64.b64encode(np.packbits(blocked).tobytes()).decode(),
+        names=list(numbers),
+        places=columns,
+        rectangles=rectangles.tolist(),
+    )
+
+
+def _rectangles(grid: Array) -> Array:
+    """Runs of one place along a row, joined to the same runs in the rows below."""
+    padded = np.pad(grid, ((0, 0), (1, 1)), constant_values=NONE)
+    edges = padded[:, 1:] != padded[:, :-1]
+    y, x = np.nonzero(edges & (padded[:, 1:] != NONE))
+    ends = np.nonzero(edges & (padded[:, :-1] != NONE))[1]
+    runs = np.column_stack((grid[y, x], x, ends - x, y))
+    runs = runs[np.lexsort(runs.T[::-1])]
+    begins = np.ones(len(runs), bool)
+    begins[1:] = (np.diff(runs, axis=0) != (0, 0, 0, 1)).any(axis=1)
+    place, x, width, y = runs[begins].T
+    return np.column_stack((place, x, y, width, np.diff(np.flatnonzero(begins), append=len(runs))))
+
+
+def _boxes(rectangles: Array, parent: Array) -> Array:
+    low, high = np.full((len(parent), 2), np.iinfo(np.int32).max), np.zeros((len(parent), 2), int)
+    place, corner, size = rectangles[:, 0], rectangles[:, 1:3], rectangles[:, 3:]
+    while len(place):
+        np.minimum.at(low, place, corner)
+        np.maximum.at(high, place, corner + size)
+        inner = parent[place] != NONE
+        place, corner, size = parent[place][inner], corner[inner], size[inner]
+    low = np.minimum(low, high)
+    return np.column_stack((low, high - low))

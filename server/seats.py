@@ -1,0 +1,126 @@
+"""A person in a negotiation: a mind that waits for their move."""
+
+import math
+import threading
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from townsfolk.components.bargains import HIGHEST_PRICE, Side
+from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.ecs.errors import unknown
+from townsfolk.minds import Question, Speak, Utterance
+from townsfolk.minds.social import OFFER
+from townsfolk.server.bodies import Body
+from townsfolk.server.errors import ConflictError
+
+LONGEST_LINE = 2000
+
+
+class StoppedError(Exception):
+    """A job is to go no further."""
+
+
+class Turn(BaseModel):
+    """All that the person's agent knows. Nothing is told of the others but what they said."""
+
+    number: int
+    agent: str
+    prompt: str
+    side: Literal["buyer", "seller"] | None
+    acts: list[str] = Field(description="Those of offer, accept, leave and tell that are open.")
+    standing: float | None = Field(description="The best offer that it has been made.")
+    lowest: float = Field(description="What it may offer or accept.")
+    highest: float | None
+    messages_left: int
+    transcript: list[tuple[str, str]]
+    deadline: datetime
+
+
+class Move(Body):
+    id: str
+    act: Literal["offer", "accept", "leave", "tell"]
+    price: Annotated[float, Field(ge=0, le=HIGHEST_PRICE)] | None = None
+    text: str = Field("", max_length=LONGEST_LINE, description="Unless given, the rules word it.")
+    number: int | None = Field(None, description="If given, it is refused for any other turn.")
+
+
+class Seat:
+    def __init__(self, seconds: float, announce: Callable[[Turn], None]) -> None:
+        self._seconds, self._announce, self._changed = seconds, announce, threading.Condition()
+        self._question: Speak | None = None
+        self._answer: Utterance | None = None
+        self._turns, self._vacated = 0, False
+        self.turn: Turn | None = None
+
+    def answer(self, question: Question[Any]) -> Utterance | None:
+        if not isinstance(question, Speak):
+            return None
+        with self._changed:
+            self._turns += 1
+            self._question, self._answer, self.turn = question, None, self._turn(question)
+            self._announce(self.turn)
+            self._changed.wait_for(lambda: self._answer or self._vacated, self._seconds)
+            agent, self._question, self.turn = (
+                question.glossary.name(question.agents[0]),
+                None,
+                None,
+            )
+            if self._answer is None:
+                late = f"{agent} made no move within {self._seconds:g} seconds"
+                raise StoppedError("" if self._vacated else late)
+            return self._answer
+
+    def play(self, move: Move) -> None:
+        with self._changed:
+            question, turn = self._question, self.turn
+            if not (question and turn) or move.number not in (None, turn.number):
+                raise ConflictError(Problem("it is not your turn", "number"))
+            if move.act not in turn.acts:
+                raise TownsfolkError(unknown("open move", move.act, turn.acts, "act"))
+            if move.act == OFFER and move.price is None:
+                raise TownsfolkError(Problem("an offer needs one", "price"))
+            chosen = np.array([_open_moves(question)[move.act]])
+            price = np.array([move.price if move.act == OFFER else math.nan])
+            texts = {0: move.text} if move.text else None
+            answer = Utterance(chosen, question.some_line(chosen), texts, price)
+            try:
+                question.check(answer)
+            except TownsfolkError as error:
+                raise TownsfolkError(Problem(str(error), "price")) from None
+            self._answer, self.turn = answer, None
+            self._changed.notify()
+
+    def vacate(self) -> None:
+        with self._changed:
+            self._vacated = True
+            self._changed.notify()
+
+    def _turn(self, question: Speak) -> Turn:
+        words, said, haggle = question.glossary, question.transcript, question.haggle
+        assert haggle is not None, "every episode is a bargain"
+        sides = {Side.BUYER: "buyer", Side.SELLER: "seller"}
+        fields = {
+            "number": self._turns,
+            "agent": words.name(question.agents[0]),
+            "prompt": question.outlook(0).persona.directive,
+            "side": sides.get(Side(haggle.side[0])),
+            "acts": list(_open_moves(question)),
+            "standing": None if np.isnan(haggle.standing[0]) else haggle.standing[0],
+            "lowest": haggle.lowest[0],
+            "highest": None if haggle.highest[0] == HIGHEST_PRICE else haggle.highest[0],
+            "messages_left": int(haggle.lines_left[0]),
+            "transcript": [
+                (words.name(said.speaker[slot]), words.line(said, slot))
+                for slot in range(*question.first_said[:2])
+            ],
+            "deadline": datetime.now(UTC) + timedelta(seconds=self._seconds),
+        }
+        return Turn.model_validate(fields)
+
+
+def _open_moves(question: Speak) -> dict[str, int]:
+    return {question.acts[move]: move for move in np.flatnonzero(question.urge[0] > -np.inf)}

@@ -1,0 +1,118 @@
+"""Routes for authoring: worlds as documents, checked by the engine and saved as files."""
+
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from townsfolk import protocol
+from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.server.bodies import Body
+from townsfolk.server.errors import shown
+from townsfolk.server.limits import Limits
+from townsfolk.server.maps import Map, map_of
+from townsfolk.server.site import Site, TheSite
+from townsfolk.server.workspace import Draft, Entry
+from townsfolk.worlds.checks import check_scenario
+from townsfolk.worlds.prepare import prepare
+from townsfolk.worlds.report import Report
+from townsfolk.worlds.schema import Scenario
+
+router = APIRouter(prefix="/api", tags=["worlds"])
+
+
+class About(BaseModel):
+    version: str
+    protocol: int
+    model: str | None = Field(description="The name of the model, if one is configured.")
+    limits: Limits
+
+
+class Given(Body):
+    document: dict[str, Any] = Field(description="What a scenario file would hold.")
+
+
+class Save(Given):
+    replaces: str | None = Field(None, description="The revision of the file that is there.")
+
+
+class Verdict(BaseModel):
+    ok: bool = Field(description="It can run: its problems, if any, are warnings.")
+    problems: list[Problem]
+
+
+class Preview(BaseModel):
+    map: Map
+    agents: dict[str, tuple[int, int]] = Field(description="The tile on which each begins.")
+    activities: list[str]
+
+
+@router.get("/about")
+def about(site: TheSite) -> About:
+    mind = site.model()
+    return About(
+        version=version("townsfolk"),
+        protocol=protocol.VERSION,
+        model=mind.provider.model if mind else None,
+        limits=site.limits,
+    )
+
+
+@router.get("/schemas/messages")
+def schema_of_messages() -> dict[str, Any]:
+    return protocol.json_schema()
+
+
+@router.get("/schemas/scenario")
+def schema_of_scenarios() -> dict[str, Any]:
+    return Scenario.model_json_schema()
+
+
+@router.get("/worlds")
+def list_worlds(site: TheSite) -> list[Entry]:
+    """The bundled worlds, and the workspace's worlds and recorded runs."""
+    return site.workspace.entries()
+
+
+@router.get("/worlds/{name}")
+def read_world(site: TheSite, name: str) -> Draft:
+    with site.building:
+        return site.workspace.draft(name)
+
+
+@router.put("/worlds/{name}")
+def save_world(site: TheSite, name: str, save: Save) -> Draft:
+    """Save a document that can run, as NAME.toml or NAME.json."""
+    if errors := [each for each in _problems(site, save.document) if not each.warning]:
+        raise TownsfolkError(*errors)
+    return site.workspace.save(name, save.document, save.replaces)
+
+
+@router.post("/check")
+def check_document(site: TheSite, given: Given) -> Verdict:
+    problems = _problems(site, given.document)
+    return Verdict(ok=all(each.warning for each in problems), problems=shown(problems))
+
+
+@router.post("/preview")
+def preview_document(site: TheSite, given: Given) -> Preview:
+    """Its map, also while some of its names refer to nothing."""
+    with site.building:
+        scenario = site.workspace.scenario_of(given.document)
+        prepared = prepare(scenario, Report(scenario.origin))
+        agents = {
+            name: tile
+            for cohort in prepared.cohorts
+            for name, tile in zip(cohort.spec.names, cohort.at.tolist(), strict=True)
+        }
+        chart = map_of(prepared.grid.blocked, prepared.atlas)
+        return Preview(map=chart, agents=agents, activities=prepared.catalogue.names)
+
+
+def _problems(site: Site, document: dict[str, Any]) -> list[Problem]:
+    with site.building:
+        try:
+            return check_scenario(site.workspace.scenario_of(document))
+        except TownsfolkError as error:
+            return list(error.problems)

@@ -4,7 +4,7 @@ from http import HTTPStatus
 from typing import Any
 
 from fastapi import APIRouter
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, RootModel
 
 from townsfolk.changes import AddAgent
 from townsfolk.components.agents import Roster
@@ -24,8 +24,6 @@ from townsfolk.systems.inputs import Inbox, Input, InputKinds
 from townsfolk.worlds.values import Name
 
 router = APIRouter(prefix="/api/runs/{run}", tags=["steering"])
-for _kind in (Intervene, Undo, AddStory, StartConversation):
-    _kind.model_rebuild()
 
 
 class NamedInput(Body):
@@ -45,23 +43,25 @@ async def list_interventions(run: TheRun) -> list[Intervention]:
 
 
 @router.post("/interventions", status_code=HTTPStatus.ACCEPTED)
-async def intervene(site: TheSite, run: TheRun, change: Intervene) -> Accepted:
-    return await _submit(run, change, site.limits)
+async def intervene(site: TheSite, run: TheRun, change: RootModel[Intervene]) -> Accepted:
+    return await _submit(run, change.root, site.limits)
 
 
 @router.post("/undo", status_code=HTTPStatus.ACCEPTED)
-async def undo(site: TheSite, run: TheRun, change: Undo) -> Accepted:
-    return await _submit(run, change, site.limits)
+async def undo(site: TheSite, run: TheRun, change: RootModel[Undo]) -> Accepted:
+    return await _submit(run, change.root, site.limits)
 
 
 @router.post("/story", status_code=HTTPStatus.ACCEPTED)
-async def add_story(site: TheSite, run: TheRun, change: AddStory) -> Accepted:
-    return await _submit(run, change, site.limits)
+async def add_story(site: TheSite, run: TheRun, change: RootModel[AddStory]) -> Accepted:
+    return await _submit(run, change.root, site.limits)
 
 
 @router.post("/conversations", status_code=HTTPStatus.ACCEPTED)
-async def start_conversation(site: TheSite, run: TheRun, change: StartConversation) -> Accepted:
-    return await _submit(run, change, site.limits)
+async def start_conversation(
+    site: TheSite, run: TheRun, change: RootModel[StartConversation]
+) -> Accepted:
+    return await _submit(run, change.root, site.limits)
 
 
 @router.get("/inputs")

@@ -1,0 +1,140 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+from minded import mind_at, wait_for
+from served import refused, served, until
+
+from townsfolk.lab.negotiation import negotiate
+from townsfolk.server import Limits
+
+FLAT = {
+    "name": "Bike",
+    "agents": [
+        {
+            "name": "Bea",
+            "utility_class": "BuyerAgent",
+            "strategy": {"max_price": 100},
+            "prompt": "Buy.",
+        },
+        {
+            "name": "Sam",
+            "utility_class": "SellerAgent",
+            "strategy": {"target_price": 120, "floor": 60},
+            "self_improve": True,
+        },
+    ],
+    "output_variables": [{"name": "final_price", "type": "Number"}],
+}
+UNPRICED = {"agents": [{"name": "Bea"}, {"name": "Sam"}], "max_messages": 2, "num_runs": 1}
+
+
+def create(web, config=FLAT, **more):
+    return web.do("/sim/create", **config | more)["simulation_id"]
+
+
+def finished(web, id_):
+    wait_for(lambda: web.read(f"/sim/results/{id_}")["status"] not in ("queued", "running"), 120)
+    return web.read("/sim/results", id=id_)
+
+
+@pytest.mark.slow
+def test_a_flat_config_is_played_by_the_rules_streamed_and_deleted(web):
+    results = finished(web, id_ := create(web))
+    assert (results["status"], results["num_runs"]) == ("complete", 5)
+    assert results["runs"] == negotiate(FLAT).history()["runs"]
+    with web.events("/sim/stream", id=id_) as stream:
+        kinds = [event["type"] for event in stream]
+    assert (kinds[0], kinds[-1], "optimization" in kinds) == ("connected", "complete", True)
+    assert kinds.count("message") == sum(run["num_messages"] for run in results["runs"])
+    assert web.read("/sim/config", id=id_) == {"config": FLAT, "num_runs": 5}
+    web.do("/sim/del_results", id=id_)
+    assert web.read(f"/sim/results/{id_}")["runs"] == []
+    assert id_ in [each["id"] for each in web.read("/sim/catalog")]
+    web.do("/sim/del_catalog", id=id_)
+    assert refused(web.get(f"/sim/results/{id_}")) == (404, "id")
+
+
+def test_what_cannot_be_played_is_refused(web):
+    for config, field in (
+        (UNPRICED, "agents"),
+        (FLAT | {"mind": "model"}, "mind"),
+        (FLAT | {"seats": ["Zed"]}, "seats"),
+        ({"config": FLAT, "num_runs": 1001}, "num_runs"),
+        (FLAT | {"variables": {"x": {"expr": "a.b"}}}, "variables.x"),
+    ):
+        assert refused(web.post("/sim/create", json=config)) == (422, field)
+    assert refused(web.post("/sim/gen_config", json={"desc": "A bike"})) == (422, "desc")
+
+
+@pytest.mark.slow
+def test_a_person_takes_a_seat_within_the_agents_limit(web):
+    id_ = create(web, seats=["Bea"], num_runs=1)
+    with web.events("/sim/stream", id=id_) as stream:
+        turn = until(stream, "turn")[-1]
+        assert (turn["prompt"], turn["side"], turn["highest"]) == ("Buy.", "buyer", 100)
+        for move, refusal in (
+            ({"act": "offer", "price": 101}, (422, "price")),
+            ({"act": "accept"}, (422, "act")),
+            ({"act": "tell", "number": 9}, (409, "number")),
+        ):
+            assert refused(web.post("/sim/move", json={"id": id_, **move})) == refusal
+        web.do("/sim/move", id=id_, act="offer", price=42, text="<b>42</b>?")
+        assert until(stream, "turn")[-1]["transcript"][0] == ["Bea", "<b>42</b>?"]
+        web.do("/sim/move", id=id_, act="leave")
+        until(stream, "complete")
+    [episode] = finished(web, id_)["runs"]
+    assert (episode["messages"][0]["price"], episode["deal"]) == (42, False)
+
+
+def test_an_empty_seat_ends_the_job(web):
+    results = finished(web, create(web, seats=["Bea"], seat_seconds=0.01))
+    assert (results["status"], "no move" in results["error"]) == ("stopped", True)
+
+
+@pytest.mark.slow
+def test_jobs_are_limited_and_survive_a_restart(tmp_path):
+    with served(tmp_path, limits=Limits(jobs=6)) as web:
+        done = finished(web, create(web))
+        seated = [create(web, seats=["Bea"]) for _ in range(4)]
+        long, queued = create(web, num_runs=15), create(web)
+        assert refused(web.post("/sim/create", json=FLAT)) == (429, "jobs")
+        wait_for(lambda: all(web.read(f"/sim/results/{each}")["turn"] for each in seated))
+        web.do("/sim/stop", id=(stopped := seated.pop()))
+        wait_for(lambda: web.read(f"/sim/results/{long}")["played"])
+    with served(tmp_path) as web:
+        assert finished(web, done["id"]) == done
+        assert finished(web, queued)["runs"] == done["runs"]
+        assert [run["run_id"] for run in finished(web, long)["runs"]] == list(range(1, 16))
+        assert {finished(web, each)["status"] for each in seated} == {"interrupted"}
+        assert finished(web, stopped)["status"] == "stopped"
+        with served(tmp_path) as second:
+            assert "another server" in second.get("/sim/catalog").json()["message"]
+    with closing(sqlite3.connect(tmp_path / ".townsfolk/negotiations.sqlite")) as db:
+        db.execute("PRAGMA user_version = 2")
+    with served(tmp_path) as web:
+        assert "format 2" in web.get("/sim/catalog").json()["message"]
+
+
+@pytest.mark.slow
+def test_a_configured_model_plays_and_writes_configs(tmp_path, model):
+    with served(tmp_path, minds={"model": mind_at(model)}) as web:
+        results = finished(web, create(web, UNPRICED))
+        assert (results["status"], results["model"]["calls"] > 0) == ("complete", True)
+        assert finished(web, create(web, mind="rules"))["model"]["calls"] == 0
+        party = {
+            "description": "",
+            "prompt": "Talk.",
+            "side": "neither",
+            "limit": None,
+            "aim": None,
+        }
+        model.reply = lambda _: {
+            "name": "Bike",
+            "agents": [party | {"name": "Bea"}, party | {"name": "Sam"}],
+            "termination_condition": "Done",
+            "output_variables": [{"name": "deal", "type": "Boolean", "description": ""}],
+        }
+        assert web.do("/sim/gen_config", desc="A bike", temperature=1)["config"]["name"] == "Bike"
+        model.reply = lambda _: "no"
+        assert web.post("/sim/gen_config", json={"desc": "A car"}).status_code == 424

@@ -209,3 +209,27 @@ def test_every_kind_of_question_is_answered_late_and_replayed(server, tmp_path, 
     assert crashed.at().digest() == sim.digest()
     for tick in range(29, sim.tick, 60):
         assert crashed.at(tick).tick == tick
+
+
+@pytest.mark.slow
+def test_a_fork_takes_only_the_late_answers_to_questions_that_it_too_put_off(server, tmp_path):
+    sim = deferred(server)
+    with sim.record(tmp_path / "run"):
+        patiently(sim, 2)
+        sim.submit(tf.Tell(agents="Cy", text="The host's own word."))
+        patiently(sim, 2)
+    assert any(isinstance(each.input, tf.SetPlan) for each in sim.inputs)
+    run = tf.Run(tmp_path / "run", minds={"model": mind_at(server, deferred=True)})
+
+    def lived(fork):
+        with fork.resume() as recording:
+            patiently(recording.sim, 4 - recording.sim.tick)
+        assert fork.replay().matches
+        return recording.sim
+
+    on_rules = [tf.SetMind(mind="rules")]
+    parted = lived(run.fork(tmp_path / "parted", 0, on_rules))
+    assert [type(each.input) for each in parted.inputs] == [tf.SetMind, tf.Tell]
+    assert lived(same := run.fork(tmp_path / "same", 0)).digest() == sim.digest()
+    assert lived(same.fork(tmp_path / "again", 0, on_rules)).digest() == parted.digest()
+    assert lived(run.fork(tmp_path / "in-flight", 1)).digest() == sim.digest()

@@ -1,0 +1,123 @@
+import esper
+import mesa
+import numpy as np
+import pytest
+from pettingzoo.test import parallel_api_test, parallel_seed_test
+from recorded import NAMES, lane
+
+import townsfolk as tf
+from townsfolk.adapters.esper import Goal, Resident, Tile, TownsfolkProcessor
+from townsfolk.adapters.mesa import Town
+from townsfolk.adapters.pettingzoo import TownEnv
+from townsfolk.worlds.loading import amend
+
+
+@pytest.fixture
+def own_world():
+    before = esper.current_world
+    esper.switch_world("host")
+    yield
+    esper.switch_world(before)
+    esper.delete_world("host")
+
+
+def positions_in(sim):
+    return {agent.name: agent.position for agent in sim.agents}
+
+
+def swap_bo_for_di(sim):
+    sim.submit(tf.RemoveAgent(agent="Bo"))
+    sim.submit(tf.AddAgent(name="Di", at=(9, 0)))
+
+
+@pytest.mark.usefixtures("own_world")
+def test_esper_entities_follow_the_agents_and_the_run_is_the_same():
+    sim, alone, tree = (
+        tf.Simulation(lane(), 3),
+        tf.Simulation(lane(), 3),
+        esper.create_entity("oak"),
+    )
+    esper.add_processor(processor := TownsfolkProcessor(sim, speed=600, most_ticks=4))
+    for seconds, tick in [(0.5, 0), (0.75, 1), (60, 5)]:
+        esper.process(seconds)
+        assert sim.tick == tick
+    alone.step(5)
+    ada = processor.entities[sim.agent("Ada").id]
+    for each in (sim, alone):
+        swap_bo_for_di(each)
+    esper.process()
+    alone.step()
+    mirrored = {r.agent.name: (t.x, t.y) for _, (r, t) in esper.get_components(Resident, Tile)}
+    assert (mirrored, sim.digest()) == (positions_in(sim), alone.digest())
+    assert (processor.entities[sim.agent("Ada").id], esper.entity_exists(tree)) == (ada, True)
+
+
+@pytest.mark.usefixtures("own_world")
+def test_an_esper_host_can_do_the_moving():
+    sim = tf.Simulation(amend(lane(), without=["movement"]), 3)
+    sim.submit(tf.Direct(agent="Ada", activity="stroll"))
+    esper.add_processor(TownsfolkProcessor(sim))
+    esper.process()
+    assert sim.agent("Ada").position == (0, 2)
+    for _, (tile, goal) in esper.get_components(Tile, Goal):
+        tile.x, tile.y = goal.x, goal.y
+    esper.process()
+    assert (sim.agent("Ada").place, sim.agent("Ada").activity) == ("Lane:Green", "stroll")
+
+
+@pytest.mark.parametrize("gridded", [False, True])
+def test_mesa_agents_and_ours_come_and_go_together(gridded):
+    model, sim = mesa.Model(rng=1), tf.Simulation(lane(), 3)
+    grid = mesa.space.MultiGrid(21, 5, torus=False) if gridded else None
+    town = Town(model, sim, grid=grid)
+    assert [resident.view.name for resident in model.agents] == NAMES
+    swap_bo_for_di(sim)
+    town.residents[sim.agent("Cy").id].remove()
+    town.step(4)
+    assert {each.view.name: each.pos for each in model.agents} == positions_in(sim)
+    assert list(positions_in(sim)) == ["Ada", "Di"]
+    assert not gridded or set(grid.agents) == set(model.agents)
+
+
+def env(**options):
+    return TownEnv(lane(), ["Ada", "Bo"], ticks_per_step=1, **options)
+
+
+@pytest.mark.filterwarnings("error")
+def test_pettingzoo_accepts_the_environment():
+    parallel_api_test(env(), num_cycles=15)
+    parallel_seed_test(env, num_cycles=8)
+
+
+def test_the_mask_says_just_which_actions_are_taken():
+    town = TownEnv(tf.load("village"), ["Ada"], ticks_per_step=1)
+    [name], (observations, _) = town.possible_agents, town.reset(seed=1)
+    refusals = set()
+    for action in range(len(town.actions)):
+        assert town.observation_space(name).contains(observations[name])
+        allowed = observations[name]["action_mask"][action]
+        observations, *_, infos = town.step({name: np.int64(action)})
+        assert ("refused" in infos[name]) != allowed
+        refusals.add(allowed)
+    assert refusals == {0, 1}
+
+
+def test_those_who_are_driven_do_only_as_told_and_earn_the_given_reward():
+    town = env(reward=lambda agent: agent.activity == "stroll", max_cycles=3)
+    town.reset(seed=1)
+    _, rewards, *_ = town.step({"Ada": town.actions.index("stroll"), "Bo": 0})
+    assert (rewards, town.sim.agent("Bo").activity) == ({"Ada": 1, "Bo": 0}, "wait")
+    town.sim.submit(tf.RemoveAgent(agent="Bo"))
+    assert town.step({})[2:4] == ({"Ada": False, "Bo": True}, {"Ada": False, "Bo": False})
+    with pytest.raises(tf.TownsfolkError, match="not an action"):
+        town.step({"Ada": -1})
+    assert (town.step({})[3], town.agents) == ({"Ada": True}, [])
+    with pytest.raises(tf.TownsfolkError, match="reset"):
+        town.step({})
+
+
+def test_episodes_differ_and_follow_from_the_seed():
+    def seeds(town):
+        return [(town.reset(seed), town.sim.seed)[1] for seed in (4, None, None)]
+
+    assert len({*seeds(env()), *seeds(env())}) == 3

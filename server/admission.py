@@ -69,9 +69,9 @@ def require_room(scenario: Scenario, limits: Limits) -> None:
 
 
 def slots_of(scenario: Scenario) -> int:
-    groups = [(agent, 1) for agent in scenario.agents]
-    crowds = [(group, len(group.names)) for group in scenario.populations]
-    return sum(slots_each(scenario, g.role, g.settings) * n for g, n in (*groups, *crowds))
+    singles = sum(slots_each(scenario, agent.role, agent.settings) for agent in scenario.agents)
+    crowds = (slots_each(scenario, g.role, g.settings) * len(g.names) for g in scenario.populations)
+    return singles + sum(crowds)
 
 
 def slots_each(scenario: Scenario, role: str | None, own: Personal) -> int:

@@ -123,4 +123,6 @@ class Seat:
 
 
 def _open_moves(question: Speak) -> dict[str, int]:
-    return {question.acts[move]: move for move in np.flatnonzero(question.urge[0] > -np.inf)}
+    return {
+        question.acts[move]: move for move in np.flatnonzero(question.urge[0] > -np.inf).tolist()
+    }

@@ -44,7 +44,7 @@ async def read_graph(
 
     def graph(sim: Simulation) -> Graph:
         ties, entities = sim.relationships.to_sparse(), sim.world[Agent].entities
-        rows = np.arange(len(entities))[:limit]
+        rows = np.arange(len(entities), dtype=np.int32)[:limit]
         if around is not None:
             rows = csgraph.breadth_first_order(ties, find(sim, around).row)[0][:limit]
         among, ids = ties[rows][:, rows].tocoo(), entities[rows]

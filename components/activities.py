@@ -1,7 +1,6 @@
 """What agents can do, what they are doing, and what they plan to."""
 
 from dataclasses import dataclass
-from enum import IntEnum
 from typing import NamedTuple
 
 from townsfolk.components.phrases import Phrases
@@ -11,6 +10,7 @@ from townsfolk.ecs import (
     Component,
     Float32,
     Float64,
+    Int16,
     Int32,
     Pool,
     State,
@@ -18,7 +18,9 @@ from townsfolk.ecs import (
     UInt8,
     column,
 )
+from townsfolk.ecs.codes import Code
 from townsfolk.ecs.errors import unknown
+from townsfolk.ecs.kernels import inner, prefetch_span
 
 #: The two activities that every world has: what is left when there is nothing else, and looking
 #: for a place that serves a need.
@@ -68,14 +70,14 @@ class Catalogue:
         return self.names.index(name)
 
 
-class Stage(IntEnum):
+class Stage(Code):
     DECIDING = 0
     WALKING = 1
     WAITING = 2
     DOING = 3
 
 
-class Wait(IntEnum):
+class Wait(Code):
     """Why an agent waits. `Action.until` is the deadline."""
 
     NOT_WAITING = 0
@@ -116,7 +118,7 @@ class Routine(Pool):
 
     begins: Int32
     lasts: Int32
-    activity: Int32 = column(NONE)
+    activity: Int16 = column(NONE)
     place: Int32 = column(NONE)
     once: Bool
     weight: Float32
@@ -132,7 +134,7 @@ class Plan(Pool):
 
     begins: Float64
     ends: Float64
-    activity: Int32 = column(NONE)
+    activity: Int16 = column(NONE)
     place: Int32 = column(NONE)
     once: Bool
     weight: Float32
@@ -140,6 +142,16 @@ class Plan(Pool):
     appointment: Bool
     #: How the agent's mind put it, if it did.
     words: Int32 = column(NONE, refers_to=Phrases)
+
+
+@inner
+def fetch_plan(plan: Plan, row: int) -> None:
+    start, size = plan.start[row], plan.size[row]
+    prefetch_span(plan.begins, start, size)
+    prefetch_span(plan.ends, start, size)
+    prefetch_span(plan.activity, start, size)
+    prefetch_span(plan.place, start, size)
+    prefetch_span(plan.weight, start, size)
 
 
 class Agenda(Component):

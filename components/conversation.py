@@ -1,7 +1,5 @@
 """Conversations, as entities with a state."""
 
-from enum import IntEnum
-
 from townsfolk.components.phrases import Phrases
 from townsfolk.ecs import (
     NONE,
@@ -15,9 +13,10 @@ from townsfolk.ecs import (
     UInt8,
     column,
 )
+from townsfolk.ecs.codes import Code
 
 
-class Phase(IntEnum):
+class Phase(Code):
     """OPENING -> FREE <-> ANSWERING, and from any of them to ENDED."""
 
     #: Only a greeting may be said.
@@ -29,14 +28,14 @@ class Phase(IntEnum):
     ENDED = 3
 
 
-class Genre(IntEnum):
+class Genre(Code):
     """Each has its own moves. In a chat each is made once; in a bargain, as often as one likes."""
 
     CHAT = 0
     BARGAIN = 1
 
 
-class Ending(IntEnum):
+class Ending(Code):
     DONE = 0
     LIMIT = 1
     REPEATING = 2

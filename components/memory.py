@@ -1,7 +1,5 @@
 """What agents notice and remember."""
 
-from enum import IntEnum
-
 from townsfolk.components.phrases import Phrases
 from townsfolk.ecs import (
     NONE,
@@ -18,6 +16,7 @@ from townsfolk.ecs import (
     column,
 )
 from townsfolk.ecs.arrays import UInt16
+from townsfolk.ecs.codes import Code
 
 MOST_IMPORTANT = 10
 MOST_CITED = 3
@@ -27,7 +26,7 @@ FURTHEST_CITED = 2**16 - 1
 FULL_VALENCE = 100
 
 
-class MemoryKind(IntEnum):
+class MemoryKind(Code):
     OBSERVATION = 0
     CONVERSATION = 1
     ACTION = 2

@@ -1,7 +1,6 @@
 """News, who has heard it, and the story that some of it comes from."""
 
 from dataclasses import dataclass, field
-from enum import IntEnum
 from typing import Any
 
 from townsfolk.components.phrases import Phrases
@@ -18,6 +17,7 @@ from townsfolk.ecs import (
     UInt8,
     column,
 )
+from townsfolk.ecs.codes import Code
 
 
 class News(Component):
@@ -57,7 +57,7 @@ class Guests(Pool):
     agent: Int32
 
 
-class Intent(IntEnum):
+class Intent(Code):
     NOT_ASKED = 0
     UNDECIDED = 1
     STAYING_AWAY = 2

@@ -58,7 +58,9 @@ def open_for(places: Places, place: int, when: float) -> float:
     """Seconds until a place shuts; 0 if it is shut."""
     if places.opens[place] == places.closes[place]:
         return float("inf")
-    since_opening = (when - places.opens[place]) % DAY
+    # The remainder of a float is slow, and this is asked of every option.
+    since_opening = when - places.opens[place]
+    since_opening -= np.floor(since_opening / DAY) * DAY
     return float(max((places.closes[place] - places.opens[place]) % DAY - since_opening, 0.0))
 
 

@@ -1,5 +1,7 @@
 """The grid of tiles."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -39,7 +41,7 @@ class Grid(State):
 
     def clear_cache(self) -> None:
         self._regions: Int32 | None = None
-        self._slate: Slate | None = None
+        self._slates: list[Slate] = []
 
     def contains(self, x: int, y: int) -> bool:
         height, width = self.blocked.shape
@@ -54,12 +56,16 @@ class Grid(State):
             self._regions = ndimage.label(~self.blocked)[0].astype(np.int32, copy=False)
         return self._regions
 
-    @property
-    def slate(self) -> Slate:
-        if self._slate is None:
+    @contextmanager
+    def slate(self) -> Iterator[Slate]:
+        """One that no other thread is using."""
+        try:
+            slate = self._slates.pop()
+        except IndexError:
             marks = np.pad(self.blocked * np.uint8(WALL), 1, constant_values=WALL)
             visited = np.empty(marks.size, np.int32)
             # Each edge between two tiles is pushed once at most: two for each tile.
             frontier = np.empty((2, 2 * marks.size), np.int32)
-            self._slate = Slate(marks.ravel(), marks.shape[1], visited, frontier)
-        return self._slate
+            slate = Slate(marks.ravel(), marks.shape[1], visited, frontier)
+        yield slate
+        self._slates.append(slate)

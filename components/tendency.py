@@ -31,6 +31,11 @@ class Samples(Pool):
     """A ring of `Learning.window` samples for each goal, in the order of `Tendency`."""
 
     feedback: Float32
+
+
+class SampleTimes(Pool):
+    """When each place in the ring was filled. Only those whose samples decay have any."""
+
     time: Int32
 
 

@@ -2,6 +2,7 @@
 
 import string
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
@@ -41,6 +42,7 @@ Line = Annotated[str, template_over("topic", "speaker", "listener", "subject", "
 PriceTemplate = Annotated[str, template_over("topic", "price", *ARGUMENTS)]
 
 
+@lru_cache(maxsize=1024)
 def nest(template: str, **inner: str) -> str:
     """Put templates into a template, and leave its subject, object and place open."""
     kept = {argument: f"{{{argument}}}" for argument in ARGUMENTS}

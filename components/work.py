@@ -1,9 +1,9 @@
 """Duties, processes, and the work items that pass through them."""
 
 from dataclasses import dataclass, field
-from enum import IntEnum
 
 from townsfolk.ecs import NONE, Bool, Component, Float32, Float64, Int32, State, column
+from townsfolk.ecs.codes import Code
 
 
 @dataclass
@@ -86,7 +86,7 @@ class WorkItem(Component):
     late: Bool
 
 
-class Outcome(IntEnum):
+class Outcome(Code):
     COMPLETED = 0
     REFUSED = 1
     LAPSED = 2

@@ -1,5 +1,6 @@
 """Names for typed arrays, and the index arithmetic of ragged data."""
 
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -29,6 +30,21 @@ def where(mask: Array) -> Rows:
     return mask.nonzero()[0]
 
 
+def distinct(values: Array) -> Array:
+    """Like `np.unique`, which takes ten times as long over the few values of a tick."""
+    ordered = np.sort(values)
+    first = np.ones(len(ordered), bool)
+    first[1:] = ordered[1:] != ordered[:-1]
+    return ordered[first]
+
+
+def firsts(values: Array) -> Bool:
+    """Whether each is the first of its value."""
+    order, first = values.argsort(kind="stable"), np.ones(len(values), bool)
+    first[order[1:]] = values[order[1:]] != values[order[:-1]]
+    return first
+
+
 def offsets(sizes: Array) -> Int64:
     """Where each of a series of runs begins, and then where the last one ends."""
     return _offsets(sizes.astype(np.int64))
@@ -41,14 +57,22 @@ def spans(starts: Array, sizes: Array) -> Int64:
 
 def count_each(flags: Array, sizes: Array) -> Int64:
     """How many flags are true in each of a series of runs."""
-    running = offsets(flags)[offsets(sizes)]
-    counts: Int64 = running[1:] - running[:-1]
-    return counts
+    return _count_each(flags.astype(np.bool_), sizes.astype(np.int64))
 
 
 def positions(ordered: Int32, wanted: Array) -> Rows:
     """Where each wanted value stands among distinct values in rising order, or NONE."""
     return _positions(ordered, wanted.astype(np.int64).ravel()).reshape(wanted.shape)
+
+
+def batches(values: Array, size: int = 1 << 15) -> list[Array]:
+    """So that what a system makes on the way stays small, when a whole crowd acts at once."""
+    return [values[start : start + size] for start in range(0, len(values), size)]
+
+
+def joined(parts: Sequence[tuple[Array, ...]]) -> tuple[Array, ...]:
+    """Tuples of arrays, put end to end."""
+    return parts[0] if len(parts) == 1 else tuple(map(np.concatenate, zip(*parts, strict=True)))
 
 
 def frozen(array: Array) -> Array:
@@ -94,3 +118,13 @@ def _spans(starts: Int64, sizes: Int64) -> Int64:
             joined[at] = starts[index] + offset
             at += 1
     return joined
+
+
+@kernel
+def _count_each(flags: Bool, sizes: Int64) -> Int64:
+    counts, at = np.zeros(len(sizes), np.int64), 0
+    for index, size in enumerate(sizes):
+        for flag in flags[at : at + size]:
+            counts[index] += flag
+        at += size
+    return counts

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from townsfolk.ecs.arrays import Array, Float64, Int64
+from townsfolk.ecs.arrays import Array, Float64, Int64, frozen
 from townsfolk.ecs.kernels import inner, kernel
 
 
@@ -44,6 +44,15 @@ def _keys(stream: int, tick: int, keys: Int64) -> Int64:
     return mixed
 
 
+@kernel
+def _lucky(stream: int, tick: int, keys: Int64, chance: float) -> Int64:
+    found, count, moment = np.empty(len(keys), np.int64), 0, combine(stream, tick)
+    for i in range(len(keys)):
+        found[count] = i
+        count += (combine(moment, keys[i]) >> 10) * 2.0**-53 < chance
+    return found[:count]
+
+
 @dataclass(frozen=True)
 class Stream:
     """The luck of one purpose at one tick. The same key always draws the same number."""
@@ -53,11 +62,15 @@ class Stream:
 
     def bits(self, keys: Array) -> Int64:
         """63 random bits for each key, which can in turn key a kernel's draws."""
-        return _keys(self.name_key, self.tick, keys.astype(np.int64))
+        return _keys(self.name_key, self.tick, np.array(keys, np.int64))
 
     def uniform(self, keys: Array) -> Float64:
         """A number from 0 up to 1 for each key."""
         return (self.bits(keys) >> 10) * 2.0**-53
+
+    def lucky(self, keys: Int64, chance: float) -> Int64:
+        """The positions of the keys whose `uniform` is below a chance."""
+        return _lucky(self.name_key, self.tick, frozen(keys), float(chance))
 
     def integers(self, keys: Array, low: int, high: int) -> Int64:
         """A whole number from `low` to `high`, both included, for each key."""

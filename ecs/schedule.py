@@ -51,19 +51,18 @@ class Schedule:
     def tick(self, world: World) -> Asking:
         """Run one tick, pausing at each question. The world is read-only while it is paused."""
         world.events.clear()
+        seconds, in_system, lap = self.seconds, Access.SYSTEM, working_seconds()
         try:
             for systems in self._phases.values():
+                world.access = in_system
                 for name, system in systems.items():
-                    started = working_seconds()
-                    world.access = Access.SYSTEM
                     if isinstance(asking := system(world), GeneratorType):
                         yield from _read_only_while_asking(world, asking)
-                    self.seconds[name] += working_seconds() - started
+                    seconds[name] += -lap + (lap := working_seconds())
                 if world.commands:
-                    started = working_seconds()
                     world.access = Access.EDIT
                     world.commands.flush()
-                    self.seconds["commands"] += working_seconds() - started
+                    seconds["commands"] += -lap + (lap := working_seconds())
             world.clock.advance()
         finally:
             world.access = Access.READ

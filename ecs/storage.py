@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 
 from townsfolk.ecs.arrays import (
+    NONE,
     Array,
     Bool,
     Int32,
     Rows,
+    batches,
     count_each,
     frozen,
     offsets,
@@ -21,6 +23,8 @@ from townsfolk.ecs.errors import TownsfolkError
 
 #: Arrays this short are not worth shrinking.
 SMALL = 64
+#: Nor is a pool of this few records worth closing up.
+FEW_RECORDS = 256
 
 
 class Block:
@@ -120,6 +124,10 @@ class Table:
         arrays = self._arrays()
         self.writable: Any = self.kind(arrays)
         self._readable: Any = None
+        held = arrays[0]
+        #: The range of its entities, which is empty if it has none.
+        self.lowest: int = held.item(0) if len(held) else 0
+        self.highest: int = held.item(-1) if len(held) else NONE
 
     @property
     def readable(self) -> Any:
@@ -198,8 +206,16 @@ class PoolTable(Table):
         self._refresh()
 
     def live(self, name: str) -> Array:
-        values = super().live(name)
-        return values[self.writable.slots()] if name in self.record_columns else values
+        values, pool = super().live(name), self.writable
+        if name not in self.record_columns:
+            return values
+        edges = offsets(pool.size)
+        if np.array_equal(pool.start, edges[:-1]):
+            return values[: edges[-1]]
+        gathered = np.empty((edges[-1], *values.shape[1:]), values.dtype)
+        for rows in batches(np.arange(len(pool))):
+            gathered[edges[rows[0]] : edges[rows[-1] + 1]] = values[pool.slots(rows)]
+        return gathered
 
     def saved_fields(self) -> list[str]:
         return [name for name in self.kind.columns if name != "start"]
@@ -207,9 +223,11 @@ class PoolTable(Table):
     def load(self, fields: dict[str, Array]) -> None:
         self.records = Block(self.record_columns)
         super().load(fields)
-        slots = self.writable.slots()
-        for name, array in self.records.arrays.items():
-            array[slots] = fields[name]
+        edges = offsets(self.writable.size)
+        for rows in batches(np.arange(len(self.writable))):
+            slots = self.writable.slots(rows)
+            for name, array in self.records.arrays.items():
+                array[slots] = fields[name][edges[rows[0]] : edges[rows[-1] + 1]]
 
     def _allot(self, capacities: Array) -> Array:
         edges = offsets(capacities)
@@ -218,7 +236,7 @@ class PoolTable(Table):
 
     def _reclaim(self) -> None:
         pool = self.writable
-        if pool.capacity.sum() * 2 < self.records.length:
+        if max(pool.capacity.sum() * 2, FEW_RECORDS) < self.records.length:
             self.records.keep(spans(pool.start, pool.capacity))
             pool.start = offsets(pool.capacity)[:-1]
             self._refresh()

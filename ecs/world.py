@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any, SupportsIndex, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from townsfolk.ecs.arrays import NONE, Array, Bool, Int32, Rows
+from townsfolk.ecs.arrays import NONE, Array, Bool, Int32, Rows, distinct
 from townsfolk.ecs.chance import Stream, stable_key
 from townsfolk.ecs.clock import Clock
 from townsfolk.ecs.commands import Commands
@@ -20,6 +20,7 @@ from townsfolk.ecs.events import Events
 from townsfolk.ecs.objects import Objects
 from townsfolk.ecs.state import Resource, State
 from townsfolk.ecs.storage import PoolTable, Table
+from townsfolk.ecs.threads import Threads
 
 T = TypeVar("T")
 C = TypeVar("C", bound=Component)
@@ -70,6 +71,7 @@ class World:
         self.commands = Commands(self)
         self.events = Events()
         self.objects = Objects()
+        self.threads = Threads()
         self.access = Access.READ
         self.tables: dict[type, Table] = {}
         self.resources: dict[type, Any] = {Clock: self.clock, Origin: Origin(int(seed))}
@@ -155,7 +157,7 @@ class World:
                 self.objects.discard(ids.tolist(), kind)
 
     def despawn(self, entities: ArrayLike) -> None:
-        ids = np.unique(entities)
+        ids = distinct(np.ravel(entities))
         self.rows(Entity, ids)
         with self.editing():
             self._delete(ids, list(self.tables))
@@ -174,7 +176,7 @@ class World:
     def rows(self, kind: type[Component], entities: ArrayLike) -> Rows:
         """Like `find`, but an entity that lacks the component is an error."""
         rows = self.find(kind, entities)
-        if (rows == NONE).any():
+        if rows.size and rows.min() == NONE:
             missing = np.asarray(entities)[rows == NONE].flat[0]
             fault = f"has no {kind.__name__}" if self.has(Entity, missing) else "does not exist"
             raise StaleEntityError(f"entity {missing} {fault}")
@@ -205,7 +207,7 @@ class World:
 
     def random(self, stream: str) -> Stream:
         """This tick's luck for one purpose. Use another name for each independent draw."""
-        return Stream(stable_key(f"{self.resources[Origin].seed}/{stream}"), self.clock.tick)
+        return Stream(_stream_key(self.resources[Origin].seed, stream), self.clock.tick)
 
     def structurally(self, change: Callable[[], object]) -> None:
         """Run a function that changes structure: now if that is allowed, or else when the phase ends."""
@@ -258,10 +260,11 @@ class World:
 
     def _delete(self, entities: Array, kinds: list[type]) -> None:
         # Most tables hold none of a batch; their range of ids shows that without a search.
-        doomed = {}
-        for kind in kinds if len(entities) else ():
-            held = self.tables[kind].writable.entities
-            if len(held) and held[0] <= entities[-1] and entities[0] <= held[-1]:
+        if not len(entities):
+            return
+        doomed, lowest, highest = {}, int(entities[0]), int(entities[-1])
+        for kind in kinds:
+            if self.tables[kind].lowest <= highest and lowest <= self.tables[kind].highest:
                 rows = self.tables[kind].find(entities)
                 if len(rows := rows[rows != NONE]):
                     doomed[kind] = rows
@@ -271,6 +274,11 @@ class World:
                 tidy(self, rows)
         for kind, rows in doomed.items():
             self.tables[kind].delete(rows)
+
+
+@lru_cache(maxsize=1024)
+def _stream_key(seed: int, stream: str) -> int:
+    return stable_key(f"{seed}/{stream}")
 
 
 def _absent(kind: type) -> TownsfolkError:

@@ -1,6 +1,5 @@
 """Alliances form and end, and loyalty moves with what their members go through together."""
 
-from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +13,10 @@ from townsfolk.components.settings import Settings
 from townsfolk.components.tally import Tally
 from townsfolk.components.wording import Glossary, fill
 from townsfolk.ecs import NONE, Array, Bool, Int16, Int32, Rows, World
-from townsfolk.ecs.arrays import where
+from townsfolk.ecs.arrays import firsts, where
 from townsfolk.ecs.clock import HOUR
+from townsfolk.ecs.codes import Code
+from townsfolk.ecs.kernels import kernel
 from townsfolk.systems.circumstances import Circumstances
 from townsfolk.systems.dice import Rolled
 from townsfolk.systems.memory import remember
@@ -29,7 +30,7 @@ FEELING_AFTER_SUCCESS = 6.0
 IMPORTANCE, SECRET_IMPORTANCE = 4, 8
 
 
-class Change(IntEnum):
+class Change(Code):
     FORMED = 0
     JOINED = 1
     BETRAYED = 2
@@ -50,8 +51,16 @@ class AllianceChanged(NamedTuple):
 
 def alliance_of(world: World, rows: Rows, cause: int) -> Int32:
     """Each agent's alliance for a cause, or NONE."""
-    allied = world[Allied]
-    found: Int32 = np.where(allied.cause[rows] == cause, allied.alliance[rows], NONE).max(axis=1)
+    return _alliance_of(world.read(Allied), rows.astype(np.int64), int(cause))
+
+
+@kernel
+def _alliance_of(allied: Allied, rows: Rows, cause: int) -> Int32:
+    found = np.full(len(rows), NONE, np.int32)
+    for index, row in enumerate(rows):
+        for seat in range(allied.cause.shape[1]):
+            if allied.cause[row, seat] == cause:
+                found[index] = allied.alliance[row, seat]
     return found
 
 
@@ -87,9 +96,7 @@ def ally(world: World, hosts: Rows, guests: Rows, cause: int) -> None:
     able = can_join(world, hosts, guests, cause)
     existing = alliance_of(world, hosts, cause)
     # One newcomer at a time, so that an alliance cannot grow past its size.
-    able &= (existing == NONE) | np.isin(
-        np.arange(len(hosts)), np.unique(existing, return_index=True)[1]
-    )
+    able &= (existing == NONE) | firsts(existing)
     if len(founding := where(able & (existing == NONE))):
         _found(world, hosts[founding], guests[founding], cause)
     if able.any():

@@ -10,7 +10,7 @@ from townsfolk.components.agents import Agent
 from townsfolk.components.settings import Settings
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import Array, Asking, Int32, Int64, Rows, State, World
-from townsfolk.ecs.arrays import where
+from townsfolk.ecs.arrays import batches, where
 from townsfolk.ecs.clock import MINUTE
 from townsfolk.minds import Mind, Question, RuleMind
 from townsfolk.minds.briefing import Briefing
@@ -125,10 +125,9 @@ def by_mind(
     if not len(rows):
         return
     agents, names = world[Agent], world[MindNames].names
-    minds, luck = agents.mind[rows], world.random(topic).bits(agents.key[rows] ^ salt)
+    luck = world.random(topic).bits(agents.key[rows] ^ salt)
     for number, name in enumerate(names):
-        everyone = where(minds == number)
-        for start in range(0, len(everyone), LARGEST_BATCH):
-            own = everyone[start : start + LARGEST_BATCH]
+        everyone = where(agents.mind[rows] == number) if len(names) > 1 else np.arange(len(rows))
+        for own in batches(everyone, LARGEST_BATCH):
             entities, briefing = agents.entities[rows[own]], world[Minds].briefing
             yield Heading(name, entities, luck[own], world[Glossary], briefing), own

@@ -1,6 +1,7 @@
 """The chance of an attempt comes up now and then, and the agent weighs whether to take it."""
 
 from collections.abc import Generator
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,12 @@ from townsfolk.components.agents import Agent, Position, has_role
 from townsfolk.components.attempts import AttemptKind, Attempts, Chancer
 from townsfolk.components.needs import SATISFIED, Mood, Needs
 from townsfolk.components.phrases import Phrases
+from townsfolk.components.places import EVERY_ROLE
 from townsfolk.components.relationships import STRONGEST
 from townsfolk.components.tendency import Goals, Tendency
 from townsfolk.components.wording import Glossary, fill
 from townsfolk.ecs import NONE, Array, Asking, Bool, Rows, World
-from townsfolk.ecs.arrays import where
+from townsfolk.ecs.arrays import distinct, firsts
 from townsfolk.systems.activity import Done, Effect
 from townsfolk.systems.alliances import alliance_of
 from townsfolk.systems.dice import NOBODY, Party, odds, roll
@@ -34,26 +36,23 @@ def attempts(world: World) -> Asking:
     if not kinds:
         return
     # One draw says whether a chance comes up, and of which kind.
-    edges = np.cumsum([kind.per_hour for kind in kinds]) * world.clock.hours_per_tick
-    luck = world.random("opportunity").uniform(world[Agent].key) * max(edges[-1], 1)
-    tempted = where(luck < edges[-1])
+    edges = np.array([*accumulate(kind.per_hour for kind in kinds)]) * world.clock.hours_per_tick
+    dice, keys = world.random("opportunity"), world[Agent].key
+    tempted, (again, about) = dice.lucky(keys, edges[-1]), reconsidering(world, "attempt")
+    if not len(tempted) + len(again):
+        return
     tempted = tempted[~world[Action].asleep[tempted]]
-    which = edges.searchsorted(luck[tempted], side="right")
-    again, about = reconsidering(world, "attempt")
+    which = edges.searchsorted(dice.uniform(keys[tempted]) * max(edges[-1], 1), side="right")
     tempted, which = np.append(tempted, again), np.append(which, about)
-    for number in np.unique(which):
-        rows = np.unique(tempted[which == number])
+    for number in distinct(which):
+        rows = distinct(tempted[which == number])
         if len(rows := rows[may_try(world, kinds[number], rows)]):
             yield from _consider(world, kinds[number], number, rows)
 
 
 def may_try(world: World, kind: AttemptKind, rows: Rows) -> Bool:
     chancer = world[Chancer]
-    able = (
-        has_role(world[Agent], rows, kind.roles)
-        & _holds(world, rows, kind.requires)
-        & ~chancer.leaving[rows]
-    )
+    able = _fits(world, rows, kind.roles, kind.requires) & ~chancer.leaving[rows]
     return able if kind.places is None else able & kind.places[world[Position].place[rows]]
 
 
@@ -86,13 +85,14 @@ def at_the_end(kind: AttemptKind) -> Effect:
     return effect
 
 
-def _holds(world: World, rows: Rows, items: int) -> Bool:
-    holds: Bool = world[Chancer].items[rows] & items == items
-    return holds
+def _fits(world: World, rows: Rows, roles: int, items: int) -> Bool:
+    """Whether each has one of some roles, and all of some items."""
+    fits = np.ones(len(rows), bool) if roles == EVERY_ROLE else has_role(world[Agent], rows, roles)
+    return fits & (world[Chancer].items[rows] & items == items) if items else fits
 
 
 def _may_be_target(world: World, kind: AttemptKind, rows: Rows) -> Bool:
-    return has_role(world[Agent], rows, kind.target_roles) & _holds(world, rows, kind.target_holds)
+    return _fits(world, rows, kind.target_roles, kind.target_holds)
 
 
 def _consider(
@@ -113,7 +113,7 @@ def _consider(
         helpers = Party(around.attempt[allied], around.agent[allied])
         possible &= np.bincount(helpers.attempt, minlength=len(rows)) > 0
         # One attempt for each alliance at a time.
-        possible &= np.isin(np.arange(len(rows)), np.unique(alliance, return_index=True)[1])
+        possible &= firsts(alliance)
     rows, targets, helpers, around = (
         rows[possible],
         targets[possible],

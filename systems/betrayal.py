@@ -15,7 +15,7 @@ from townsfolk.components.settings import Settings
 from townsfolk.components.tally import Tally
 from townsfolk.components.wording import Glossary, fill
 from townsfolk.ecs import NONE, Array, Asking, Int32, Rows, World
-from townsfolk.ecs.arrays import where
+from townsfolk.ecs.arrays import firsts, where
 from townsfolk.systems.alliances import AllianceChanged, Change, dissolve, leave, members_of
 from townsfolk.systems.attempts import gain_from
 from townsfolk.systems.dice import Party
@@ -35,9 +35,10 @@ def betrayal(world: World) -> Asking:
     members, settings = world[Members], world[Settings]
     if not len(members):
         return
-    everyone = np.arange(len(members))
-    slots, held = members.slots(), members.owners(everyone)
-    wavering = where(members.loyalty[slots] < settings.betray_below)
+    slots = members.slots()
+    if not len(wavering := where(members.loyalty[slots] < settings.betray_below)):
+        return
+    held = members.owners(np.arange(len(members)))
     slots, held, rows = (
         slots[wavering],
         held[wavering],
@@ -49,8 +50,10 @@ def betrayal(world: World) -> Asking:
     if len(again):
         tempting |= np.isin(rows << 32 | world[Alliance].entities[held], again << 32 | about)
     tempted = where(tempting & ~world[Action].asleep[rows])
+    if not len(tempted):
+        return
     # One from each alliance at a time.
-    tempted = tempted[np.unique(held[tempted], return_index=True)[1]]
+    tempted = tempted[firsts(held[tempted])]
     causes = world[Alliance].cause[held[tempted]]
     for number in np.unique(causes):
         own = tempted[causes == number]

@@ -10,8 +10,20 @@ from townsfolk.components.conversation import Conversation, Ending, Genre, Phase
 from townsfolk.components.needs import Drives, per_need
 from townsfolk.components.phrases import Phrases
 from townsfolk.components.settings import Settings
-from townsfolk.ecs import NONE, Array, Asking, Bool, Float64, Int32, Rows, World
+from townsfolk.ecs import (
+    NONE,
+    Array,
+    Asking,
+    Bool,
+    Float64,
+    Int32,
+    Int64,
+    Rows,
+    TownsfolkError,
+    World,
+)
 from townsfolk.ecs.arrays import offsets, where
+from townsfolk.ecs.kernels import kernel
 from townsfolk.minds import LATER, Speak, Utterance
 from townsfolk.minds.social import ARGUMENTS
 from townsfolk.systems.asking import Heading, by_mind
@@ -106,51 +118,76 @@ def _floor(world: World, due: Rows, rounds: int) -> Floor:
 
 
 def _open_moves(world: World, floor: Floor) -> Bool:
-    """[turn, move]: what the state of each conversation allows."""
-    repertoire, talks, seats = world[Repertoire], world[Conversation], world[Seats]
-    phase = talks.phase[floor.conversation, None]
-    made = seats.moves_made[
-        seats.start[floor.conversation] + talks.speaker[floor.conversation], None
-    ]
-    genre = talks.genre[floor.conversation, None]
-    fresh = (
-        ((made >> np.arange(len(repertoire.moves)) & 1 == 0) | (genre != Genre.CHAT))
-        & (repertoire.genre == genre)
-        & ~repertoire.is_reply
-        & ~repertoire.opens
+    """[move, turn]: what the state of each conversation allows."""
+    repertoire, talks = world[Repertoire], world[Conversation]
+    flags = repertoire.opens, repertoire.is_reply, repertoire.needs_reply, repertoire.genre
+    return _allowed(
+        floor.conversation,
+        floor.lines_said,
+        floor.last_move,
+        talks,
+        world[Seats],
+        repertoire.replies,
+        *flags,
     )
-    fresh &= (
-        ~repertoire.needs_reply
-        | ((floor.lines_said + 2 <= talks.most_lines[floor.conversation])[:, None])
-    )
-    allowed = repertoire.replies[floor.last_move] | (fresh & (phase == Phase.FREE))
-    return np.where(phase == Phase.OPENING, repertoire.opens, allowed)
+
+
+@kernel
+def _allowed(
+    rows: Rows,
+    lines_said: Int32,
+    last_move: Array,
+    talks: Conversation,
+    seats: Seats,
+    replies: Bool,
+    opens: Bool,
+    is_reply: Bool,
+    needs_reply: Bool,
+    genre: Array,
+) -> Bool:
+    allowed = np.empty((len(opens), len(rows)), np.bool_)
+    for turn, talk in enumerate(rows):
+        made = seats.moves_made[seats.start[talk] + talks.speaker[talk]] * (
+            talks.genre[talk] == Genre.CHAT
+        )
+        time_to_reply = lines_said[turn] + 2 <= talks.most_lines[talk]
+        for move in range(len(opens)):
+            fresh = (
+                not (made >> move & 1 or is_reply[move] or opens[move])
+                and genre[move] == talks.genre[talk]
+            )
+            fresh &= talks.phase[talk] == Phase.FREE and (time_to_reply or not needs_reply[move])
+            opening = talks.phase[talk] == Phase.OPENING
+            allowed[move, turn] = (
+                opens[move] if opening else fresh or replies[last_move[turn], move]
+            )
+    return allowed
 
 
 def _pose(world: World, heading: Heading, floor: Floor) -> Speak:
     repertoire, allowed = world[Repertoire], _open_moves(world, floor)
-    urge, lines = (
-        np.full(allowed.shape, -np.inf, np.float32),
-        np.ones((*allowed.shape, 2), np.int32),
-    )
+    # By move and then turn, so that each offer fills one row.
+    urge, voice = np.full(allowed.shape, -np.inf, np.float32), np.zeros(allowed.shape, np.int64)
     arguments = np.full((len(ARGUMENTS), *allowed.shape), NONE, np.int32)
+    floors: dict[bytes, Floor] = {}
 
     def add_offers(number: int, turns: Rows) -> None:
-        offer = repertoire.moves[number].offer(
-            world, floor if len(turns) == len(allowed) else floor.take(turns)
-        )
-        urge[turns, number], lines[turns, number] = (
-            offer.urge,
-            repertoire.voices[number][offer.voice],
-        )
-        for argument, values in zip(arguments, offer[2:], strict=True):
+        # Many moves are open at just the same turns.
+        if (own := floors.get(key := turns.tobytes())) is None:
+            own = floors[key] = floor if len(turns) == len(floor.speaker) else floor.take(turns)
+        offer = repertoire.moves[number].offer(world, own)
+        urge[number][turns], voice[number][turns] = offer.urge, offer.voice
+        for argument, values in enumerate(offer[2:]):
             if values is not NONE:
-                argument[turns, number] = values
+                arguments[argument, number][turns] = values
 
-    for number in np.flatnonzero(allowed.any(axis=0)).tolist():
-        add_offers(number, where(allowed[:, number]))
-    if len(speechless := where(urge.max(axis=1) == -np.inf)):
+    for number in np.flatnonzero(allowed.any(axis=1)).tolist():
+        add_offers(number, where(allowed[number]))
+    if len(speechless := where(urge.max(axis=0) == -np.inf)):
         add_offers(int(repertoire.closes.argmax()), speechless)
+    if (voice.max(axis=1) >= repertoire.voice_counts).any() or voice.min() < 0:
+        raise TownsfolkError("a move was offered in a voice that it does not have")
+    voice += repertoire.first_voice[:, None]
     said = world[Said]
     return Speak(
         *heading,
@@ -159,11 +196,11 @@ def _pose(world: World, heading: Heading, floor: Floor) -> Speak:
         said.take(said.slots(floor.conversation)),
         offsets(floor.lines_said),
         repertoire.names,
-        [move.act for move in repertoire.moves],
-        urge,
-        lines[..., 0],
-        lines[..., 1],
-        arguments,
+        repertoire.acts,
+        urge.T,
+        repertoire.first_line[voice].T,
+        repertoire.line_count[voice].T,
+        arguments.transpose(0, 2, 1),
         float(world[Settings].talk_temperature),
         repertoire.haggle(world, floor) if repertoire.haggle else None,
     )
@@ -194,7 +231,7 @@ def _say(world: World, floor: Floor, question: Speak, utterance: Utterance) -> N
         move_feelings(world, floor.listener[felt], floor.speaker[felt], feeling[felt])
         move_mood(world, floor.listener[felt], feeling[felt] * np.float32(MOOD_PER_FEELING))
     hears = rows != floor.speaker[turn]
-    for number in where(np.bincount(move)):
+    for number in where(np.bincount(move)).tolist():
         if effect := repertoire.moves[number].effect:
             made, heard = where(move == number), hears & (move[turn] == number)
             effect(
@@ -203,29 +240,35 @@ def _say(world: World, floor: Floor, question: Speak, utterance: Utterance) -> N
                     floor.take(made), said.take(made), made.searchsorted(turn[heard]), rows[heard]
                 ),
             )
-    _pass_the_floor(world, floor, move)
+    _pass_the_floor(
+        floor.conversation,
+        move.astype(np.int64),
+        talks,
+        world[Seats],
+        repertoire.replies,
+        repertoire.needs_reply,
+    )
     _end_those_that_are_over(world, floor, question, said)
 
 
-def _pass_the_floor(world: World, floor: Floor, move: Array) -> None:
+@kernel
+def _pass_the_floor(
+    rows: Rows, moves: Int64, talks: Conversation, seats: Seats, replies: Bool, needs_reply: Bool
+) -> None:
     """To the one addressed, if there is a reply to make; or else to the next seat."""
-    talks, seats, repertoire, talk = (
-        world[Conversation],
-        world[Seats],
-        world[Repertoire],
-        floor.conversation,
-    )
-    speaker, listener, size = talks.speaker[talk], talks.listener[talk], seats.size[talk]
-    seats.moves_made[seats.start[talk] + speaker] |= 1 << move
-    repliable = repertoire.replies[move].any(axis=1)
-    # After a reply, the seat that follows both of them speaks, so that all get a turn.
-    skips = (size > 2) & ((speaker + 1) % size == listener) & (talks.genre[talk] == Genre.CHAT)
-    following = (speaker + 1 + skips) % size
-    talks.speaker[talk] = np.where(repliable, listener, following)
-    talks.listener[talk] = np.where(repliable | (size == 2), speaker, (following + 1) % size)
-    phase = np.where(repertoire.needs_reply[move], Phase.ANSWERING, Phase.FREE)
-    # A move's effect may have ended it.
-    talks.phase[talk] = np.where(talks.phase[talk] == Phase.ENDED, Phase.ENDED, phase)
+    for talk, move in zip(rows, moves):  # noqa: B905
+        speaker, listener, size = talks.speaker[talk], talks.listener[talk], seats.size[talk]
+        seats.moves_made[seats.start[talk] + speaker] |= 1 << move
+        if size == 2 or replies[move].any():
+            talks.speaker[talk], talks.listener[talk] = listener, speaker
+        else:
+            # After a reply in a chat, the seat that follows both of them speaks, so that all get a turn.
+            skips = (speaker + 1) % size == listener and talks.genre[talk] == Genre.CHAT
+            talks.speaker[talk] = (speaker + 1 + skips) % size
+            talks.listener[talk] = (talks.speaker[talk] + 1) % size
+        # A move's effect may have ended it.
+        if talks.phase[talk] != Phase.ENDED:
+            talks.phase[talk] = Phase.ANSWERING.value if needs_reply[move] else Phase.FREE.value
 
 
 def _end_those_that_are_over(world: World, floor: Floor, question: Speak, said: Said) -> None:
@@ -240,6 +283,8 @@ def _end_those_that_are_over(world: World, floor: Floor, question: Speak, said: 
     if (said.own_words != NONE).any():
         turn, before = np.arange(len(ending)).repeat(floor.lines_said), question.transcript
         again = (before.own_words == said.own_words[turn]) & (before.speaker == said.speaker[turn])
+        # In a bargain, the same words may come with another price.
+        again &= np.isnan(said.price[turn]) | (before.price == said.price[turn])
         ending[turn[again & (before.own_words != NONE)]] = Ending.REPEATING
     if len(over := where(ending != NONE)):
         close(world, floor.conversation[over], ending[over])

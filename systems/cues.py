@@ -22,6 +22,8 @@ def hold(world: World, talks: Rows) -> None:
 
 def keep_waiting(world: World) -> None:
     postponed, talks, seats = world[Postponed], world[Conversation], world[Seats]
+    if not postponed.turns and not postponed.cues:
+        return
 
     def still_waits(talk: int) -> bool:
         row = world.find(Conversation, talk)

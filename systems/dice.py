@@ -15,7 +15,7 @@ from townsfolk.components.space import Grid
 from townsfolk.components.tally import Tally
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import NONE, Array, Bool, Int32, Int64, Rows, World
-from townsfolk.ecs.arrays import where
+from townsfolk.ecs.arrays import joined, where
 from townsfolk.systems.knowledge import learn_places
 from townsfolk.systems.memory import remember
 from townsfolk.systems.needs import move_mood, move_needs
@@ -39,6 +39,8 @@ class Party(NamedTuple):
 
     def of(self, chosen: Bool) -> "Party":
         """Those of some of the attempts, renumbered."""
+        if not len(self.attempt):
+            return self
         kept = chosen[self.attempt]
         return Party(where(chosen).searchsorted(self.attempt[kept]), self.agent[kept])
 
@@ -93,9 +95,9 @@ def roll(
     modifier = _modifier(world, actors, helpers)
     success = rolls + modifier >= kind.difficulty
     which, others = _in_sight(world, actors)
-    involved = np.isin(which << 32 | others, helpers.attempt << 32 | helpers.agent) | (
-        others == targets[which]
-    )
+    involved = others == targets[which]
+    if len(helpers.agent):
+        involved |= np.isin(which << 32 | others, helpers.attempt << 32 | helpers.agent)
     witnesses = Party(which[~involved], others[~involved])
     place = world[Position].place[actors]
     entity = world[Agent].entities
@@ -160,9 +162,10 @@ def _apply(
     move_feelings(world, targets[aimed], actors[aimed], outcome.feeling)
     if outcome.witness_feeling:
         move_feelings(world, witnesses.agent, actors[witnesses.attempt], outcome.witness_feeling)
-    chancer.items[doers.agent] = chancer.items[doers.agent] & ~outcome.loses | outcome.gains
-    chancer.items[targets[aimed]] &= ~outcome.target_loses
-    chancer.leaving[doers.agent] |= outcome.leaves
+    if outcome.loses or outcome.gains or outcome.target_loses or outcome.leaves:
+        chancer.items[doers.agent] = chancer.items[doers.agent] & ~outcome.loses | outcome.gains
+        chancer.items[targets[aimed]] &= ~outcome.target_loses
+        chancer.leaving[doers.agent] |= outcome.leaves
     if outcome.sent_to != NONE:
         sent, now = targets[aimed] if len(aimed) else doers.agent, world.clock.seconds
         learn_places(world, sent, np.full(len(sent), outcome.sent_to))
@@ -191,18 +194,19 @@ def _make_known(
     # Witnesses of what makes news remember it as news.
     if not (outcome.news and news_travels(world)):
         accounts.append((witnesses, MemoryKind.OBSERVATION, outcome.witness_feeling / FULL_FEELING))
-    for (attempt, rows), kind, valence in accounts:
-        remember(
-            world,
-            rows,
-            kind,
-            phrase,
-            subject=subject[attempt],
-            other=other[attempt],
-            place=place[attempt],
-            importance=outcome.importance,
-            valence=valence,
-        )
+    parties, kinds, valences = zip(*accounts, strict=True)
+    (attempt, rows), sizes = joined(parties), [len(party.agent) for party in parties]
+    remember(
+        world,
+        rows,
+        np.array(kinds).repeat(sizes),
+        phrase,
+        subject=subject[attempt],
+        other=other[attempt],
+        place=place[attempt],
+        importance=outcome.importance,
+        valence=np.array(valences).repeat(sizes),
+    )
 
     def break_news() -> None:
         news = publish(

@@ -38,9 +38,8 @@ def invitations(world: World) -> Asking:
 def attendance(world: World) -> None:
     """Whoever knows of a gathering and is there while it lasts has come."""
     known, now = world[News], world.clock.seconds
-    for item in where((known.begins <= now) & (now < known.ends)):
-        place, at = known.place[item], world[Position].place
-        there = where((place <= at) & (at < world[Atlas].places.end[place]))
+    for item in where((known.begins <= now) & (now < known.ends)).tolist():
+        there = where(world[Atlas].within(known.place[item], world[Position].place))
         slots = slots_of(world, there, np.full(len(there), known.entities[item]))
         arrived = where(slots != NONE)
         arrived = arrived[world[Heard].intent[slots[arrived]] == Intent.GOING]

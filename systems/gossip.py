@@ -9,10 +9,10 @@ from townsfolk.components.phrases import Phrases
 from townsfolk.components.places import Atlas, Places, holds
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import NONE, Array, Float32, Int32, Int64, Rows, World
-from townsfolk.ecs.arrays import where
+from townsfolk.ecs.arrays import joined, where
 from townsfolk.ecs.chance import unit
 from townsfolk.ecs.clock import DAY
-from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs.kernels import inner, kernel, prefetch_span
 from townsfolk.systems.knowledge import learn_places
 from townsfolk.systems.memory import remember
 from townsfolk.systems.moves import Floor, Made, Move, Offer, open_if
@@ -30,7 +30,9 @@ _VOICE_NAMES = ("own", "good_place", "bad_place", "good_word", "bad_word", "sigh
 
 def _offer(world: World, floor: Floor) -> Offer:
     memories, entities, places = world[Memories], world[Agent].entities, world[Atlas].places
-    slot, interest, voice = _most_tellable(
+    parts = world.threads.run(
+        _most_tellable,
+        len(floor.speaker),
         memories,
         floor.speaker,
         entities[floor.speaker],
@@ -39,7 +41,9 @@ def _offer(world: World, floor: Floor) -> Offer:
         places,
         floor.luck,
         world.clock.seconds,
+        grain=100,
     )
+    slot, interest, voice = joined(parts)
     # Nobody in a group is talked about to their face.
     talked_of, talks = world.find(Agent, memories.subject[slot]), world[Talker].conversation
     present = (voice != OWN) & (talked_of != NONE) & (talks[talked_of] == talks[floor.speaker])
@@ -134,6 +138,8 @@ def _voice(memories: Memories, slot: int, speaker: int, here: int, places: Place
 
 @kernel
 def _most_tellable(
+    low: int,
+    high: int,
     memories: Memories,
     rows: Rows,
     speaker: Int32,
@@ -148,7 +154,15 @@ def _most_tellable(
         np.zeros(len(rows), np.float32),
         np.zeros(len(rows), np.int32),
     )
-    for index, row in enumerate(rows):
+    for index in range(low, high):
+        row, coming = rows[index], rows[min(index + 1, high - 1)]
+        start, size = memories.start[coming], memories.size[coming]
+        prefetch_span(memories.kind, start, size)
+        prefetch_span(memories.valence, start, size)
+        prefetch_span(memories.subject, start, size)
+        prefetch_span(memories.place, start, size)
+        prefetch_span(memories.activity, start, size)
+        prefetch_span(memories.importance, start, size)
         for slot in range(memories.start[row], memories.start[row] + memories.size[row]):
             voice = _voice(memories, slot, speaker[index], here[index], places)
             if (
@@ -166,7 +180,7 @@ def _most_tellable(
                 )
                 if score > interest[index]:
                     best[index], interest[index], voices[index] = slot, score, voice
-    return best, interest, voices
+    return best[low:high], interest[low:high], voices[low:high]
 
 
 @kernel

@@ -9,7 +9,7 @@ from townsfolk.components.places import Atlas, Places, holds, may_use
 from townsfolk.components.space import MOVES, STRAIGHT_MOVES, Grid
 from townsfolk.ecs import NONE, Array, Bool, Int32, Rows, World
 from townsfolk.ecs.arrays import where
-from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs.kernels import inner, kernel, prefetch
 
 
 def sightseeing(world: World) -> None:
@@ -20,7 +20,9 @@ def sightseeing(world: World) -> None:
     moved = where(afoot & (world[Walk].stepped_at > last_tick))
     if len(moved):
         radius, blocked = world[Senses].radius, world[Grid].blocked
-        _look(
+        world.threads.run(
+            _look,
+            len(moved),
             world[KnownPlaces],
             moved,
             world[Agent],
@@ -28,6 +30,7 @@ def sightseeing(world: World) -> None:
             radius,
             world[Atlas].places,
             blocked,
+            grain=250,
         )
 
 
@@ -93,6 +96,8 @@ def _learn_each(known: KnownPlaces, rows: Rows, told: Int32, places: Places, lea
 
 @kernel
 def _look(
+    low: int,
+    high: int,
     known: KnownPlaces,
     rows: Rows,
     agent: Agent,
@@ -102,7 +107,15 @@ def _look(
     blocked: Bool,
 ) -> None:
     height, width = blocked.shape
-    for row in rows:
+    for index in range(low, high):
+        row, coming = rows[index], rows[min(index + 2, high - 1)]
+        prefetch(known.place, known.start[coming])
+        for y in range(
+            max(position.y[coming] - radius[coming], 0),
+            min(position.y[coming] + radius[coming] + 1, height),
+        ):
+            prefetch(blocked, y * width + position.x[coming])
+            prefetch(places.at, y * width + position.x[coming])
         last = np.int32(NONE)
         for move in range(STRAIGHT_MOVES):
             for distance in range(radius[row] + 1):
@@ -115,7 +128,10 @@ def _look(
                 place = places.at[y, x]
                 if place != NONE and place != last:
                     last = place
-                    if may_use(places, place, agent.key[row], agent.role[row], agent.home[row]):
+                    # What it knows is at hand, and most often settles it.
+                    if not knows(known, row, places, places.area[place]) and may_use(
+                        places, place, agent.key[row], agent.role[row], agent.home[row]
+                    ):
                         _learn(known, row, places, worth_learning(places, place), True)
 
 

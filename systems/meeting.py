@@ -12,7 +12,7 @@ from townsfolk.components.relationships import Regard, Ties, tie_to
 from townsfolk.components.settings import Settings
 from townsfolk.components.tally import Tally
 from townsfolk.ecs import NONE, Array, Bool, Float32, Float64, Int32, Int64, Rows, World
-from townsfolk.ecs.arrays import count_each, offsets, where
+from townsfolk.ecs.arrays import count_each, offsets
 from townsfolk.ecs.chance import unit
 from townsfolk.ecs.kernels import inner, kernel
 from townsfolk.systems.neighbours import Nearest
@@ -46,12 +46,11 @@ class _Manners(NamedTuple):
 
 def meeting(world: World) -> None:
     seen, agents, settings = people_seen(world), world[Agent], world[Settings]
-    rows = where(seen.size)
-    luck = world.random("approach").bits(agents.key[rows])
-    stirred = where(luck < settings.approaches_per_hour * world.clock.hours_per_tick * 2.0**63)
-    if not len(stirred):
+    dice = world.random("approach")
+    rows = dice.lucky(agents.key, settings.approaches_per_hour * world.clock.hours_per_tick)
+    if not len(rows) or not len(rows := rows[seen.size[rows] > 0]):
         return
-    rows, luck, talker, now = rows[stirred], luck[stirred], world[Talker], world.clock.seconds
+    luck, talker, now = dice.bits(agents.key[rows]), world[Talker], world.clock.seconds
     sociable = AT_LEAST + WHEN_LONELY * (1 - world[Needs].social[rows] / SATISFIED)
     sociable += WHEN_CHEERFUL * world[Mood].value[rows] + WHEN_EAGER * (
         talker.eager_until[rows] > now

@@ -1,7 +1,5 @@
 """Storing memories, and forgetting the faintest to make room."""
 
-from typing import Any
-
 import numpy as np
 
 from townsfolk.components.memory import (
@@ -14,31 +12,16 @@ from townsfolk.components.memory import (
 )
 from townsfolk.components.phrases import Phrases
 from townsfolk.components.tally import Tally
-from townsfolk.ecs import NONE, Array, Rows, World
-from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs import NONE, Array, Float32, Int32, Rows, World
+from townsfolk.ecs.kernels import LOOKAHEAD, inner, kernel, prefetch, prefetch_span
 
-_DRAFT = np.dtype(
-    [
-        (name, np.int32)
-        for name in (
-            "kind",
-            "phrase",
-            "subject",
-            "other",
-            "place",
-            "activity",
-            "importance",
-            "source",
-        )
-    ]
-    + [("valence", np.float32), ("evidence", np.int32, MOST_CITED)]
-)
+KIND, PHRASE, SUBJECT, OTHER, PLACE, ACTIVITY, IMPORTANCE, SOURCE, EVIDENCE = range(9)
 
 
 def remember(
     world: World,
     rows: Rows,
-    kind: MemoryKind,
+    kind: MemoryKind | Array,
     phrase: Array | int,
     *,
     importance: Array | int,
@@ -53,12 +36,24 @@ def remember(
     """Give one memory to each of some rows. A value is one for all, or an array with one each."""
     if not len(rows):
         return
-    drafts = np.empty(len(rows), _DRAFT)
-    drafts["kind"], drafts["phrase"], drafts["importance"] = kind, phrase, importance
-    drafts["subject"], drafts["other"], drafts["place"] = subject, other, place
-    drafts["activity"], drafts["valence"] = activity, valence
-    drafts["source"], drafts["evidence"] = source, evidence
-    _store(world[Memories], world[Cognition], rows, drafts, int(world.clock.seconds))
+    drafts, valences = (
+        np.empty((EVIDENCE + MOST_CITED, len(rows)), np.int32),
+        np.empty(len(rows), np.float32),
+    )
+    drafts[KIND], drafts[PHRASE], drafts[IMPORTANCE] = kind, phrase, importance
+    drafts[SUBJECT], drafts[OTHER], drafts[PLACE] = subject, other, place
+    drafts[ACTIVITY], drafts[SOURCE], drafts[EVIDENCE:].T[:], valences[:] = (
+        activity,
+        source,
+        evidence,
+        valence,
+    )
+    memories, now = world[Memories], int(world.clock.seconds)
+    # Threads share out agents and not drafts, so that each agent's come in order.
+    grain = len(memories) * 400 // len(rows) + 1
+    world.threads.run(
+        _store, len(memories), memories, world[Cognition], rows, drafts, valences, now, grain=grain
+    )
     world[Tally].memories += len(rows)
 
 
@@ -70,40 +65,86 @@ def collect_phrases(world: World) -> None:
 
 
 @inner
-def _faintest(memories: Memories, row: int, now: int) -> int:
-    """A memory fades with the time since it was last recalled, over its importance squared."""
-    start, faintest, most = memories.start[row], 0, np.float32(-1)
-    accessed = memories.accessed[start : start + memories.size[row]]
-    importance = memories.importance[start : start + memories.size[row]]
-    for offset in range(len(accessed)):
-        weight = np.float32(importance[offset])
+def _faintest(memories: Memories, row: int, now: int, fading: Float32, order: Int32) -> int:
+    """A memory fades with the time since it was last recalled, over its importance squared.
+
+    `order` is `fading` seen as whole numbers, whose largest is found many at a time.
+    """
+    start, size, most = np.uint64(memories.start[row]), np.uint64(memories.size[row]), np.int32(0)
+    for offset in range(size):
+        weight = np.float32(memories.importance[start + offset])
         # A minute is added so that, among memories just made, the least important goes.
-        fading = np.float32(now + 60 - accessed[offset]) / (weight * weight)
-        if fading > most:
-            faintest, most = offset, fading
-    return int(start + faintest)
+        fading[offset] = np.float32(np.int32(now + 60 - memories.accessed[start + offset])) / (
+            weight * weight
+        )
+    for offset in range(size):
+        most = max(most, order[offset])
+    for offset in range(size):
+        if order[offset] == most:
+            return int(np.int64(start + offset))
+    return int(memories.start[row])
 
 
 @kernel
-def _store(memories: Memories, cognition: Cognition, rows: Rows, drafts: Any, now: int) -> None:
-    for index in range(len(rows)):
-        row, draft = rows[index], drafts[index]
+def _store(
+    low: int,
+    high: int,
+    memories: Memories,
+    cognition: Cognition,
+    rows: Rows,
+    drafts: Int32,
+    valence: Float32,
+    now: int,
+) -> None:
+    """Keep the drafts of the agents in the rows from `low` to `high`."""
+    own, count, longest = np.empty(len(rows), np.int64), 0, 0
+    for index, row in enumerate(rows):
+        if low <= row < high:
+            own[count], count, longest = index, count + 1, max(longest, memories.capacity[row])
+    fading = np.empty(longest, np.float32)
+    order, slots = fading.view(np.int32), np.empty(count, np.int64)
+    for turn in range(count):
+        index, coming = own[turn], rows[own[min(turn + LOOKAHEAD, count - 1)]]
+        prefetch_span(memories.accessed, memories.start[coming], memories.size[coming])
+        prefetch_span(memories.importance, memories.start[coming], memories.size[coming])
+        row = rows[index]
         if memories.size[row] < memories.capacity[row]:
             slot = memories.start[row] + memories.size[row]
             memories.size[row] += 1
         else:
-            slot = _faintest(memories, row, now)
-        memories.kind[slot], memories.phrase[slot] = draft.kind, draft.phrase
-        memories.subject[slot], memories.object[slot] = draft.subject, draft.other
-        memories.place[slot], memories.activity[slot] = draft.place, draft.activity
-        memories.time[slot] = memories.accessed[slot] = now
-        memories.importance[slot], memories.source[slot] = draft.importance, draft.source
-        memories.valence[slot] = round(min(max(draft.valence, -1.0), 1.0) * FULL_VALENCE)
+            slot = _faintest(memories, row, now, fading, order)
+        memories.accessed[slot], memories.importance[slot] = now, drafts[IMPORTANCE, index]
+        slots[turn] = slot
+    # The rest is written apart, since where it goes is now known in time to fetch it.
+    for turn in range(count):
+        index, slot, coming = own[turn], slots[turn], slots[min(turn + LOOKAHEAD, count - 1)]
+        for column in (
+            memories.phrase,
+            memories.subject,
+            memories.object,
+            memories.place,
+            memories.time,
+            memories.source,
+            memories.serial,
+        ):
+            prefetch(column, coming)
+        prefetch(memories.kind, coming)
+        prefetch(memories.activity, coming)
+        prefetch(memories.valence, coming)
+        prefetch(memories.evidence, coming * MOST_CITED)
+        row = rows[index]
+        memories.kind[slot], memories.phrase[slot] = drafts[KIND, index], drafts[PHRASE, index]
+        memories.subject[slot], memories.object[slot] = drafts[SUBJECT, index], drafts[OTHER, index]
+        memories.place[slot], memories.activity[slot] = (
+            drafts[PLACE, index],
+            drafts[ACTIVITY, index],
+        )
+        memories.time[slot], memories.source[slot] = now, drafts[SOURCE, index]
+        memories.valence[slot] = round(min(max(valence[index], -1.0), 1.0) * FULL_VALENCE)
         for cited in range(MOST_CITED):
-            back = cognition.memories_made[row] - draft.evidence[cited]
-            memories.evidence[slot, cited] = back * (
-                draft.evidence[cited] != NONE and back <= FURTHEST_CITED
-            )
+            serial = drafts[EVIDENCE + cited, index]
+            back = cognition.memories_made[row] - serial
+            memories.evidence[slot, cited] = back * (serial != NONE and back <= FURTHEST_CITED)
         memories.serial[slot] = cognition.memories_made[row]
         cognition.memories_made[row] += 1
-        cognition.unreflected[row] += draft.importance
+        cognition.unreflected[row] += drafts[IMPORTANCE, index]

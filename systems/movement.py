@@ -11,9 +11,9 @@ from townsfolk.components.settings import Settings
 from townsfolk.components.space import MOVE_LENGTHS, MOVES, Grid
 from townsfolk.components.tally import WALKED, Tally
 from townsfolk.ecs import NONE, Array, Bool, Float64, Int32, Rows, World
-from townsfolk.ecs.arrays import where
+from townsfolk.ecs.arrays import batches, where
 from townsfolk.ecs.clock import MINUTE
-from townsfolk.ecs.kernels import kernel
+from townsfolk.ecs.kernels import LOOKAHEAD, kernel, prefetch
 from townsfolk.systems.activity import enter, release, stop
 from townsfolk.systems.asking import deadline
 from townsfolk.systems.routes import find_routes
@@ -30,13 +30,15 @@ class Walked(NamedTuple):
 
 def pathfinding(world: World) -> None:
     """Find a route for all who need one. Those who have none decide again."""
+    for rows in batches(where(world[Walk].needs_route)):
+        _find_ways(world, rows)
+
+
+def _find_ways(world: World, rows: Rows) -> None:
     walk, position = world[Walk], world[Position]
-    rows = where(walk.needs_route)
-    if not len(rows):
-        return
     starts = np.column_stack((position.x[rows], position.y[rows]))
     goals = np.column_stack((walk.goal_x[rows], walk.goal_y[rows]))
-    routes = find_routes(world[Grid], starts, goals, world[Settings].diagonal)
+    routes = find_routes(world[Grid], starts, goals, world[Settings].diagonal, world.threads)
     world.pool(Route).assign(rows, routes.sizes, move=routes.moves)
     walk.needs_route[rows], walk.steps_taken[rows] = False, 0
     if len(lost := rows[routes.lengths == np.inf]):
@@ -49,16 +51,29 @@ def movement(world: World) -> None:
     if len(rows):
         world.events.emit(Walked(rows))
         tally, patience = world[Tally], world[Settings].patience_minutes * MINUTE
-        tally.tiles_walked += _walk(
-            rows,
-            world[Position],
+        walk, route, places, tick_end = (
             world[Walk],
             world[Route],
-            world[Action],
             world[Atlas].places,
-            tally.seconds,
             world.clock.tick_end,
-            float(patience),
+        )
+        tiles = np.empty(len(rows))
+        world.threads.run(
+            _walk,
+            len(rows),
+            tiles,
+            rows,
+            world[Position],
+            walk,
+            route,
+            places.at,
+            places.room,
+            tick_end,
+            grain=600,
+        )
+        # In one thread, since the order of a sum of floats shows in it.
+        tally.tiles_walked += _arrive(
+            rows, tiles, walk, route.size, world[Action], tally.seconds, tick_end, float(patience)
         )
 
 
@@ -124,42 +139,61 @@ def set_tiles(world: World, x: Array, y: Array, blocked: bool) -> None:
 
 @kernel
 def _walk(
+    low: int,
+    high: int,
+    tiles: Float64,
     rows: Rows,
     position: Position,
     walk: Walk,
     route: Route,
-    action: Action,
-    places: Places,
-    seconds: Float64,
+    at: Int32,
+    room: Int32,
     tick_end: float,
-    patience: float,
-) -> float:
-    total = 0.0
-    for row in rows:
-        x, y, step, time, tiles = (
+) -> None:
+    for index in range(low, high):
+        row, coming = rows[index], rows[min(index + LOOKAHEAD, high - 1)]
+        prefetch(route.move, route.start[coming] + walk.steps_taken[coming])
+        x, y, step, time = (
             position.x[row],
             position.y[row],
             walk.steps_taken[row],
             walk.stepped_at[row],
-            0.0,
         )
+        tiles[index] = 0
         while step < route.size[row]:
             move = route.move[route.start[row] + step]
             finished = time + MOVE_LENGTHS[move] * walk.seconds_per_tile[row]
             if finished > tick_end + SLACK:
                 break
-            x, y = x + MOVES[move, 0], y + MOVES[move, 1]
-            step, time, tiles = step + 1, finished, tiles + MOVE_LENGTHS[move]
-        place = position.place[row] = places.at[y, x]
-        position.x[row], position.y[row], position.room[row] = (
+            x, y, step, time = x + MOVES[move, 0], y + MOVES[move, 1], step + 1, finished
+            tiles[index] += MOVE_LENGTHS[move]
+        position.x[row], position.y[row], walk.steps_taken[row], walk.stepped_at[row] = (
             x,
             y,
-            NONE if place == NONE else places.room[place],
+            step,
+            time,
         )
-        walk.steps_taken[row], walk.stepped_at[row] = step, time
-        walk.tiles_walked[row] += tiles
-        total += tiles
-        if step == route.size[row] and time <= tick_end + SLACK:
-            enter(action, row, Stage.WAITING, time, seconds)
-            action.wait[row], action.until[row] = Wait.FOR_ROOM, time + patience
-    return total
+        walk.tiles_walked[row] += tiles[index]
+    # Apart, so that these reads from all over the map wait side by side.
+    for row in rows[low:high]:
+        place = position.place[row] = at[position.y[row], position.x[row]]
+        position.room[row] = NONE if place == NONE else room[place]
+
+
+@kernel
+def _arrive(
+    rows: Rows,
+    tiles: Float64,
+    walk: Walk,
+    steps: Int32,
+    action: Action,
+    seconds: Float64,
+    tick_end: float,
+    patience: float,
+) -> float:
+    """Those at the end of their route begin to wait for room. Gives the sum of the tiles."""
+    for row in rows:
+        if walk.steps_taken[row] == steps[row] and walk.stepped_at[row] <= tick_end + SLACK:
+            enter(action, row, Stage.WAITING, walk.stepped_at[row], seconds)
+            action.wait[row], action.until[row] = Wait.FOR_ROOM, walk.stepped_at[row] + patience
+    return float(tiles.sum())

@@ -10,6 +10,7 @@ from townsfolk.components.conversation import Genre, Said
 from townsfolk.components.relationships import FRIENDLY
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import NONE, Array, Bool, Float32, Int32, Int64, Rows, TownsfolkError, World
+from townsfolk.ecs.arrays import offsets
 from townsfolk.minds.social import Haggle
 
 MOST_MOVES = 63
@@ -93,8 +94,7 @@ class Repertoire:
 
     def __init__(self) -> None:
         self.moves: list[Move] = []
-        #: For each move: the first line and the number of lines of each voice.
-        self.voices: list[Int32] = []
+        self._voices: list[tuple[int, int]] = []
         #: Says how a bargain stands for each speaker, in a world that has bargaining.
         self.haggle: Callable[[World, Floor], Haggle | None] | None = None
         self._tabulate()
@@ -111,22 +111,23 @@ class Repertoire:
             ranges.append((len(glossary.lines), len(lines[voice])))
             glossary.lines.extend(lines[voice])
         self.moves.append(move)
-        self.voices.append(np.array(ranges, np.int32))
+        self._voices += ranges
         self._tabulate()
-
-    @property
-    def names(self) -> list[str]:
-        return [move.name for move in self.moves]
 
     def _tabulate(self) -> None:
         moves = self.moves
+        self.names, self.acts = [move.name for move in moves], [move.act for move in moves]
+        #: By voice. Those of a move stand together, from its `first_voice` on.
+        self.first_line, self.line_count = np.array(self._voices, np.int32).reshape(-1, 2).T.copy()
+        self.voice_counts = np.array([len(move.voices) for move in moves])
+        self.first_voice = offsets(self.voice_counts)[:-1]
         self.opens, self.closes, self.needs_reply = (
             np.array([getattr(move, flag) for move in moves], bool)
             for flag in ("opens", "closes", "needs_reply")
         )
         self.feeling = np.array([move.feeling for move in moves], np.float32)
         self.genre = np.array([move.genre for move in moves], np.uint8)
-        self.is_reply = np.array([bool(move.replies_to) for move in moves])
+        self.is_reply = np.array([bool(move.replies_to) for move in moves], bool)
         #: [last move, move], with a last row for when nothing has been said.
         self.replies = np.array(
             [[last in move.replies_to for move in moves] for last in (*self.names, "")]

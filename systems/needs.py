@@ -1,10 +1,10 @@
 """Needs fall with time and are restored by activities and surroundings. Mood follows them."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from townsfolk.components.activities import Action, Activities, Catalogue, Stage
+from townsfolk.components.activities import Action, Catalogue, Stage
 from townsfolk.components.agents import Position
 from townsfolk.components.memory import Senses
 from townsfolk.components.needs import (
@@ -20,13 +20,14 @@ from townsfolk.components.needs import (
 from townsfolk.components.places import Atlas
 from townsfolk.components.settings import Settings
 from townsfolk.components.tally import Tally
-from townsfolk.ecs import NONE, Array, Float32, Int16, Rows, World
+from townsfolk.ecs import NONE, Array, Bool, Float32, Int16, Rows, World
 from townsfolk.ecs.clock import MINUTE
 from townsfolk.ecs.kernels import inner, kernel
 
 #: How far the mood's resting point moves for each point of mean need above or below contentment.
 MOOD_PER_POINT = 0.015
 MOOD_WHEN_CRITICAL = -0.3
+BLOCK = 256
 
 
 class Metabolism(NamedTuple):
@@ -57,20 +58,24 @@ def needs(world: World) -> None:
     """Bring needs and mood up to date with what each agent has been doing, and where."""
     clock, atlas, drives = world.clock, world[Atlas], world[Drives]
     half_lives = clock.seconds_per_tick / (world[Settings].mood_half_life_minutes * MINUTE)
-    _live(
+    world.threads.run(
+        _live,
+        len(drives),
         world[Needs].levels,
         drives,
         world[Mood],
         world[Action],
         world[Position].place,
-        world[Senses],
-        world[Catalogue].activities,
+        world[Senses].in_company,
+        world[Catalogue].activities.seconds,
+        world[Catalogue].activities.gain,
         atlas.places.ambience,
         atlas.ambiences,
         world[Metabolism],
         clock.seconds,
         clock.hours_per_tick,
         1 - 0.5**half_lives,
+        grain=4000,
     )
     world[Tally].critical_agent_ticks += int(np.count_nonzero(drives.critical))
 
@@ -95,17 +100,29 @@ def urges(world: World) -> None:
 
 def move_mood(world: World, rows: Rows, change: Array | float) -> None:
     """Let an event lift or lower some agents' mood. A row may be listed more than once."""
-    mood = world[Mood].value
-    np.add.at(mood, rows, change)
-    mood[rows] = np.minimum(np.maximum(mood[rows], -1), 1)
+    if len(rows):
+        _move_mood(world[Mood].value, rows.astype(np.int64), np.full(len(rows), change, np.float32))
 
 
 def move_needs(world: World, rows: Rows, change: Float32) -> None:
     """Let an event change some agents' needs, by an amount for each need. Rows may repeat."""
-    levels, felt = world[Needs].levels, world[Drives].felt[rows]
-    for need in change.nonzero()[0]:
-        np.add.at(levels[need], rows, change[need] * (felt >> need & 1))
-        levels[need][rows] = np.minimum(np.maximum(levels[need][rows], 0), SATISFIED)
+    if len(rows):
+        _move_needs(world[Needs].levels, world[Drives].felt, rows.astype(np.int64), change)
+
+
+@kernel
+def _move_mood(mood: Float32, rows: Rows, change: Float32) -> None:
+    for index, row in enumerate(rows):
+        mood[row] += change[index]
+    for row in rows:
+        mood[row] = min(max(mood[row], -1), 1)
+
+
+@kernel
+def _move_needs(levels: tuple[Float32, ...], felt: Array, rows: Rows, change: Float32) -> None:
+    for need, level in enumerate(levels):
+        for row in rows[: len(rows) if change[need] else 0]:
+            level[row] = min(max(level[row] + change[need] * (felt[row] >> need & 1), 0), SATISFIED)
 
 
 @inner
@@ -116,13 +133,16 @@ def urgency(level: float, critical_threshold: float) -> float:
 
 @kernel
 def _live(
+    low: int,
+    high: int,
     levels: tuple[Float32, ...],
     drives: Drives,
     mood: Mood,
     action: Action,
     place: Array,
-    senses: Senses,
-    activities: Activities,
+    in_company: Bool,
+    usual_seconds: Float32,
+    gain: Float32,
     ambience: Int16,
     ambiences: Float32,
     metabolism: Metabolism,
@@ -130,28 +150,71 @@ def _live(
     hours: float,
     mood_pull: float,
 ) -> None:
-    for row in range(len(place)):
-        activity, share_done = action.activity[row], 0.0
-        if action.stage[row] == Stage.DOING:
-            settled = min(now, action.until[row])
-            share_done = (settled - action.settled[row]) / activities.seconds[activity]
-            action.settled[row] = settled
-        around = 0 if place[row] == NONE else ambience[place[row]]
-        asleep, company = int(action.asleep[row]), int(senses.in_company[row])
-        felt, critical, total = drives.felt[row], 0, 0.0
-        for need in range(len(NEEDS)):
-            level = levels[need][row]
-            if felt >> need & 1:
+    # A block of agents at a time: first each one's changes, then each need's column. Both loops
+    # then run over neighbouring numbers, several at once.
+    change, total = np.empty((BLOCK, len(NEEDS)), np.float32), np.empty(BLOCK, np.float32)
+    threshold, content = (
+        np.float32(metabolism.critical_threshold),
+        np.float32(metabolism.content_at),
+    )
+    zero, full, span = np.float32(0), np.float32(SATISFIED), np.float32(hours)
+    for block in range(low, high, BLOCK):
+        start, size = np.uint64(block), np.uint64(min(BLOCK, high - block))
+        for index in range(size):
+            row = start + index
+            activity, share_done = np.uint32(action.activity[row]), zero
+            if action.stage[row] == Stage.DOING:
+                settled = min(now, action.until[row])
+                share_done = np.float32(settled - action.settled[row]) / usual_seconds[activity]
+                action.settled[row] = settled
+            around = np.uint32(0 if place[row] == NONE else ambience[place[row]])
+            asleep, company = np.uint32(action.asleep[row]), np.uint32(in_company[row])
+            for need in range(len(NEEDS)):
                 rate = ambiences[around, need] + metabolism.company[company, need]
                 rate -= drives.decay_per_hour[row, need] * metabolism.decay_share[asleep, need]
-                level += activities.gain[activity, need] * share_done + rate * hours
-                levels[need][row] = level = min(max(level, 0.0), SATISFIED)
-                critical |= int(level < metabolism.critical_threshold) << need
-                total += level - metabolism.content_at
-        drives.critical[row] = critical
-        resting = mood.baseline[row] + total / len(NEEDS) * MOOD_PER_POINT
-        resting += MOOD_WHEN_CRITICAL * (critical != 0)
-        mood.value[row] += (min(max(resting, -1.0), 1.0) - mood.value[row]) * mood_pull
+                change[index, need] = gain[activity, need] * share_done + rate * span
+            total[index], drives.critical[row] = 0, 0
+        for need in range(len(NEEDS)):
+            _settle(
+                levels[need], need, change, total, drives, start, size, threshold, content, full
+            )
+        for index in range(size):
+            row = start + index
+            resting = mood.baseline[row] + total[index] * np.float32(MOOD_PER_POINT / len(NEEDS))
+            resting += np.float32(MOOD_WHEN_CRITICAL) if drives.critical[row] else zero
+            resting = _clamped(resting, np.float32(-1), np.float32(1))
+            mood.value[row] += (resting - mood.value[row]) * np.float32(mood_pull)
+
+
+@inner
+def _settle(
+    level: Float32,
+    need: int,
+    change: Float32,
+    total: Float32,
+    drives: Drives,
+    start: Any,
+    size: Any,
+    threshold: Any,
+    content: Any,
+    full: Any,
+) -> None:
+    bit, zero = np.uint8(1 << need), np.float32(0)
+    for index in range(size):
+        row = start + index
+        felt, changed = (
+            drives.felt[row] & bit != 0,
+            _clamped(level[row] + change[index, need], zero, full),
+        )
+        level[row] = changed if felt else level[row]
+        drives.critical[row] |= bit if felt & (changed < threshold) else np.uint8(0)
+        total[index] += changed - content if felt else zero
+
+
+@inner
+def _clamped(value: Any, low: Any, high: Any) -> Any:
+    value = value if value > low else low
+    return value if value < high else high
 
 
 @kernel

@@ -6,7 +6,7 @@ import numpy as np
 
 from townsfolk.components.agents import Position
 from townsfolk.ecs import NONE, Bool, Int32, Int64
-from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs.kernels import inner, kernel, prefetch, prefetch_span
 
 
 class Points(NamedTuple):
@@ -22,7 +22,7 @@ class Nearest(NamedTuple):
     size: Int32
 
 
-class _Cells(NamedTuple):
+class Cells(NamedTuple):
     """Targets sorted into squares. Squares share buckets, so the size follows the targets."""
 
     shift: int
@@ -46,14 +46,14 @@ def nearest(
         widest, furthest = max(widest, most[watcher]), max(furthest, radius[watcher])
     found = Nearest(np.empty((len(most), widest), np.int32), np.zeros(len(most), np.int32))
     cells, ranks = (
-        _sort_into_cells(targets, furthest, blocked.shape[1]),
+        sort_into_cells(targets, furthest, blocked.shape[1]),
         np.empty(widest + 1, np.int64),
     )
     for watcher in range(len(most)):
         if most[watcher]:
             itself = watcher if same else NONE
             x, y, room = watchers.x[watcher], watchers.y[watcher], watchers.room[watcher]
-            count = _scan(cells, x, y, room, radius[watcher], most[watcher], itself, blocked, ranks)
+            count = scan(cells, x, y, room, radius[watcher], most[watcher], itself, blocked, ranks)
             found.size[watcher] = count
             for rank in range(count):
                 found.target[watcher, rank] = ranks[rank] & 0xFFFFFFFF
@@ -61,18 +61,18 @@ def nearest(
 
 
 @inner
-def _bucket(cells: _Cells, column: int, row: int, room: int) -> int:
+def _bucket(cells: Cells, column: int, row: int, room: int) -> int:
     return (row * cells.across + column + room * 7) & (len(cells.first) - 3)
 
 
 @kernel
-def _sort_into_cells(targets: Points, radius: int, width: int) -> _Cells:
+def sort_into_cells(targets: Points, radius: int, width: int) -> Cells:
     shift, buckets, count = 1, 64, len(targets.x)
     while 1 << shift < 2 * radius:
         shift += 1
     while buckets < 2 * count:
         buckets *= 2
-    cells = _Cells(
+    cells = Cells(
         shift, (width >> shift) + 2, np.zeros(buckets + 2, np.int32), np.empty((count, 4), np.int32)
     )
     for i in range(count):
@@ -91,8 +91,22 @@ def _sort_into_cells(targets: Points, radius: int, width: int) -> _Cells:
 
 
 @inner
-def _scan(
-    cells: _Cells,
+def fetch_cell(cells: Cells, x: int, y: int, room: int, soon: bool) -> None:
+    """Ask for where a cell's targets are or, if that has had time to come, for the targets."""
+    bucket = _bucket(cells, x >> cells.shift, y >> cells.shift, room)
+    if soon:
+        prefetch_span(
+            cells.targets,
+            4 * cells.first[bucket],
+            4 * (cells.first[bucket + 1] - cells.first[bucket]),
+        )
+    else:
+        prefetch(cells.first, bucket)
+
+
+@inner
+def scan(
+    cells: Cells,
     x: int,
     y: int,
     room: int,
@@ -143,10 +157,21 @@ def _scan(
 @inner
 def _open_line(blocked: Bool, x: int, y: int, to_x: int, to_y: int) -> bool:
     steps = max(abs(to_x - x), abs(to_y - y))
-    for step in range(1, steps):
-        # Halves round up from either end, so that sight goes both ways.
-        tile_x = (2 * (x * steps + (to_x - x) * step) + steps) // (2 * steps)
-        tile_y = (2 * (y * steps + (to_y - y) * step) + steps) // (2 * steps)
-        if blocked[tile_y, tile_x]:
+    # Each is twice the distance past the tile's edge, times `steps`. Halves round up from either
+    # end, so that sight goes both ways.
+    across, down, by_x, by_y = steps, steps, 2 * (to_x - x), 2 * (to_y - y)
+    for _ in range(1, steps):
+        across, down = across + by_x, down + by_y
+        step_x, step_y = (
+            int(across >= 2 * steps) - int(across < 0),
+            int(down >= 2 * steps) - int(down < 0),
+        )
+        x, across, y, down = (
+            x + step_x,
+            across - 2 * steps * step_x,
+            y + step_y,
+            down - 2 * steps * step_y,
+        )
+        if blocked[y, x]:
             return False
     return True

@@ -1,33 +1,37 @@
 """What an agent could do next: activities at places that it knows, can reach and may use."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from townsfolk.components.activities import EXPLORE, Activities, Catalogue, Plan
+from townsfolk.components.activities import EXPLORE, Activities, Catalogue, Plan, fetch_plan
 from townsfolk.components.agents import Agent, KnownPlaces, Position, Walk
 from townsfolk.components.needs import SATISFIED, Drives, Needs
 from townsfolk.components.places import Atlas, Places, holds, may_use, open_for
 from townsfolk.components.settings import Settings
 from townsfolk.components.space import Grid
 from townsfolk.ecs import NONE, Bool, Float32, Int32, Int64, Rows, UInt8, World
+from townsfolk.ecs.arrays import joined, offsets
 from townsfolk.ecs.chance import combine
 from townsfolk.ecs.clock import MINUTE
-from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs.kernels import inner, kernel, prefetch, prefetch_span
 from townsfolk.minds import Options
 from townsfolk.systems.knowledge import knows, worth_learning
-from townsfolk.systems.spots import spot
+from townsfolk.systems.spots import Footing, usual_spot
 
 #: An agent will turn up this early for something planned.
 EARLINESS = 6 * MINUTE
 #: Nobody sets out for a place that will shut within this long of their arrival.
 WORTH_THE_TRIP = 5 * MINUTE
 EXPLORING_GLANCES = 48
+PLACES_IN_A_BUILDING = 12
 
 
 class _Land(NamedTuple):
     places: Places
     regions: Int32
+    footing: Int32
     activities: Activities
     #: The activities that a condition may yet rule out.
     conditional: Bool
@@ -58,6 +62,7 @@ def options_for(world: World, rows: Rows, conditional: Bool, wishes_aside: bool 
     land = _Land(
         world[Atlas].places,
         world[Grid].regions,
+        world[Footing].regions(world[Grid], world[Atlas].places),
         catalogue.activities,
         conditional,
         world.clock.seconds,
@@ -66,7 +71,9 @@ def options_for(world: World, rows: Rows, conditional: Bool, wishes_aside: bool 
         float(settings.explore_below), settings.explore_range, catalogue.findable_needs
     )
     agents = world.read(Agent)
-    options = _gather(
+    parts = world.threads.run(
+        _gather,
+        len(rows),
         rows,
         agents,
         world.read(Position),
@@ -79,13 +86,23 @@ def options_for(world: World, rows: Rows, conditional: Bool, wishes_aside: bool 
         wanderlust,
         world.random("exploring").bits(agents.key[rows]),
         wishes_aside,
+        grain=50,
     )
-    count = options.first[-1]
-    return Options._make([*options[:3], *(column[:count] for column in options[3:])])
+    sizes, *columns = joined(parts)
+    return Options._make([rows, offsets(sizes), *columns])
+
+
+def scored(world: World, term: Callable[..., None], options: Options, *arguments: Any) -> Float32:
+    """The scores that a kernel writes: `term(low, high, scores, options, *arguments)`, for some agents."""
+    scores = np.zeros(len(options.agent), np.float32)
+    world.threads.run(term, len(options.rows), scores, options, *arguments, grain=400)
+    return scores
 
 
 @kernel
 def _gather(
+    low: int,
+    high: int,
     rows: Rows,
     agent: Agent,
     position: Position,
@@ -98,11 +115,17 @@ def _gather(
     wanderlust: _Wanderlust,
     luck: Int64,
     wishes_aside: bool,
-) -> Options:
-    places, activities = land.places, land.activities
+) -> tuple[Any, ...]:
+    """For some of the rows: how many options each has, and the fields of `Options` from `lack` on."""
+    places, activities, rows, luck = land.places, land.activities, rows[low:high], luck[low:high]
     options, count = _allocate(rows, known, plan, land), 0
-    wanted = np.ones(len(activities.seconds), np.bool_)
+    wanted, planned = (
+        np.ones(len(activities.seconds), np.bool_),
+        np.zeros(len(activities.seconds), np.bool_),
+    )
+    limited = _limited(activities.below)
     for index, row in enumerate(rows):
+        _fetch(known, plan, land, rows, index)
         x, y = position.x[row], position.y[row]
         who = _Decider(
             row,
@@ -115,8 +138,12 @@ def _gather(
             seconds_per_tile[row],
         )
         if not wishes_aside:
-            _mark_wanted(wanted, activities, levels, row, agent.always_on[row])
-        served = 0
+            _mark_wanted(wanted, activities, levels, row, agent.always_on[row], limited)
+        _mark_planned(planned, plan, row, land.now)
+        served, lacking = (
+            0,
+            _lacking(levels, row, felt[row] & wanderlust.findable, wanderlust.below),
+        )
         for activity in range(len(wanted)):
             if activities.anywhere[activity] and activity != EXPLORE:
                 served |= activities.restores[activity]
@@ -127,6 +154,10 @@ def _gather(
             outer = known.place[slot]
             for offer in range(places.first_offer[outer], places.first_offer[places.end[outer]]):
                 activity, place = places.offer_activity[offer], places.offer_place[offer]
+                if not (
+                    wanted[activity] or planned[activity] or activities.restores[activity] & lacking
+                ):
+                    continue
                 to_x, to_y = _usable_spot(who, place, land)
                 if to_x != NONE and not (activities.sleep[activity] and agent.always_on[row]):
                     served |= (
@@ -146,14 +177,16 @@ def _gather(
                     )
         count = _add_planned(options, count, options.first[index], who, plan, land)
 
-        options.lack[index] = _lack(
-            levels, row, felt[row] & wanderlust.findable & ~served, wanderlust.below
-        )
+        options.lack[index] = _lack(levels, row, lacking & ~served)
         if options.lack[index]:
             to_x, to_y = _somewhere_new(who, known, land, wanderlust.range, luck[index])
             count = _add(options, count, who, EXPLORE, NONE, to_x, to_y, True, plan, land)
         options.first[index + 1] = count
-    return options
+    _, first, lack, agents, activity_of, place_of, x_of, y_of, away, block = options
+    return (
+        first[1:] - first[:-1], lack, agents[:count], activity_of[:count], place_of[:count],
+        x_of[:count], y_of[:count], away[:count], block[:count],
+    )  # fmt: skip
 
 
 @kernel
@@ -183,8 +216,49 @@ def _allocate(rows: Rows, known: KnownPlaces, plan: Plan, land: _Land) -> Option
 
 
 @inner
+def _fetch(known: KnownPlaces, plan: Plan, land: _Land, rows: Rows, index: int) -> None:
+    """Options are slow for the far-flung places that they read, each found through the one before."""
+    places, last = land.places, len(rows) - 1
+    prefetch(known.place, known.start[rows[min(index + 3, last)]])
+    row = rows[min(index + 2, last)]
+    for slot in range(known.start[row], known.start[row] + known.size[row]):
+        prefetch_span(places.first_offer, known.place[slot], PLACES_IN_A_BUILDING)
+        prefetch_span(places.first_tile, known.place[slot], PLACES_IN_A_BUILDING)
+        prefetch_span(places.end, known.place[slot], PLACES_IN_A_BUILDING)
+    row = rows[min(index + 1, last)]
+    fetch_plan(plan, row)
+    for slot in range(known.start[row], known.start[row] + known.size[row]):
+        place = known.place[slot]
+        inside, tile = places.end[place] - place, places.first_tile[place]
+        prefetch(places.offer_activity, places.first_offer[place])
+        prefetch(places.offer_place, places.first_offer[place])
+        prefetch_span(places.household, place, inside)
+        prefetch_span(places.owner, place, inside)
+        prefetch_span(places.roles, place, inside)
+        prefetch_span(places.opens, place, inside)
+        prefetch_span(places.closes, place, inside)
+        prefetch_span(places.tiles, tile, 4 * inside)
+        prefetch_span(land.footing, tile, 4 * inside)
+
+
+@inner
+def _limited(below: Float32) -> int:
+    """The needs, as bits, whose level decides whether some activity is an option."""
+    limited = 0
+    for activity in range(below.shape[0]):
+        for need in range(below.shape[1]):
+            limited |= int(below[activity, need] < np.inf) << need
+    return limited
+
+
+@inner
 def _mark_wanted(
-    wanted: Bool, activities: Activities, levels: tuple[Float32, ...], row: int, always_on: bool
+    wanted: Bool,
+    activities: Activities,
+    levels: tuple[Float32, ...],
+    row: int,
+    always_on: bool,
+    limited: int,
 ) -> None:
     """Which activities the agent would consider without having planned them."""
     for activity in range(len(wanted)):
@@ -194,7 +268,7 @@ def _mark_wanted(
         )
     for need in range(len(levels)):
         level = levels[need][row]
-        for activity in range(len(wanted)):
+        for activity in range(len(wanted) if limited >> need & 1 else 0):
             wanted[activity] &= level < activities.below[activity, need]
 
 
@@ -202,7 +276,7 @@ def _mark_wanted(
 def _usable_spot(who: _Decider, place: int, land: _Land) -> tuple[int, int]:
     if not may_use(land.places, place, who.key, who.role, who.home):
         return NONE, NONE
-    return spot(land.places, place, land.regions, who.region, who.key)
+    return usual_spot(land.places, land.footing, place, land.regions, who.region, who.key)
 
 
 @inner
@@ -265,10 +339,28 @@ def _add_planned(
 
 
 @inner
-def _lack(levels: tuple[Float32, ...], row: int, unserved: int, below: float) -> float:
-    lack = 0.0
+def _mark_planned(planned: Bool, plan: Plan, row: int, now: float) -> None:
+    for activity in range(len(planned)):
+        planned[activity] = False
+    for block in range(plan.start[row], plan.start[row] + plan.size[row]):
+        if plan.activity[block] != NONE and now < plan.ends[block]:
+            planned[plan.activity[block]] = True
+
+
+@inner
+def _lacking(levels: tuple[Float32, ...], row: int, needs: int, below: float) -> int:
+    """Those of some needs, as bits, that are low enough to look for a place for."""
+    low = 0
     for need in range(len(levels)):
-        if unserved >> need & 1 and levels[need][row] < below:
+        low |= int(levels[need][row] < below) << need
+    return low & needs
+
+
+@inner
+def _lack(levels: tuple[Float32, ...], row: int, unserved: int) -> float:
+    lack = 0.0
+    for need in range(len(levels) if unserved else 0):
+        if unserved >> need & 1:
             lack = max(lack, (1 - levels[need][row] / SATISFIED) ** 2)
     return lack
 

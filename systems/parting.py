@@ -19,7 +19,7 @@ from townsfolk.components.phrases import Phrases
 from townsfolk.components.settings import Settings
 from townsfolk.components.wording import Glossary, nest
 from townsfolk.ecs import NONE, Array, Float64, Int32, Int64, Rows, UInt8, World
-from townsfolk.ecs.arrays import offsets, spans, where
+from townsfolk.ecs.arrays import distinct, offsets, spans, where
 from townsfolk.ecs.chance import Stream, stable_key
 from townsfolk.ecs.clock import MINUTE
 from townsfolk.systems.memory import remember
@@ -132,7 +132,7 @@ def _keep_summaries(world: World, talk: Rows, rows: Rows, partners: Rows) -> Non
     gist = np.where(
         held.gist[talk] == NONE, phrases.template(wording.nothing_much), held.gist[talk]
     )
-    kinds, which = np.unique(gist * len(templates) + tone, return_inverse=True)
+    kinds = distinct(keys := gist * len(templates) + tone)
     summaries = [
         phrases.template(
             nest(templates[kind % len(templates)], topic=phrases[kind // len(templates)])
@@ -143,7 +143,7 @@ def _keep_summaries(world: World, talk: Rows, rows: Rows, partners: Rows) -> Non
         world,
         rows,
         MemoryKind.CONVERSATION,
-        np.array(summaries, np.int32)[which],
+        np.array(summaries, np.int32)[kinds.searchsorted(keys)],
         subject=world[Agent].entities[partners],
         other=held.gist_subject[talk],
         place=world[Position].room[rows],

@@ -108,7 +108,7 @@ def _pose(world: World, heading: Heading, rows: Rows, day_began: Float64) -> Pla
         offsets(sizes),
         begins,
         begins + routine.lasts,
-        routine.activity,
+        routine.activity.astype(np.int32),
         routine.place,
         routine.once,
         routine.weight,

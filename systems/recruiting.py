@@ -31,10 +31,10 @@ def _propose(world: World, floor: Floor) -> Offer:
         )
         if cause.kind == "secret":
             fit &= world[Seats].size[floor.conversation] == 2
-        if fit.any() and is_live(world, cause):
-            own = alliance_of(world, floor.speaker, number)
-            fit &= can_recruit(world, floor.speaker, number) & (
-                (own == NONE) | (own != alliance_of(world, floor.listener, number))
+        if len(keen := where(fit)) and is_live(world, cause):
+            speaker, own = floor.speaker[keen], alliance_of(world, floor.speaker[keen], number)
+            fit[keen] = can_recruit(world, speaker, number) & (
+                (own == NONE) | (own != alliance_of(world, floor.listener[keen], number))
             )
             whim = (floor.luck >> 8 * (number % 7) & 0xFF) / 0xFF / 10
             keenness = open_if(fit, cause.appeal + FOR_A_FRIEND * floor.feeling / STRONGEST + whim)

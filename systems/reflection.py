@@ -15,7 +15,8 @@ from townsfolk.ecs.kernels import kernel
 from townsfolk.minds import Reflect, Thoughts
 from townsfolk.systems.asking import Heading, by_mind, time_to_think
 from townsfolk.systems.memory import remember
-from townsfolk.systems.retrieval import Cues, recall
+from townsfolk.systems.ranking import Cues
+from townsfolk.systems.retrieval import recall
 
 MOST_SUBJECTS = 3
 #: How much more a memory weighs, in choosing subjects, for being wholly good or bad.
@@ -25,6 +26,8 @@ WEIGHT_OF_FEELING = 8
 def reflection(world: World) -> Asking:
     cognition = world[Cognition]
     due = where(cognition.unreflected >= cognition.reflection_threshold)
+    if not len(due):
+        return
     due = due[~world[Action].asleep[due] & (time_to_think(world) | (world[Agent].mind[due] == 0))]
     for heading, own in by_mind(world, due, "reflection"):
         rows = due[own]
@@ -54,9 +57,7 @@ def _pose(world: World, heading: Heading, rows: Rows) -> Reflect:
 
     sizes = np.diff(found.first)
     who, spot, at = person.repeat(sizes), place.repeat(sizes), memories.place[found.slots]
-    about_place = (
-        (spot <= at) & (at < world[Atlas].places.end[spot]) if len(world[Atlas].names) else False
-    )
+    about_place = world[Atlas].within(spot, at)
     to_the_point = np.where(who != NONE, memories.subject[found.slots] == who, about_place)
     evidence = memories.take(found.slots[to_the_point])
     return Reflect(*heading, first, person, place, offsets(to_the_point)[found.first], evidence)

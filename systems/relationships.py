@@ -16,6 +16,7 @@ from townsfolk.ecs.kernels import inner, kernel
 from townsfolk.minds import Options
 from townsfolk.systems.memory import remember
 from townsfolk.systems.neighbours import Nearest
+from townsfolk.systems.options import scored
 from townsfolk.systems.perception import people_seen
 
 CHANGE_IMPORTANCE = 6
@@ -113,7 +114,9 @@ def forget_the_departed(world: World, rows: Rows) -> None:
 def feelings(world: World, options: Options) -> Array:
     """A term: staying near those whom the agent likes, and getting away from those it does not."""
     agents = world[Agent]
-    return _company(
+    return scored(
+        world,
+        _company,
         options,
         people_seen(world),
         world[Position].place,
@@ -218,6 +221,9 @@ def _move(
 
 @kernel
 def _company(
+    low: int,
+    high: int,
+    scores: Float32,
     options: Options,
     seen: Nearest,
     standing_at: Int32,
@@ -227,9 +233,9 @@ def _company(
     regard: Regard,
     places: Places,
     now: float,
-) -> Float32:
-    scores = np.zeros(len(options.agent), np.float32)
-    for index, row in enumerate(options.rows):
+) -> None:
+    for index in range(low, high):
+        row = options.rows[index]
         for rank in range(seen.size[row]):
             other = seen.target[row, rank]
             if standing_at[other] != NONE:
@@ -243,4 +249,3 @@ def _company(
                     scores[option] += pull * (
                         place != NONE and places.area[place] == places.area[standing_at[other]]
                     )
-    return scores

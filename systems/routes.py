@@ -7,7 +7,9 @@ import numpy as np
 
 from townsfolk.components.space import MOVE_LENGTHS, MOVES, OPEN, STRAIGHT_MOVES, WALL, Grid, Slate
 from townsfolk.ecs import Float64, Int32, Int64, UInt8
+from townsfolk.ecs.arrays import joined
 from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs.threads import Threads
 
 #: A mark from 1 to 8 is the move that reached a tile for good. This one says it is in the queue.
 QUEUED = 16
@@ -22,11 +24,20 @@ class Routes(NamedTuple):
     moves: UInt8
 
 
-def find_routes(grid: Grid, starts: Int32, goals: Int32, diagonal: bool) -> Routes:
+def find_routes(
+    grid: Grid, starts: Int32, goals: Int32, diagonal: bool, threads: Threads | None = None
+) -> Routes:
     """Routes between rows of (x, y), all on the map."""
-    search = _all_diagonal if diagonal else _all_straight
-    routes = search(grid.slate, grid.regions, starts, goals)
-    return routes._replace(moves=routes.moves[: routes.sizes.sum()])
+    search, regions = _all_diagonal if diagonal else _all_straight, grid.regions
+
+    def part(low: int, high: int) -> Routes:
+        with grid.slate() as slate:
+            routes = search(slate, regions, starts[low:high], goals[low:high])
+        return routes._replace(moves=routes.moves[: routes.sizes.sum()])
+
+    if threads is None:
+        return part(0, len(starts))
+    return Routes._make(joined(threads.run(part, len(starts), grain=50)))
 
 
 @kernel

@@ -3,12 +3,41 @@
 import numpy as np
 
 from townsfolk.components.places import Places
-from townsfolk.components.space import MOVES
-from townsfolk.ecs import NONE, Int32, Int64
+from townsfolk.components.space import MOVES, Grid
+from townsfolk.ecs import NONE, Int32, Int64, Resource
 from townsfolk.ecs.kernels import inner, kernel
 
 #: Matches any tile that is not a wall.
 ANY_REGION = -1
+
+
+class Footing(Resource):
+    """The region of each of `Places.tiles`. Beside the tile, it is quicker to read than the map."""
+
+    def __init__(self) -> None:
+        self._of: object = None
+        self._regions: Int32 = np.empty(0, np.int32)
+
+    def regions(self, grid: Grid, places: Places) -> Int32:
+        if self._of is not grid.regions:
+            self._of, self._regions = (
+                grid.regions,
+                grid.regions[places.tiles >> 16, places.tiles & 0xFFFF],
+            )
+        return self._regions
+
+
+@inner
+def usual_spot(
+    places: Places, footing: Int32, place: int, regions: Int32, region: int, key: int
+) -> tuple[int, int]:
+    """`spot`, sooner where the first tile that it would try will do."""
+    low = places.first_tile[place]
+    count = places.first_tile[places.end[place]] - low
+    usual = low + ((key & 0xFFFF) * count >> 16)
+    if count and footing[usual] == region:
+        return places.tiles[usual] & 0xFFFF, places.tiles[usual] >> 16
+    return spot(places, place, regions, region, key)
 
 
 @inner

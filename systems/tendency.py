@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from townsfolk.components.activities import Action, Catalogue, Stage
 from townsfolk.components.settings import Settings
-from townsfolk.components.tendency import Goals, Learning, Samples, Tendency
+from townsfolk.components.tendency import Goals, Learning, Samples, SampleTimes, Tendency
 from townsfolk.ecs import Float64, Int32, Resource, Rows, TownsfolkError, World
 from townsfolk.ecs.arrays import count_each, where
 from townsfolk.ecs.clock import HOUR
@@ -106,6 +106,7 @@ def tendency(world: World) -> None:
         feedback,
         world[Tendency],
         world[Samples],
+        world[SampleTimes],
         learning,
         action.until,
         tick_end,
@@ -171,6 +172,7 @@ def _learn(
     feedback: Float64,
     tendency: Tendency,
     samples: Samples,
+    times: SampleTimes,
     learning: Learning,
     until: Float64,
     tick_end: float,
@@ -184,20 +186,23 @@ def _learn(
         while learning.next_sample[row] < min(tick_end, until[row]):
             for goal in range(goals if total else 0):
                 slot = samples.start[row] + goal * window + learning.samples[row] % window
-                samples.feedback[slot], samples.time[slot] = (
-                    feedback[at + goal],
-                    learning.next_sample[row],
+                samples.feedback[slot] = feedback[at + goal]
+            if total and times.size[row]:
+                times.time[times.start[row] + learning.samples[row] % window] = (
+                    learning.next_sample[row]
                 )
             learning.samples[row] += total > 0
             learning.next_sample[row] += learning.refresh[row]
         if total:
             learning.alpha[row] = max(min_persona, 1 - learning.samples[row] / window)
-            _blend(row, tendency, samples, learning)
+            _blend(row, tendency, samples, times, learning)
         at += goals
 
 
 @inner
-def _blend(row: int, tendency: Tendency, samples: Samples, learning: Learning) -> None:
+def _blend(
+    row: int, tendency: Tendency, samples: Samples, times: SampleTimes, learning: Learning
+) -> None:
     """Set the tendency to alpha of the persona, and the rest from experience."""
     start, window, alpha, total = (
         tendency.start[row],
@@ -205,15 +210,15 @@ def _blend(row: int, tendency: Tendency, samples: Samples, learning: Learning) -
         learning.alpha[row],
         0.0,
     )
-    newest = samples.time[samples.start[row] + (learning.samples[row] - 1) % window]
+    newest = times.start[row] + (learning.samples[row] - 1) % window
     for goal in range(tendency.size[row]):
         experience, first = 0.0, samples.start[row] + goal * window
         for slot in range(first, first + window):
-            if learning.decay_per_hour[row] == 1:
+            if not times.size[row]:
                 experience += samples.feedback[slot]
             elif samples.feedback[slot]:
                 experience += samples.feedback[slot] * learning.decay_per_hour[row] ** (
-                    (newest - samples.time[slot]) / HOUR
+                    (times.time[newest] - times.time[times.start[row] + slot - first]) / HOUR
                 )
         tendency.value[start + goal], total = experience, total + experience
     for slot in range(start, start + tendency.size[row]):

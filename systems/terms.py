@@ -27,6 +27,7 @@ from townsfolk.ecs.kernels import inner, kernel
 from townsfolk.minds import Options
 from townsfolk.systems.needs import urgency
 from townsfolk.systems.neighbours import Nearest
+from townsfolk.systems.options import scored
 from townsfolk.systems.perception import people_seen
 from townsfolk.systems.retrieval import recalled_by
 from townsfolk.systems.tendency import Alignment
@@ -44,7 +45,9 @@ def needs(world: World, options: Options) -> Array:
     """The relief that it brings, each need counting by its urgency."""
     settings = world[Settings]
     threshold = settings.critical_threshold if settings.urgent_behaviour else 0
-    return _relief(
+    return scored(
+        world,
+        _relief,
         options,
         world[Needs].levels,
         world[Drives].felt,
@@ -62,13 +65,15 @@ def plan(world: World, options: Options) -> Array:
 
 def tendency(world: World, options: Options) -> Array:
     """Its alignment with what the agent has come to value."""
-    return _aligned(options, world[Tendency], world[Alignment].table())
+    return scored(world, _aligned, options, world[Tendency], world[Alignment].table())
 
 
 def people(world: World, options: Options) -> Array:
     """Who can be seen there: company for the lonely, what is recalled of each, and a full house."""
     recalled = recalled_by(world, options.rows)
-    return _people_there(
+    return scored(
+        world,
+        _people_there,
         options,
         people_seen(world),
         world[Agent].entities,
@@ -84,7 +89,9 @@ def people(world: World, options: Options) -> Array:
 def memories(world: World, options: Options) -> Array:
     """The good and bad times recalled of the place."""
     recalled = recalled_by(world, options.rows)
-    return _recalled_of_place(options, recalled.memories, recalled.first, world[Atlas].places)
+    return scored(
+        world, _recalled_of_place, options, recalled.memories, recalled.first, world[Atlas].places
+    )
 
 
 def distance(world: World, options: Options) -> Array:
@@ -104,12 +111,14 @@ def mood(world: World, options: Options) -> Array:
 
 def taste(world: World, options: Options) -> Array:
     """What the agent likes to do."""
-    return _liking(options, world[Likes], world[Agent].key, world[Catalogue].activities)
+    return scored(
+        world, _liking, options, world[Likes], world[Agent].key, world[Catalogue].activities
+    )
 
 
 def variety(world: World, options: Options) -> Array:
     """Less for a pastime each time that it was among the last few activities."""
-    return _repeats(options, world[Action].recent, world[Catalogue].activities.mood)
+    return scored(world, _repeats, options, world[Action].recent, world[Catalogue].activities.mood)
 
 
 def curiosity(world: World, options: Options) -> Array:
@@ -125,15 +134,18 @@ BUILT_IN = (needs, plan, tendency, people, memories, distance, mood, taste, vari
 
 @kernel
 def _relief(
+    low: int,
+    high: int,
+    scores: Float32,
     options: Options,
     levels: tuple[Float32, ...],
     felt: UInt8,
     gain: Float32,
     critical_threshold: float,
-) -> Float32:
-    scores = np.zeros(len(options.agent), np.float32)
+) -> None:
     worth, room = np.empty(len(NEEDS), np.float32), np.empty(len(NEEDS), np.float32)
-    for index, row in enumerate(options.rows):
+    for index in range(low, high):
+        row = options.rows[index]
         for need in range(len(NEEDS)):
             worth[need] = (
                 (felt[row] >> need & 1)
@@ -146,18 +158,18 @@ def _relief(
             for need in range(len(NEEDS)):
                 relief += worth[need] * min(gain[activity, need], room[need])
             scores[option] = relief
-    return scores
 
 
 @kernel
-def _aligned(options: Options, tendency: Tendency, alignment: Array) -> Float32:
-    scores = np.zeros(len(options.agent), np.float32)
-    for option, row in enumerate(options.agent):
+def _aligned(
+    low: int, high: int, scores: Float32, options: Options, tendency: Tendency, alignment: Array
+) -> None:
+    for option in range(options.first[low], options.first[high]):
+        row = options.agent[option]
         for slot in range(tendency.start[row], tendency.start[row] + tendency.size[row]):
             scores[option] += (
                 tendency.value[slot] * alignment[options.activity[option], tendency.goal[slot]]
             )
-    return scores
 
 
 @inner
@@ -169,6 +181,9 @@ def _sway(recalled: Memories, memory: int) -> float:
 
 @kernel
 def _people_there(
+    low: int,
+    high: int,
+    scores: Float32,
     options: Options,
     seen: Nearest,
     entities: Int32,
@@ -178,9 +193,9 @@ def _people_there(
     first_recalled: Int64,
     places: Places,
     users: Int32,
-) -> Float32:
-    scores = np.zeros(len(options.agent), np.float32)
-    for index, row in enumerate(options.rows):
+) -> None:
+    for index in range(low, high):
+        row = options.rows[index]
         for rank in range(seen.size[row]):
             other = seen.target[row, rank]
             if standing_at[other] == NONE:
@@ -202,15 +217,19 @@ def _people_there(
             )
             if in_view and users[place] >= places.capacity[place]:
                 scores[option] += FULL_HOUSE
-    return scores
 
 
 @kernel
 def _recalled_of_place(
-    options: Options, recalled: Memories, first_recalled: Int64, places: Places
-) -> Float32:
-    scores = np.zeros(len(options.agent), np.float32)
-    for index in range(len(options.rows)):
+    low: int,
+    high: int,
+    scores: Float32,
+    options: Options,
+    recalled: Memories,
+    first_recalled: Int64,
+    places: Places,
+) -> None:
+    for index in range(low, high):
         for memory in range(first_recalled[index], first_recalled[index + 1]):
             there, doing = recalled.place[memory], recalled.activity[memory]
             for option in range(
@@ -220,32 +239,39 @@ def _recalled_of_place(
                     doing == NONE or doing == options.activity[option]
                 ):
                     scores[option] += _sway(recalled, memory)
-    for option in range(len(scores)):
+    for option in range(options.first[low], options.first[high]):
         # Good memories soon stop adding up, or the first habit formed would be the only one.
         if scores[option] > 0:
             scores[option] = math.tanh(scores[option] * 3) / 3
-    return scores
 
 
 @kernel
-def _liking(options: Options, likes: Likes, keys: Int64, activities: Activities) -> Float32:
-    scores = np.zeros(len(options.agent), np.float32)
-    for option, row in enumerate(options.agent):
+def _liking(
+    low: int,
+    high: int,
+    scores: Float32,
+    options: Options,
+    likes: Likes,
+    keys: Int64,
+    activities: Activities,
+) -> None:
+    for option in range(options.first[low], options.first[high]):
+        row = options.agent[option]
         activity = options.activity[option]
         if activities.mood[activity] > 0:
             scores[option] = QUIRK * (2 * unit(keys[row], activity) - 1)
         for slot in range(likes.start[row], likes.start[row] + likes.size[row]):
             if likes.activity[slot] == activity:
                 scores[option] = likes.liking[slot]
-    return scores
 
 
 @kernel
-def _repeats(options: Options, recent: Int32, pleasure: Float32) -> Float32:
-    scores = np.zeros(len(options.agent), np.float32)
-    for option, row in enumerate(options.agent):
+def _repeats(
+    low: int, high: int, scores: Float32, options: Options, recent: Int32, pleasure: Float32
+) -> None:
+    for option in range(options.first[low], options.first[high]):
+        row = options.agent[option]
         for back in range(RECENT_ACTIVITIES if pleasure[options.activity[option]] > 0 else 0):
             scores[option] -= recent[row, back] == options.activity[option]
         # Keeping at a planned activity is not a lack of variety.
         scores[option] *= 0.25 if options.block[option] != NONE else 1.0
-    return scores

@@ -12,6 +12,7 @@ from townsfolk.systems.activity import Begun, Done, Effects, arrivals, endings, 
 from townsfolk.systems.asking import Asked, answers
 from townsfolk.systems.circumstances import Circumstances
 from townsfolk.systems.decision import Considerations, Decided, decision
+from townsfolk.systems.glances import Glances
 from townsfolk.systems.governance import governance
 from townsfolk.systems.inputs import Inbox, InputKinds, inputs
 from townsfolk.systems.knowledge import sightseeing
@@ -25,6 +26,7 @@ from townsfolk.systems.rating import Rated, rating
 from townsfolk.systems.reflection import reflection
 from townsfolk.systems.retrieval import Recalled, retrieval
 from townsfolk.systems.setup import Setup
+from townsfolk.systems.spots import Footing
 from townsfolk.systems.tendency import Consequence, Sampled, tendency
 from townsfolk.systems.weighing import stale_doubts
 
@@ -58,6 +60,7 @@ def departure(world: World, rows: Rows) -> None:
     release(world, rows)
     world[Tally].seconds[WAITED] += (world.clock.seconds - world[Action].since[rows]).sum()
     # These hold rows, which are about to shift.
+    world[Glances].clear_cache()
     for kind in (Seen, Recalled, Asked, Decided, Begun, Done, Walked, Sampled):
         world.events.retract(kind)
 
@@ -67,6 +70,8 @@ def daily_life(setup: Setup) -> None:
     world, settings = setup.world, setup.world[Settings]
     for resource in (
         Inbox(),
+        Glances(),
+        Footing(),
         Postponed(),
         Rated(),
         InputKinds(),

@@ -33,7 +33,7 @@ class Narrated(NamedTuple):
 
 
 def ventures(world: World) -> Asking:
-    if not time_to_think(world) or not len(rows := not_on_rules(world)):
+    if not len(rows := not_on_rules(world)) or not time_to_think(world):
         return
     action, settings = world[Action], world[Settings]
     interval = max(settings.think_every_minutes * MINUTE, world.clock.seconds_per_tick)

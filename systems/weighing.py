@@ -15,6 +15,8 @@ from townsfolk.ecs.arrays import where
 from townsfolk.minds import LATER, Verdict, Weigh
 from townsfolk.systems.asking import by_mind, deadline
 
+_NOBODY = np.empty(0, np.int64)
+
 
 @dataclass(frozen=True)
 class Weighed:
@@ -79,6 +81,8 @@ def reconsidering(world: World, matter: str) -> tuple[Rows, Int64]:
         for doubt in world[Postponed].doubts
         if doubt.matter == matter and _is_ripe(world, doubt) and world.has(Agent, doubt.agent)
     ]
+    if not ripe:
+        return _NOBODY, _NOBODY
     rows, about = np.array(sorted(ripe), np.int64).reshape(-1, 2).T.copy()
     return rows, about
 

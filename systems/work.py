@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Generator
-from enum import IntEnum
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -19,6 +18,7 @@ from townsfolk.components.work import Arrival, Ledger, Outcome, Processes, Step,
 from townsfolk.ecs import NONE, Array, Asking, Int32, Rows, World
 from townsfolk.ecs.arrays import where
 from townsfolk.ecs.clock import DAY, HOUR
+from townsfolk.ecs.codes import Code
 from townsfolk.systems.activity import Done
 from townsfolk.systems.claiming import call_to_work
 from townsfolk.systems.memory import remember
@@ -33,7 +33,7 @@ FAVOUR = 0.2
 BREACH_IMPORTANCE = 5
 
 
-class Movement(IntEnum):
+class Movement(Code):
     ARRIVED = 0
     STEP_DONE = 1
     SHORTCUT_TAKEN = 2

@@ -35,7 +35,7 @@ COMPONENTS = (
     needs.Needs, needs.Drives, needs.Mood,
     activities.Action, activities.Routine, activities.Plan, activities.Agenda, activities.Likes,
     memory.Memories, memory.Cognition, memory.Senses, memory.Noticed, memory.Happening,
-    tendency.Tendency, tendency.Samples, tendency.Learning,
+    tendency.Tendency, tendency.Samples, tendency.SampleTimes, tendency.Learning,
     relationships.Ties,
     conversation.Talker, conversation.Cooldowns, conversation.Conversation,
     conversation.Seats, conversation.Said,

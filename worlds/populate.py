@@ -19,7 +19,7 @@ from townsfolk.components.phrases import Phrases
 from townsfolk.components.places import Atlas
 from townsfolk.components.relationships import Ties
 from townsfolk.components.settings import Settings
-from townsfolk.components.tendency import Goals, Learning, Samples, Tendency
+from townsfolk.components.tendency import Goals, Learning, Samples, SampleTimes, Tendency
 from townsfolk.components.work import Duty, Processes
 from townsfolk.ecs import NONE, Array, Int32, Rows, World
 from townsfolk.ecs.clock import DAY, HOUR, MINUTE
@@ -59,9 +59,12 @@ class Founding:
 
 def admit(world: World, cohorts: list[Cohort]) -> Int32:
     """Create the agents of some cohorts, and return their entities."""
-    world.pool(Memories).expect(
-        sum(int(c.present.sum()) * c.settings.memory_capacity for c in cohorts)
-    )
+    for pool, each in (
+        (Memories, lambda cohort: cohort.settings.memory_capacity),
+        (Routine, lambda cohort: len(cohort.routine)),
+        (Plan, lambda cohort: len(cohort.routine)),
+    ):
+        world.pool(pool).expect(sum(int(cohort.present.sum()) * each(cohort) for cohort in cohorts))
     arrivals = [(cohort, _spawn(world, cohort)) for cohort in cohorts if cohort.present.any()]
     for cohort, entities in arrivals:
         if cohort.single:
@@ -141,6 +144,7 @@ def _spawn(world: World, cohort: Cohort) -> Int32:
         Noticed.of(capacity=own.retention),
         Tendency.of(capacity=len(goals)),
         Samples.of(capacity=len(goals) * own.tendency_window),
+        SampleTimes,
         Learning.of(
             window=own.tendency_window,
             refresh=own.tendency_refresh_minutes * MINUTE,
@@ -256,6 +260,8 @@ def _give_goals(world: World, rows: Rows, cohort: Cohort, goals: list[str]) -> N
     world.pool(Samples).assign(
         rows, np.full(len(rows), len(goals) * cohort.settings.tendency_window)
     )
+    if cohort.settings.tendency_decay_per_hour < 1:
+        world.pool(SampleTimes).assign(rows, np.full(len(rows), cohort.settings.tendency_window))
 
 
 def _give_past(world: World, cohort: Cohort, entity: int) -> None:

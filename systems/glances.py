@@ -1,0 +1,119 @@
+"""What each agent saw when it last looked, so that only those round whom something changed look again."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from townsfolk.components.activities import Action, Stage
+from townsfolk.components.space import Grid
+from townsfolk.ecs import NONE, Bool, Int32, Int64, Resource, UInt8
+from townsfolk.ecs.chance import combine
+from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.systems.neighbours import Nearest, Points
+
+#: Changes are noted for squares of two to this power across.
+PATCH = 2
+#: Within this reach, as in a full room, it pays to check tile by tile.
+NEAR = 2
+X, Y, ROOM, APPEARANCE, PLACE = range(5)
+UNSEEN = -2
+
+
+class Glance(NamedTuple):
+    """As of the last look. It is all worked out from the state, and is no part of it."""
+
+    people: Nearest
+    #: What could be seen of each agent, and a fingerprint of that.
+    shown: Int32
+    asleep: Bool
+    fingerprint: Int64
+    #: Each one's attention and radius, and how far off a newcomer would be among those it notices.
+    senses: Int32
+    reach: Int32
+    #: For each patch: a bit for the room of each change in it, by the room's number.
+    stirred: UInt8
+    #: For each tile: the low bits of the last tick that changed it. A stale match costs one look.
+    stamps: UInt8
+
+
+class Glances(Resource):
+    def __init__(self) -> None:
+        self.clear_cache()
+
+    def clear_cache(self) -> None:
+        self._glance: Glance | None = None
+        self._walls: object = None
+
+    def last(self, grid: Grid, count: int, widest: int) -> Glance:
+        """A blank one if walls, or the number of agents, have changed."""
+        glance = self._glance
+        if (
+            glance is None
+            or glance.people.target.shape != (count, widest)
+            or self._walls is not grid.regions
+        ):
+            height, width = grid.blocked.shape
+            self._walls = grid.regions
+            self._glance = glance = Glance(
+                Nearest(np.empty((count, widest), np.int32), np.zeros(count, np.int32)),
+                np.full((count, PLACE + 1), UNSEEN, np.int32),
+                np.zeros(count, bool),
+                np.zeros(count, np.int64),
+                np.full(count, UNSEEN, np.int32),
+                np.zeros(count, np.int32),
+                np.zeros(((height >> PATCH) + 1, (width >> PATCH) + 1), np.uint8),
+                np.zeros((height, width), np.uint8),
+            )
+        return glance
+
+
+@inner
+def fingerprint_of(subject: int, phrase: int, place: int) -> int:
+    return combine(subject << 32 | phrase, place)
+
+
+@kernel
+def note_changes(glance: Glance, entities: Int32, here: Points, action: Action, stamp: int) -> None:
+    """Mark where anybody was and now is, if anything about it differs from the last look."""
+    shown, stirred = glance.shown, glance.stirred
+    stirred[:] = 0
+    for row in range(len(entities)):
+        x, y, room, appearance = here.x[row], here.y[row], here.room[row], action.appearance[row]
+        place = NONE if action.stage[row] == Stage.WALKING else action.place[row]
+        moved = (shown[row, X] != x) | (shown[row, Y] != y) | (shown[row, ROOM] != room)
+        changed = (shown[row, APPEARANCE] != appearance) | (shown[row, PLACE] != place)
+        if moved | changed | (glance.asleep[row] != action.asleep[row]):
+            if shown[row, X] != UNSEEN:
+                stirred[shown[row, Y] >> PATCH, shown[row, X] >> PATCH] |= 1 << (
+                    shown[row, ROOM] & 7
+                )
+                glance.stamps[shown[row, Y], shown[row, X]] = stamp
+            stirred[y >> PATCH, x >> PATCH] |= 1 << (room & 7)
+            glance.stamps[y, x] = stamp
+            shown[row, X], shown[row, Y], shown[row, ROOM] = x, y, room
+            shown[row, APPEARANCE], shown[row, PLACE] = appearance, place
+            glance.asleep[row] = action.asleep[row]
+            glance.fingerprint[row] = fingerprint_of(entities[row], appearance, place)
+
+
+@inner
+def is_stirred(glance: Glance, row: int, stamp: int) -> bool:
+    """Whether anything may have changed within an agent's reach."""
+    x, y, reach, (height, width) = (
+        glance.shown[row, X],
+        glance.shown[row, Y],
+        glance.reach[row],
+        glance.stamps.shape,
+    )
+    left, right = max(x - reach, 0), min(x + reach, width - 1)
+    top, bottom, marks = max(y - reach, 0), min(y + reach, height - 1), 0
+    for down in range(np.uint32(top >> PATCH), np.uint32((bottom >> PATCH) + 1)):
+        for across in range(np.uint32(left >> PATCH), np.uint32((right >> PATCH) + 1)):
+            marks |= glance.stirred[down, across]
+    if not marks >> (glance.shown[row, ROOM] & 7) & 1:
+        return False
+    found = reach > NEAR
+    for down in range(np.uint32(top), np.uint32(top if found else bottom + 1)):
+        for across in range(np.uint32(left), np.uint32(right + 1)):
+            found |= glance.stamps[down, across] == stamp
+    return bool(found)

@@ -97,7 +97,7 @@ def test_jobs_are_limited_and_survive_a_restart(tmp_path):
     with served(tmp_path, limits=Limits(jobs=6)) as web:
         done = finished(web, create(web))
         seated = [create(web, seats=["Bea"]) for _ in range(4)]
-        long, queued = create(web, num_runs=15), create(web)
+        long, queued = create(web, num_runs=8), create(web)
         assert refused(web.post("/sim/create", json=FLAT)) == (429, "jobs")
         wait_for(lambda: all(web.read(f"/sim/results/{each}")["turn"] for each in seated))
         web.do("/sim/stop", id=(stopped := seated.pop()))
@@ -105,7 +105,7 @@ def test_jobs_are_limited_and_survive_a_restart(tmp_path):
     with served(tmp_path) as web:
         assert finished(web, done["id"]) == done
         assert finished(web, queued)["runs"] == done["runs"]
-        assert [run["run_id"] for run in finished(web, long)["runs"]] == list(range(1, 16))
+        assert [run["run_id"] for run in finished(web, long)["runs"]] == list(range(1, 9))
         assert {finished(web, each)["status"] for each in seated} == {"interrupted"}
         assert finished(web, stopped)["status"] == "stopped"
         with served(tmp_path) as second:

@@ -87,6 +87,7 @@ def test_a_person_takes_a_seat_within_the_agents_limit(web):
     assert (episode["messages"][0]["price"], episode["deal"]) == (42, False)
 
 
+@pytest.mark.slow
 def test_an_empty_seat_ends_the_job(web):
     results = finished(web, create(web, seats=["Bea"], seat_seconds=0.01))
     assert (results["status"], "no move" in results["error"]) == ("stopped", True)

@@ -59,7 +59,7 @@ def test_nobody_is_shown_what_only_another_knows(server):
 @pytest.mark.slow
 def test_news_is_in_no_prompt_of_an_agent_until_it_has_learned_it(server):
     sim, knowing, shown = on_model(server), set(), set()
-    for _ in range(30):
+    for _ in range(60):
         sim.step()
         knowing |= {event.agent for event in sim.events(tf.events.NewsLearned)}
         shown |= {e.agent for e in sim.exchanges if e.agent and "fair is coming" in prompt_of(e)}

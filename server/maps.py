@@ -23,6 +23,7 @@ class Map(BaseModel):
     world: str
     size: tuple[int, int] = Field(description="Width and height.")
     walls: str = Field(description="Base64 of a bit a tile, row after row, the highest bit first.")
+    drawing: list[str] = Field(description="The scenario's rows, if its map is drawn as text.")
     names: list[str]
     places: Places
     rectangles: list[tuple[int, int, int, int, int]] = Field(
@@ -30,7 +31,7 @@ class Map(BaseModel):
     )
 
 
-def map_of(blocked: Bool, atlas: Atlas) -> Map:
+def map_of(blocked: Bool, atlas: Atlas, drawing: list[str]) -> Map:
     places, numbers = atlas.places, dict[str, int]()
     # With one more entry, which is what NONE then finds.
     floors = np.append(places.area, NONE)[places.at]
@@ -47,6 +48,7 @@ def map_of(blocked: Bool, atlas: Atlas) -> Map:
         world=atlas.world,
         size=(blocked.shape[1], blocked.shape[0]),
         walls=base64.b64encode(np.packbits(blocked).tobytes()).decode(),
+        drawing=drawing,
         names=list(numbers),
         places=columns,
         rectangles=rectangles.tolist(),

@@ -167,7 +167,9 @@ async def fork(site: TheSite, run: TheRun, fork: Fork | None = None) -> Status:
 
 @router.get("/{run}/map")
 async def read_map(run: TheRun) -> Map:
-    return await run.look(lambda sim: map_of(sim.world[Grid].blocked, sim.world[Atlas]))
+    return await run.look(
+        lambda sim: map_of(sim.world[Grid].blocked, sim.world[Atlas], sim.scenario.map.rows)
+    )
 
 
 @router.get("/{run}/summary")

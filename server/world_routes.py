@@ -106,7 +106,7 @@ def preview_document(site: TheSite, given: Given) -> Preview:
             for cohort in prepared.cohorts
             for name, tile in zip(cohort.spec.names, cohort.at.tolist(), strict=True)
         }
-        chart = map_of(prepared.grid.blocked, prepared.atlas)
+        chart = map_of(prepared.grid.blocked, prepared.atlas, scenario.map.rows)
         return Preview(map=chart, agents=agents, activities=prepared.catalogue.names)
 
 

@@ -1,0 +1,145 @@
+// The ground, buildings and furniture, by day and by night.
+
+import { drawDisc, drawEmoji, hashOf } from "./figures.js";
+import { lookOf } from "./furniture.js";
+import { NONE, Terrain } from "./plan.js";
+
+const [GRASS, PARK, DOORWAY] = ["#c5d8a4", "#b7d093", "#eadbbd"];
+const FLOORS = ["#f3e6c9", "#efdcc0", "#f4e3d3", "#e9e2c8", "#f0dfcb"];
+const COLOURS = {
+  [Terrain.WALL]: "#8b7662",
+  [Terrain.WATER]: "#8fc2d4",
+  [Terrain.ROAD]: "#e6d7b1",
+  [Terrain.BRIDGE]: "#bf9a68",
+};
+const [NIGHT, LAMPLIGHT] = ["#16204ea6", "#ff9d2e38"];
+/** Pixels to a tile from which details, and then emoji, are drawn. */
+const [DETAILED, ILLUSTRATED] = [4.5, 11];
+
+export class Scenery {
+  #plan;
+  #looks;
+  #day;
+  #night;
+
+  constructor(plan) {
+    this.#plan = plan;
+    this.#looks = plan.names.map(lookOf);
+    const floors = plan.names.map((name) => FLOORS[hashOf(name) % FLOORS.length]);
+    this.#day = bitmap(plan, (x, y) => {
+      const floor = plan.floorAt(x, y);
+      const ground = plan.isIndoors(x, y) ? floors[plan.places.name[floor]] : floor === NONE ? GRASS : PARK;
+      return COLOURS[plan.terrainAt(x, y)] ?? (ground === GRASS && isDoorway(plan, x, y) ? DOORWAY : ground);
+    });
+    this.#night = bitmap(plan, (x, y) => (plan.isIndoors(x, y) && !plan.isWall(x, y) ? LAMPLIGHT : NIGHT));
+  }
+
+  /** `darkness` goes from 0 at noon to 1 at night. */
+  paint(ctx, camera, darkness) {
+    const plan = this.#plan;
+    const [left, top] = camera.toScreen(0, 0);
+    ctx.fillStyle = plan.terrainAt(0, 0) === Terrain.WATER ? COLOURS[Terrain.WATER] : GRASS;
+    ctx.fillRect(0, 0, camera.width, camera.height);
+    ctx.save();
+    ctx.translate(left, top);
+    ctx.scale(camera.scale, camera.scale);
+    ctx.imageSmoothingEnabled = camera.scale < 2;
+    ctx.drawImage(this.#day, 0, 0);
+    ctx.imageSmoothingEnabled = true;
+    if (camera.scale >= DETAILED) {
+      camera.eachTile((x, y) => this.#furnish(ctx, x, y, camera.scale >= ILLUSTRATED));
+      camera.eachTile((x, y) => DETAILS[plan.terrainAt(x, y)]?.(ctx, plan, x, y));
+    }
+    if (darkness > 0) this.#darken(ctx, camera, darkness);
+    ctx.restore();
+  }
+
+  #darken(ctx, camera, darkness) {
+    const [[left, top], { width, height }] = [camera.toWorld(0, 0), this.#plan];
+    Object.assign(ctx, { globalAlpha: darkness, fillStyle: NIGHT });
+    ctx.drawImage(this.#night, 0, 0);
+    ctx.beginPath();
+    ctx.rect(left, top, camera.width / camera.scale, camera.height / camera.scale);
+    ctx.rect(0, 0, width, height);
+    ctx.fill("evenodd");
+  }
+
+  #furnish(ctx, x, y, illustrated) {
+    const plan = this.#plan;
+    const object = plan.objectAt(x, y);
+    if (object === NONE) return;
+    const { colour, emoji } = this.#looks[plan.places.name[object]];
+    // The tiles of one object run together, so only its outer edges are drawn in.
+    const [west, north, east, south] = [[-1, 0], [0, -1], [1, 0], [0, 1]].map(([dx, dy]) =>
+      plan.objectAt(x + dx, y + dy) === object ? -0.03 : 0.1);
+    const corner = (a, b) => (a > 0 && b > 0 ? 0.22 : 0);
+    if (colour) {
+      ctx.fillStyle = colour;
+      ctx.beginPath();
+      ctx.roundRect(x + west, y + north, 1 - west - east, 1 - north - south,
+        [corner(west, north), corner(north, east), corner(east, south), corner(south, west)]);
+      ctx.fill();
+    }
+    const first = west > 0 && north > 0;
+    if (emoji && illustrated && (first || (plan.places.outdoors[object] && (x + y) % 2))) {
+      drawEmoji(ctx, emoji, x + 0.5, y + 0.5, 0.8);
+    }
+  }
+}
+
+/** A steady number from 0 to 1 for each tile. */
+const noise = (x, y) => Math.abs(Math.sin(x * 12.9898 + y * 78.233) * 43758.5453) % 1;
+
+function bar(ctx, colour, ...box) {
+  ctx.fillStyle = colour;
+  ctx.fillRect(...box);
+}
+
+const DETAILS = {
+  [Terrain.GROUND](ctx, plan, x, y) {
+    if (noise(x, y) > 0.07 || plan.isIndoors(x, y) || plan.objectAt(x, y) !== NONE) return;
+    const flower = noise(y, x) < 0.3;
+    drawDisc(ctx, x + 0.3, y + 0.5, 0.09, flower ? "#fffbe8" : "#a5c084");
+    drawDisc(ctx, x + 0.6, y + 0.65, 0.07, flower ? "#f2cf6b" : "#a5c084");
+  },
+  [Terrain.WALL](ctx, plan, x, y) {
+    if (plan.terrainAt(x, y + 1) === Terrain.WALL) return;
+    bar(ctx, "#6d5a49", x, y + 0.7, 1, 0.3);
+    bar(ctx, "#2f29221f", x, y + 1, 1, 0.25);
+  },
+  [Terrain.WATER](ctx, plan, x, y) {
+    if (![Terrain.WATER, NONE].includes(plan.terrainAt(x, y - 1))) bar(ctx, "#72a9bf", x, y, 1, 0.22);
+    if (noise(x, y) < 0.2) bar(ctx, "#c6e3ec", x + 0.2, y + 0.55, 0.55, 0.09);
+  },
+  [Terrain.BRIDGE](ctx, plan, x, y) {
+    for (const plank of [0, 0.5]) bar(ctx, "#a27e50", x + plank, y, 0.07, 1);
+  },
+  [Terrain.TREE](ctx, plan, x, y) {
+    const radius = 0.6 + noise(x, y) * 0.2;
+    drawDisc(ctx, x + 0.6, y + 0.7, radius, "#2f29221f");
+    drawDisc(ctx, x + 0.5, y + 0.4, radius, "#5f9457");
+    drawDisc(ctx, x + 0.36, y + 0.24, radius * 0.58, "#7aac68");
+  },
+  [Terrain.STONE](ctx, plan, x, y) {
+    drawDisc(ctx, x + 0.5, y + 0.55, 0.52, "#8f8c84");
+    drawDisc(ctx, x + 0.45, y + 0.45, 0.36, "#b5b2a9");
+  },
+};
+
+const isDoorway = (plan, x, y) =>
+  [[1, 0], [0, 1]].some(([dx, dy]) =>
+    [1, -1].every((way) => plan.terrainAt(x + way * dx, y + way * dy) === Terrain.WALL));
+
+/** A pixel for each tile. */
+function bitmap({ width, height }, colourAt) {
+  const image = new ImageData(width, height);
+  const pixels = new DataView(image.data.buffer);
+  const numbers = {};
+  for (let tile = 0; tile < width * height; tile++) {
+    const colour = colourAt(tile % width, Math.floor(tile / width));
+    pixels.setUint32(4 * tile, (numbers[colour] ??= parseInt(colour.slice(1).padEnd(8, "f"), 16)));
+  }
+  const canvas = new OffscreenCanvas(width, height);
+  canvas.getContext("2d").putImageData(image, 0, 0);
+  return canvas.transferToImageBitmap();
+}

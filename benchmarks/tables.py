@@ -34,6 +34,9 @@ def render(results: dict[str, Any]) -> dict[str, str]:
         tables["archetypes"] = _archetypes(results["models"]["archetypes"])
     if "host" in results:
         tables["host"] = _host(results["host"])
+    for name, table in (("threads", _threads), ("million", _million), ("month", _month), ("retrieval", _retrieval), ("sweeps", _sweeps)):
+        if name in results:
+            tables[name] = table(results[name])
     return tables
 
 
@@ -54,20 +57,22 @@ def _machine(machine: dict[str, Any]) -> str:
 
 def _work(work: dict[str, Any]) -> str:
     return _table(
-        [f"Per agent-day, {work['agents']:,} agents", "Decisions", "Memories", "Tiles walked"],
-        ([name, *own.values()] for name, own in work["per_agent_day"].items()),
+        [f"Per agent-day, {work['agents']:,} agents", "Decisions", "Memories", "Tiles walked", "Conversations"],
+        ([name, *own.values(), *[""] * (name != OURS)] for name, own in work["per_agent_day"].items()),
     )
 
 
 def _speed(runs: list[dict[str, Any]]) -> str:
+    """A crowd is set beside the peers' rates in the largest town that they ran."""
     peers = [name for name in runs[0]["agent_ticks_per_second"] if name != OURS]
+    largest = {name: rate for run in runs for name, rate in run["agent_ticks_per_second"].items()}
     return _table(
         ["Agents", "Memories full", f"{OURS}, agent-ticks/s", *_peer_headings(peers)],
         (
             [
                 run["agents"],
                 f"{run['memory_fill']:.0%}",
-                *_beside(run["agent_ticks_per_second"], peers),
+                *_beside(largest | run["agent_ticks_per_second"], peers),
             ]
             for run in runs
         ),
@@ -175,6 +180,57 @@ def _archetypes(runs: list[dict[str, Any]]) -> str:
             [r["agents"], r["salt"], r["calls"], r["tokens"], r["time_use"].get(most_changed, 0)]
             for r in runs
         ),
+    )
+
+
+def _threads(run: dict[str, Any]) -> str:
+    rates = run["agent_ticks_per_second"]
+    return _table(
+        [f"Threads, {run['agents']:,} agents", "Agent-ticks/s", "Times one"],
+        ([count, rate, rate / rates[1]] for count, rate in rates.items()),
+    )
+
+
+def _million(runs: dict[str, Any]) -> str:
+    rows = {
+        "build_seconds": ("Built in, s", 1),
+        "memory_fill": ("Memories full, %", 100),
+        "seconds_per_agent_tick": ("An agent's tick, ns", 1e9),
+        "peak_bytes": ("Peak resident MB, before the checkpoint", 1e-6),
+        "checkpoint_bytes": ("Checkpoint, MB", 1e-6),
+        "save_seconds": ("Saved in, s", 1),
+        "resume_seconds": ("Resumed in, s", 1),
+    }
+    return _table(
+        ["Agents", *(f"{run['agents']:,}" for run in runs.values())],
+        ([label, *(run[key] * scale if key in run else "" for run in runs.values())] for key, (label, scale) in rows.items()),
+    )
+
+
+def _month(by_mind: dict[str, Any]) -> str:
+    return _table(
+        ["Mind", "Until day", "ms a tick", "Resident MB", "Phrases", "Room for route steps", "Ties", "News"],
+        (
+            [mind, w["day"], 1e3 * w["seconds_per_tick"], w["resident_bytes"] / 1e6, w["phrases"], w["route_steps"], w["ties"], w["news"]]
+            for mind, weeks in by_mind.items()
+            for w in weeks
+        ),
+    )
+
+
+def _retrieval(run: dict[str, Any]) -> str:
+    ours, peer = run["queries_per_second"].values()
+    return _table(
+        ["Agents", "Memories each", f"{OURS}, queries/s", "llama-index", "Times"],
+        [[f"{run['agents']:,}", run["memories"], ours, peer, ours / peer]],
+    )
+
+
+def _sweeps(run: dict[str, Any]) -> str:
+    seconds = run["seconds_by_workers"]
+    return _table(
+        [f"Workers, {run['cells']} cells", "Seconds", "Times one"],
+        ([workers, spent, seconds[1] / spent] for workers, spent in seconds.items()),
     )
 
 

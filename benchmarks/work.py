@@ -12,7 +12,7 @@ WorkByContender = dict[str, dict[str, float]]
 
 
 def measure(agents: int) -> WorkByContender:
-    """Decisions, memories and tiles walked per agent-day."""
+    """Decisions, memories, tiles walked and conversations per agent-day."""
     sim, totals = build(agents), {}
     ticks = sim.ticks_in(days=1)
     for name, start in BASELINES.items():
@@ -21,15 +21,18 @@ def measure(agents: int) -> WorkByContender:
             baseline.step()
         totals[name] = asdict(baseline.town.work)
     sim.step(ticks)
-    return {
+    per_agent = {
         name: {figure: total / agents for figure, total in work.items()}
         for name, work in {OURS: work_so_far(sim), **totals}.items()
     }
+    # The peers do not talk.
+    per_agent[OURS]["conversations"] = sim.summary()["per_agent_day"]["conversations"]
+    return per_agent
 
 
 def disagreements(work: WorkByContender) -> list[str]:
     problems = []
-    for figure in work[OURS]:
+    for figure in work[OURS].keys() - {"conversations"}:
         values = {name: own[figure] for name, own in work.items()}
         if not 0 < max(values.values()) <= FACTOR * min(values.values()):
             listed = ", ".join(f"{name} {value:.1f}" for name, value in values.items())

@@ -24,14 +24,16 @@ def build(agents: int, without: Sequence[str] = ()) -> tf.Simulation:
 
 def windows(sim: tf.Simulation) -> Iterator[str]:
     """Bring the simulation to the start of each window in turn."""
-    clock = sim.world.clock
-    usual = clock.seconds_per_tick
     for name, hour in WINDOWS.items():
-        begins = DAYS_TO_FILL * DAY + hour * HOUR
-        for seconds, until in ((LONG_TICK, begins - LEAD_IN), (usual, begins)):
-            clock.seconds_per_tick = float(seconds)
-            sim.step(max(int((until - clock.seconds) // seconds), 0))
+        go_to(sim, DAYS_TO_FILL * DAY + hour * HOUR)
         yield name
+
+
+def go_to(sim: tf.Simulation, moment: float) -> None:
+    clock = sim.world.clock
+    for seconds, until in ((LONG_TICK, moment - LEAD_IN), (clock.seconds_per_tick, moment)):
+        clock.seconds_per_tick = float(seconds)
+        sim.step(max(int((until - clock.seconds) // seconds), 0))
 
 
 def memory_fill(sim: tf.Simulation) -> float:

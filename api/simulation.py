@@ -35,6 +35,7 @@ from townsfolk.ecs import (
     snapshot,
 )
 from townsfolk.ecs.clock import DAY, HOUR, MINUTE
+from townsfolk.ecs.threads import Threads
 from townsfolk.ecs.world import Origin
 from townsfolk.events import Event, read_events
 from townsfolk.hooks import Hooks, hook_into
@@ -85,6 +86,7 @@ class Simulation:
         hooks: Hooks | None = None,
         plugins: Iterable[object] = (),
         installed_plugins: bool = False,
+        threads: int | None = None,
         clock: Clock | None = None,
         alignment: Scorer | None = None,
         consequence: Callable[[AgentView, str], Mapping[str, float]] | None = None,
@@ -109,6 +111,7 @@ class Simulation:
         self.world = world = World(
             seed, clock or Clock(scenario.start, scenario.minutes_per_tick * MINUTE)
         )
+        world.threads = Threads(threads)
         self.schedule = Schedule(TICK)
         #: Every input that has reached its tick, but for those that a host sends in each.
         self.inputs: list[Logged] = []
@@ -202,6 +205,15 @@ class Simulation:
     @property
     def seed(self) -> int:
         return self.world[Origin].seed
+
+    @property
+    def threads(self) -> int:
+        """How many share the work of a crowd. The run is the same with any number."""
+        return self.world.threads.count
+
+    @threads.setter
+    def threads(self, count: int) -> None:
+        self.world.threads.count = count
 
     @property
     def between_ticks(self) -> bool:
@@ -332,7 +344,7 @@ class Simulation:
 
     def fork(self) -> "Simulation":
         """An independent copy in memory, with the same luck ahead of it."""
-        twin = Simulation(self.scenario, **self.parts)
+        twin = Simulation(self.scenario, threads=self.threads, **self.parts)
         twin.restore(self.snapshot())
         twin.inputs = list(self.inputs)
         twin.world[Desk].take_after(self.world[Desk])

@@ -11,16 +11,29 @@ import os
 import platform
 import re
 import sys
+from collections.abc import Callable
+from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import townsfolk as tf
-from benchmarks import fresh, host, models, recording, routes, society, speed, tables, work
+from benchmarks import (
+    fresh,
+    host,
+    models,
+    recording,
+    routes,
+    society,
+    speed,
+    sweeps,
+    tables,
+    threads,
+    work,
+)
 from benchmarks.contenders import BASELINES
 
-PARTS = ("work", "speed", "crowd", "society", "recording", "startup", "routes", "models", "host")
-LIBRARIES = ("numpy", "numba", "mesa", "esper", "tcod", "pyastar2d")
+LIBRARIES = ("numpy", "numba", "mesa", "esper", "tcod", "pyastar2d", "llama-index-core")
 MOST_FOR_BASELINES = 10_000
 
 
@@ -30,7 +43,7 @@ def main(arguments: list[str] | None = None) -> int:
     try:
         for part in options.only:
             print(f"Measuring: {part}", file=sys.stderr)
-            results[part] = _measure(part, options)
+            results[part] = PARTS[part](options)
     except tf.TownsfolkError as error:
         print(error, file=sys.stderr)
         return 2
@@ -52,7 +65,7 @@ def _parser() -> argparse.ArgumentParser:
         formatter_class=argparse.ArgumentDefaultsHelpFormatter,
     )
     add = parser.add_argument
-    add("--only", nargs="+", choices=PARTS, default=PARTS, help="the parts to run")
+    add("--only", nargs="+", choices=PARTS, default=list(PARTS), help="the parts to run")
     add("--work-agents", type=_count, default=100, help="work: the town that lives a day")
     add(
         "--agents",
@@ -61,7 +74,16 @@ def _parser() -> argparse.ArgumentParser:
         default=[25, 10_000],
         help=f"speed: sizes of town; the baselines run up to {MOST_FOR_BASELINES:,}",
     )
-    add("--crowd", type=_count, default=100_000, help="crowd and models: agents in the crowd")
+    add(
+        "--crowd",
+        type=_count,
+        default=100_000,
+        help="crowd, threads and models: agents in the crowd",
+    )
+    add("--million", type=_count, default=1_000_000, help="million: agents in the largest town")
+    add("--month-agents", type=_count, default=1000, help="month: agents in the town")
+    add("--month-days", type=_count, default=30, help="month: how long it lives")
+    add("--retrievers", type=_count, default=1000, help="retrieval: agents in the batch")
     add("--town", type=_count, default=10_000, help="society and recording: agents in the town")
     add("--routes", type=_count, default=100, help="routes: how many in a batch")
     add("--model-town", type=_count, default=200, help="models: agents in the town")
@@ -86,38 +108,47 @@ def _file(text: str) -> Path:
     return Path(text)
 
 
-def _measure(part: str, options: argparse.Namespace) -> Any:
-    match part:
-        case "work":
-            agents = options.work_agents
-            return {"agents": agents, "per_agent_day": work.measure(agents)}
-        case "speed":
-            return [
-                speed.measure(agents, BASELINES if agents <= MOST_FOR_BASELINES else {})
-                for agents in sorted(options.agents)
-            ]
-        case "crowd":
-            return fresh.crowd(options.crowd)
-        case "society":
-            return society.measure(options.town)
-        case "recording":
-            return recording.measure(options.town)
-        case "startup":
-            return fresh.startup()
-        case "routes":
-            corpus = os.environ.get("TOWNSFOLK_CORPUS")
-            maps = routes.maps(Path(corpus) if corpus else None)
-            return {name: routes.measure(walls, options.routes) for name, walls in maps.items()}
-        case "models":
-            return models.measure(options.model_town, options.crowd, options.model_hours)
-        case "host":
-            return host.measure(options.host_agents, options.host_ticks)
+def _speed(options: argparse.Namespace) -> Any:
+    return [
+        speed.measure(agents, BASELINES if agents <= MOST_FOR_BASELINES else {})
+        for agents in sorted(options.agents)
+    ]
+
+
+def _routes(options: argparse.Namespace) -> Any:
+    corpus = os.environ.get("TOWNSFOLK_CORPUS")
+    maps = routes.maps(Path(corpus) if corpus else None)
+    return {name: routes.measure(walls, options.routes) for name, walls in maps.items()}
+
+
+PARTS: dict[str, Callable[[argparse.Namespace], Any]] = {
+    "work": lambda o: {"agents": o.work_agents, "per_agent_day": work.measure(o.work_agents)},
+    "speed": _speed,
+    "crowd": lambda o: fresh.crowd(o.crowd),
+    "threads": lambda o: threads.measure(o.crowd),
+    "million": lambda o: fresh.million(o.million),
+    "month": lambda o: fresh.month(o.month_agents, o.month_days),
+    "society": lambda o: society.measure(o.town),
+    "recording": lambda o: recording.measure(o.town),
+    "startup": lambda _: fresh.startup(),
+    "routes": _routes,
+    # Imported late, since llama-index takes seconds to load.
+    "retrieval": lambda o: import_module("benchmarks.retrieval").measure(o.retrievers),
+    "models": lambda o: models.measure(o.model_town, o.crowd, o.model_hours),
+    "host": lambda o: host.measure(o.host_agents, o.host_ticks),
+    "sweeps": lambda _: sweeps.measure(),
+}
 
 
 def _problems(results: dict[str, Any]) -> list[str]:
     problems = work.disagreements(results["work"]["per_agent_day"]) if "work" in results else []
     problems += models.problems(results["models"]) if "models" in results else []
     problems += host.problems(results["host"]) if "host" in results else []
+    problems += sweeps.problems(results["sweeps"]) if "sweeps" in results else []
+    if not results.get("threads", {}).get("same_digest", True):
+        problems.append("threads: one and two gave different runs")
+    if "million" in results and not results["million"]["larger"]["same_digest"]:
+        problems.append("million: the resumed run went differently")
     return problems + [
         f"{name}: {count} of the lengths from {peer} differ from ours"
         for name, run in results.get("routes", {}).items()

@@ -24,7 +24,10 @@ def million(agents: int) -> dict[str, Any]:
     smaller = in_child("million", "live", max(agents // 10, 1), "")
     with tempfile.TemporaryDirectory() as holder:
         folder = str(Path(holder) / "run")
-        larger, resumed = in_child("million", "live", agents, folder), in_child("million", "resume", folder)
+        larger, resumed = (
+            in_child("million", "live", agents, folder),
+            in_child("million", "resume", folder),
+        )
     resumed["same_digest"] = resumed.pop("digest") == larger.pop("digest")
     return {"smaller": smaller, "larger": larger | resumed}
 
@@ -85,4 +88,6 @@ def _startup(agents: int) -> dict[str, float]:
 
 if __name__ == "__main__":
     module, function, arguments = sys.argv[1:]
-    print(json.dumps(getattr(import_module(f"benchmarks.{module}"), function)(*json.loads(arguments))))
+    print(
+        json.dumps(getattr(import_module(f"benchmarks.{module}"), function)(*json.loads(arguments)))
+    )

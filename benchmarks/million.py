@@ -18,13 +18,20 @@ def live(agents: int, folder: str) -> dict[str, Any]:
     built = time.perf_counter() - started
     go_to(sim, WINDOWS["evening"] * HOUR)
     fill, seconds = memory_fill(sim), timed(sim.step, TICKS)
-    figures = {"agents": agents, "build_seconds": built, "memory_fill": fill, "peak_bytes": peak_bytes()}
+    figures = {
+        "agents": agents,
+        "build_seconds": built,
+        "memory_fill": fill,
+        "peak_bytes": peak_bytes(),
+    }
     figures["seconds_per_agent_tick"] = seconds / (agents * TICKS)
     if folder:
         started = time.perf_counter()
         with sim.record(folder):
             figures["save_seconds"] = time.perf_counter() - started
-            figures["checkpoint_bytes"] = sum(path.stat().st_size for path in Path(folder).rglob("*.npz"))
+            figures["checkpoint_bytes"] = sum(
+                path.stat().st_size for path in Path(folder).rglob("*.npz")
+            )
         sim.step()
         figures["digest"] = sim.digest()
     return figures

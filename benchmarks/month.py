@@ -26,7 +26,9 @@ class Chatterbox:
         if not isinstance(question, tf.Speak | tf.Reflect):
             return None
         answer: Utterance | Thoughts = self._rules.answer(question)
-        return answer._replace(texts={i: f"Remark {next(self._count)}." for i in range(len(answer[0]))})
+        return answer._replace(
+            texts={i: f"Remark {next(self._count)}." for i in range(len(answer[0]))}
+        )
 
 
 def measure(agents: int, days: int, chatter: bool) -> list[dict[str, float]]:

@@ -28,7 +28,9 @@ def measure(agents: int) -> dict[str, Any]:
     asked, stores = np.arange(agents) % len(QUERIES), [SimpleVectorStore() for _ in range(agents)]
     for row, store in enumerate(stores):
         phrases = memories.phrase[memories.span(row)].tolist()
-        store.add([TextNode(id_=str(i), embedding=vectors[phrase]) for i, phrase in enumerate(phrases)])
+        store.add(
+            [TextNode(id_=str(i), embedding=vectors[phrase]) for i, phrase in enumerate(phrases)]
+        )
     nobody = np.empty((agents, 0), np.int32)
 
     def ours() -> None:

@@ -1,7 +1,5 @@
 """What a second worker gives a long sweep. Each time includes starting and closing its cluster."""
 
-import argparse
-import json
 import time
 from typing import Any
 
@@ -39,12 +37,3 @@ def problems(result: dict[str, Any]) -> list[str]:
     return (
         [] if result["same_table"] else ["sweeps: one worker and two did not give one whole table"]
     )
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.sweeps", description=__doc__)
-    parser.add_argument("--seeds", type=int, default=SEEDS)
-    parser.add_argument("--days", type=float, default=DAYS)
-    measured = measure(**vars(parser.parse_args()))
-    print(json.dumps(measured, indent=2))
-    raise SystemExit("\n".join(problems(measured)) or 0)

@@ -34,7 +34,13 @@ def render(results: dict[str, Any]) -> dict[str, str]:
         tables["archetypes"] = _archetypes(results["models"]["archetypes"])
     if "host" in results:
         tables["host"] = _host(results["host"])
-    for name, table in (("threads", _threads), ("million", _million), ("month", _month), ("retrieval", _retrieval), ("sweeps", _sweeps)):
+    for name, table in (
+        ("threads", _threads),
+        ("million", _million),
+        ("month", _month),
+        ("retrieval", _retrieval),
+        ("sweeps", _sweeps),
+    ):
         if name in results:
             tables[name] = table(results[name])
     return tables
@@ -57,8 +63,17 @@ def _machine(machine: dict[str, Any]) -> str:
 
 def _work(work: dict[str, Any]) -> str:
     return _table(
-        [f"Per agent-day, {work['agents']:,} agents", "Decisions", "Memories", "Tiles walked", "Conversations"],
-        ([name, *own.values(), *[""] * (name != OURS)] for name, own in work["per_agent_day"].items()),
+        [
+            f"Per agent-day, {work['agents']:,} agents",
+            "Decisions",
+            "Memories",
+            "Tiles walked",
+            "Conversations",
+        ],
+        (
+            [name, *own.values(), *[""] * (name != OURS)]
+            for name, own in work["per_agent_day"].items()
+        ),
     )
 
 
@@ -203,15 +218,36 @@ def _million(runs: dict[str, Any]) -> str:
     }
     return _table(
         ["Agents", *(f"{run['agents']:,}" for run in runs.values())],
-        ([label, *(run[key] * scale if key in run else "" for run in runs.values())] for key, (label, scale) in rows.items()),
+        (
+            [label, *(run[key] * scale if key in run else "" for run in runs.values())]
+            for key, (label, scale) in rows.items()
+        ),
     )
 
 
 def _month(by_mind: dict[str, Any]) -> str:
     return _table(
-        ["Mind", "Until day", "ms a tick", "Resident MB", "Phrases", "Room for route steps", "Ties", "News"],
+        [
+            "Mind",
+            "Until day",
+            "ms a tick",
+            "Resident MB",
+            "Phrases",
+            "Room for route steps",
+            "Ties",
+            "News",
+        ],
         (
-            [mind, w["day"], 1e3 * w["seconds_per_tick"], w["resident_bytes"] / 1e6, w["phrases"], w["route_steps"], w["ties"], w["news"]]
+            [
+                mind,
+                w["day"],
+                1e3 * w["seconds_per_tick"],
+                w["resident_bytes"] / 1e6,
+                w["phrases"],
+                w["route_steps"],
+                w["ties"],
+                w["news"],
+            ]
             for mind, weeks in by_mind.items()
             for w in weeks
         ),

@@ -61,6 +61,7 @@ def run(
     columns: Annotated[
         str, typer.Option(metavar="KIND.FIELD,...", help="Also record these for everyone.")
     ] = "",
+    threads: Annotated[int | None, typer.Option(help="The cores, up to 4, unless told.")] = None,
     estimate: Annotated[
         bool, typer.Option("--estimate", help="Only say what the models would cost.")
     ] = False,
@@ -96,7 +97,9 @@ def run(
         entry = dict(scenario.models.get(MODEL, ())) | {"name": model}
         entry["prices"] = thinker.prices or entry.get("prices")
         scenario = amend(scenario, models=scenario.models | {MODEL: entry})
-    sim = tf.Simulation(scenario, seed, **parts_from(extensions, embedder, thinker))
+    sim = tf.Simulation(
+        scenario, seed, threads=threads, **parts_from(extensions, embedder, thinker)
+    )
     for change in minds.change_of_mind(
         scenario, mind or (MODEL if model and not _has_models(sim) else None), minded
     ):

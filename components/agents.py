@@ -21,6 +21,9 @@ from townsfolk.ecs import (
     column,
 )
 
+#: The steps that a `Route` has room for at first.
+ROUTE_ROOM = 64
+
 
 class Agent(Component):
     """Every other component of an agent lines up with this one, row by row."""

@@ -205,6 +205,20 @@ class PoolTable(Table):
             array[new_slots] = array[old_slots]
         self._refresh()
 
+    def trim(self, least: int) -> None:
+        """Take back the room that entities once grew into, down to some capacity."""
+        pool = self.writable
+        pool.capacity = np.maximum(pool.size, least)
+        edges, kept = (
+            offsets(pool.capacity),
+            {name: self.live(name) for name in self.record_columns},
+        )
+        self.records = Block(self.record_columns)
+        self.records.extend(int(edges[-1]))
+        pool.start = edges[:-1]
+        self._refresh()
+        self._fill(kept)
+
     def live(self, name: str) -> Array:
         values, pool = super().live(name), self.writable
         if name not in self.record_columns:
@@ -223,6 +237,9 @@ class PoolTable(Table):
     def load(self, fields: dict[str, Array]) -> None:
         self.records = Block(self.record_columns)
         super().load(fields)
+        self._fill(fields)
+
+    def _fill(self, fields: dict[str, Array]) -> None:
         edges = offsets(self.writable.size)
         for rows in batches(np.arange(len(self.writable))):
             slots = self.writable.slots(rows)

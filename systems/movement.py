@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from townsfolk.components.activities import IDLE, Action, Stage, Wait
-from townsfolk.components.agents import Position, Route, Walk
+from townsfolk.components.agents import ROUTE_ROOM, Position, Route, Walk
 from townsfolk.components.places import Atlas, Places
 from townsfolk.components.settings import Settings
 from townsfolk.components.space import MOVE_LENGTHS, MOVES, Grid
 from townsfolk.components.tally import WALKED, Tally
 from townsfolk.ecs import NONE, Array, Bool, Float64, Int32, Rows, World
 from townsfolk.ecs.arrays import batches, where
-from townsfolk.ecs.clock import MINUTE
+from townsfolk.ecs.clock import HOUR, MINUTE
 from townsfolk.ecs.kernels import LOOKAHEAD, kernel, prefetch
 from townsfolk.systems.activity import enter, release, stop
 from townsfolk.systems.asking import deadline
@@ -20,6 +20,7 @@ from townsfolk.systems.routes import find_routes
 
 #: Sums of short steps may miss a tick's end by a rounding error.
 SLACK = 1e-6
+HOURS_BETWEEN_TRIMS = 6
 
 
 class Walked(NamedTuple):
@@ -30,6 +31,11 @@ class Walked(NamedTuple):
 
 def pathfinding(world: World) -> None:
     """Find a route for all who need one. Those who have none decide again."""
+    if world.clock.passes(HOURS_BETWEEN_TRIMS * HOUR):
+        # Otherwise each would in time have room for the longest route that it ever walked.
+        walking = world[Action].stage == Stage.WALKING
+        world[Route].size[~walking] = world[Walk].steps_taken[~walking] = 0
+        world.pool(Route).trim(ROUTE_ROOM)
     for rows in batches(where(world[Walk].needs_route)):
         _find_ways(world, rows)
 

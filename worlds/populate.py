@@ -8,7 +8,16 @@ from typing import Any
 import numpy as np
 
 from townsfolk.components.activities import IDLE, Action, Agenda, Catalogue, Likes, Plan, Routine
-from townsfolk.components.agents import Agent, KnownPlaces, Persona, Position, Roster, Route, Walk
+from townsfolk.components.agents import (
+    ROUTE_ROOM,
+    Agent,
+    KnownPlaces,
+    Persona,
+    Position,
+    Roster,
+    Route,
+    Walk,
+)
 from townsfolk.components.alliances import Allied
 from townsfolk.components.attempts import Chancer
 from townsfolk.components.conversation import Cooldowns, Talker
@@ -39,7 +48,7 @@ from townsfolk.worlds.work_schema import DutySpec
 ONCE_WINDOW = 90 * MINUTE
 #: So that a meal comes before work, and sleep before most else.
 ONCE_WEIGHT, SLEEP_WEIGHT, USUAL_WEIGHT = 1.5, 1.25, 1.0
-FIRST_ROUTE_ROOM, FIRST_COOLDOWN_ROOM = 64, 3
+FIRST_COOLDOWN_ROOM = 3
 FIRST_MEMORY_IMPORTANCE = 7
 
 
@@ -126,7 +135,7 @@ def _spawn(world: World, cohort: Cohort) -> Int32:
         ),
         Position.of(x=x, y=y, place=place, room=room),
         Walk.of(seconds_per_tile=MINUTE / own.tiles_per_minute, stepped_at=now),
-        Route.of(capacity=FIRST_ROUTE_ROOM),
+        Route.of(capacity=ROUTE_ROOM),
         KnownPlaces.of(
             capacity=1 + len(cohort.known) + len(world[Processes].steps) + own.known_places
         ),

@@ -79,9 +79,9 @@ class WorldRecipe:
 
     def simulation(self, seed: int, kit: Kit, allowance: Allowance) -> Simulation:
         minds = {MODEL: allowance.mind(self.manner)}
-        return Simulation(
-            validate(Scenario, self.scenario), seed, extensions=kit.extensions, minds=minds
-        )
+        scenario = validate(Scenario, self.scenario)
+        # The cores are taken by other cells.
+        return Simulation(scenario, seed, extensions=kit.extensions, minds=minds, threads=1)
 
 
 class WorldSubject:

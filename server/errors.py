@@ -10,7 +10,7 @@ from typing import Any
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import Response
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from townsfolk.components.validation import field_name
@@ -23,6 +23,11 @@ MOST_PROBLEMS = 200
 class Refusal(BaseModel):
     #: The first problem, in words.
     message: str
+    problems: list[Problem]
+
+
+class Verdict(BaseModel):
+    ok: bool = Field(description="It can run: its problems, if any, are warnings.")
     problems: list[Problem]
 
 

@@ -1,4 +1,4 @@
-"""The routes of NegotiationGym, and one for a person's move."""
+"""The routes of NegotiationGym, and those for a check and a person's move."""
 
 import asyncio
 import secrets
@@ -10,11 +10,12 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 from starlette.concurrency import run_in_threadpool
 
+from townsfolk.components.validation import validate
 from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.ecs.errors import unknown
 from townsfolk.lab.negotiation import Negotiation, generate_negotiation
 from townsfolk.server.broadcast import batch_of
-from townsfolk.server.errors import ConflictError, NotFoundError
+from townsfolk.server.errors import ConflictError, NotFoundError, Verdict, shown
 from townsfolk.server.jobs import EPISODE, OPTIMIZATION, last_event, status_event
 from townsfolk.server.limits import require_at_most
 from townsfolk.server.negotiation_models import (
@@ -40,30 +41,20 @@ CONFIGURE = "Start the server with OLLAMA_MODEL, or with OPENAI_API_KEY and --mo
 
 @router.post("/create")
 def create_simulation(site: TheSite, order: Order) -> Created:
-    config = Negotiation(order.model_extra or {})
-    spec, limits = config.spec, site.limits
-    require_at_most(limits.episodes, spec.num_runs, "episodes", "num_runs")
-    require_at_most(limits.messages, spec.num_runs * spec.max_messages, "messages", "max_messages")
-    if strangers := [name for name in order.seats if name not in config.agents]:
-        raise TownsfolkError(unknown("agent", strangers[0], config.agents, "seats"))
-    by_model = order.mind != RULES and site.model(spec.model) is not None
-    if order.mind == MODEL and not by_model:
-        raise TownsfolkError(Problem("no model is configured", "mind", mend=CONFIGURE))
-    if not (by_model or config.priced or set(order.seats) == set(config.agents)):
-        message = "this config needs a model: the rules play only a buyer and a seller with prices"
-        raise TownsfolkError(Problem(message, "agents", mend=CONFIGURE))
-    job = Job(
-        id=secrets.token_hex(ID_BYTES),
-        name=config.name,
-        created=datetime.now(UTC),
-        config=config.document,
-        num_runs=spec.num_runs,
-        by_model=by_model,
-        **order.model_dump(include={"seed", "seats", "seat_seconds"}),
-    )
+    job = _job(site, order)
     site.jobs.add(job)
-    message = f"Queued, to be played by {'a model' if by_model else 'the rules'}."
+    message = f"Queued, to be played by {'a model' if job.by_model else 'the rules'}."
     return Created(simulation_id=job.id, num_runs=job.num_runs, message=message)
+
+
+@router.post("/check")
+def check_simulation(site: TheSite, order: dict[str, Any]) -> Verdict:
+    """What /sim/create would refuse it for. Nothing is played."""
+    try:
+        _job(site, validate(Order, order))
+    except TownsfolkError as error:
+        return Verdict(ok=False, problems=shown(error.problems))
+    return Verdict(ok=True, problems=[])
 
 
 @router.get("/results/{id}", operation_id="read_results")
@@ -158,6 +149,30 @@ async def _feed(site: Site, job: Job) -> Feed:
             if (quiet := quiet + POLL_SECONDS) >= QUIET_SECONDS:
                 quiet = 0
                 yield []
+
+
+def _job(site: Site, order: Order) -> Job:
+    config = Negotiation(order.model_extra or {})
+    spec, limits = config.spec, site.limits
+    require_at_most(limits.episodes, spec.num_runs, "episodes", "num_runs")
+    require_at_most(limits.messages, spec.num_runs * spec.max_messages, "messages", "max_messages")
+    if strangers := [name for name in order.seats if name not in config.agents]:
+        raise TownsfolkError(unknown("agent", strangers[0], config.agents, "seats"))
+    by_model = order.mind != RULES and site.model(spec.model) is not None
+    if order.mind == MODEL and not by_model:
+        raise TownsfolkError(Problem("no model is configured", "mind", mend=CONFIGURE))
+    if not (by_model or config.priced or set(order.seats) == set(config.agents)):
+        message = "this config needs a model: the rules play only a buyer and a seller with prices"
+        raise TownsfolkError(Problem(message, "agents", mend=CONFIGURE))
+    return Job(
+        id=secrets.token_hex(ID_BYTES),
+        name=config.name,
+        created=datetime.now(UTC),
+        config=config.document,
+        num_runs=spec.num_runs,
+        by_model=by_model,
+        **order.model_dump(include={"seed", "seats", "seat_seconds"}),
+    )
 
 
 def _listed(job: Job) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Routes for authoring: worlds as documents, checked by the engine and saved as files."""
 
+from contextlib import suppress
 from importlib.metadata import version
 from typing import Any
 
@@ -9,12 +10,14 @@ from pydantic import BaseModel, Field
 from townsfolk import protocol
 from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.server.bodies import Body
-from townsfolk.server.errors import shown
+from townsfolk.server.errors import Verdict, shown
 from townsfolk.server.limits import Limits
 from townsfolk.server.maps import Map, map_of
 from townsfolk.server.site import Site, TheSite
 from townsfolk.server.workspace import Draft, Entry
 from townsfolk.worlds.checks import check_scenario
+from townsfolk.worlds.files import read_document
+from townsfolk.worlds.library import DATA
 from townsfolk.worlds.prepare import prepare
 from townsfolk.worlds.report import Report
 from townsfolk.worlds.schema import Scenario
@@ -33,19 +36,22 @@ class Given(Body):
     document: dict[str, Any] = Field(description="What a scenario file would hold.")
 
 
+class Check(Given):
+    preview: bool = False
+
+
 class Save(Given):
     replaces: str | None = Field(None, description="The revision of the file that is there.")
-
-
-class Verdict(BaseModel):
-    ok: bool = Field(description="It can run: its problems, if any, are warnings.")
-    problems: list[Problem]
 
 
 class Preview(BaseModel):
     map: Map
     agents: dict[str, tuple[int, int]] = Field(description="The tile on which each begins.")
     activities: list[str]
+
+
+class Review(Verdict):
+    preview: Preview | None = Field(description="If it was asked for, and there is one.")
 
 
 @router.get("/about")
@@ -69,6 +75,12 @@ def schema_of_scenarios() -> dict[str, Any]:
     return Scenario.model_json_schema()
 
 
+@router.get("/starter")
+def read_starter() -> Draft:
+    """The small world that `townsfolk new` writes."""
+    return Draft(name="starter", document=read_document(DATA / "starter.toml"), revision=None)
+
+
 @router.get("/worlds")
 def list_worlds(site: TheSite) -> list[Entry]:
     """The bundled worlds, and the workspace's worlds and recorded runs."""
@@ -81,7 +93,8 @@ def read_world(site: TheSite, name: str) -> Draft:
         return site.workspace.draft(name)
 
 
-@router.put("/worlds/{name}")
+# As a path, a name with a separator comes here too, and is told what is wrong with it.
+@router.put("/worlds/{name:path}")
 def save_world(site: TheSite, name: str, save: Save) -> Draft:
     """Save a document that can run, as NAME.toml or NAME.json."""
     if errors := [each for each in _problems(site, save.document) if not each.warning]:
@@ -90,9 +103,12 @@ def save_world(site: TheSite, name: str, save: Save) -> Draft:
 
 
 @router.post("/check")
-def check_document(site: TheSite, given: Given) -> Verdict:
-    problems = _problems(site, given.document)
-    return Verdict(ok=all(each.warning for each in problems), problems=shown(problems))
+def check_document(site: TheSite, check: Check) -> Review:
+    problems, preview = _problems(site, check.document), None
+    with suppress(TownsfolkError):
+        preview = preview_document(site, check) if check.preview else None
+    ok = all(each.warning for each in problems)
+    return Review(ok=ok, problems=shown(problems), preview=preview)
 
 
 @router.post("/preview")

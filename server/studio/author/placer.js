@@ -1,0 +1,91 @@
+// The map, with everybody where they begin. The chosen agent can be put on another tile.
+
+import { el } from "../core/dom.js";
+import { toast } from "../core/states.js";
+import { colourOf, drawDisc, drawName, drawPerson } from "../map/figures.js";
+import { MapView } from "../map/view.js";
+
+const STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const [MOST_FIGURES, LEAST_RADIUS, RADIUS_IN_TILES, DOT] = [200, 5, 0.45, 2];
+const [HALO, TAG] = ["#fffdf8c0", "#b4502c"];
+const CLICK = "Click a tile to start them there, or press Shift and an arrow key on the map.";
+
+export class Placer {
+  #tiles = new Map();
+  #drawn = "";
+  #chosen;
+  #onChoose;
+  #onPlace;
+  #hint = el("p", { class: "muted small", role: "status" });
+  #view = new MapView({
+    label: "Map",
+    onPick: (tile) => this.#pick(tile),
+    overlay: (ctx, camera) => this.#draw(ctx, camera),
+  });
+  node = el("section", { class: "card placer" }, this.#view.node, this.#hint);
+
+  constructor(onChoose, onPlace) {
+    [this.#onChoose, this.#onPlace] = [onChoose, onPlace];
+    this.node.addEventListener("keydown", (event) => this.#step(event), { capture: true });
+  }
+
+  show(preview) {
+    if (!preview) return;
+    const drawn = JSON.stringify(preview.map);
+    if (drawn !== this.#drawn) this.#view.setMap(preview.map);
+    [this.#drawn, this.#tiles] = [drawn, new Map(Object.entries(preview.agents))];
+  }
+
+  /** The agent whom a click moves, if any. */
+  aim(name) {
+    const tile = this.#tiles.get(name);
+    const where = tile ? `${name} starts at ${tile.join(", ")}. ` : "";
+    const words = name ? where + CLICK : "Everybody is where they begin. Click one to edit them.";
+    this.#chosen = name;
+    this.#hint.textContent = this.#drawn ? words : "The map is drawn once the engine can read the world.";
+    this.#view.redraw();
+  }
+
+  close() {
+    this.#view.destroy();
+  }
+
+  #pick([x, y]) {
+    const [other] = [...this.#tiles].find(([name, at]) => name !== this.#chosen && at[0] === x && at[1] === y) ?? [];
+    if (other) this.#onChoose(other);
+    else if (this.#chosen) this.#place(x, y);
+  }
+
+  #step(event) {
+    const [step, tile] = [STEPS[event.key], this.#tiles.get(this.#chosen)];
+    if (!(event.shiftKey && step && tile)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    this.#place(tile[0] + step[0], tile[1] + step[1]);
+  }
+
+  #place(x, y) {
+    const { plan, camera } = this.#view;
+    if (!plan.has(x, y) || plan.isWall(x, y)) {
+      toast("Nobody can stand there. Choose open ground.");
+      return;
+    }
+    if (!camera.sees(...camera.toScreen(x + 0.5, y + 0.5))) camera.lookAt(x, y);
+    this.#tiles.set(this.#chosen, [x, y]);
+    this.#onPlace([x, y]);
+  }
+
+  #draw(ctx, camera) {
+    const radius = Math.max(LEAST_RADIUS, camera.scale * RADIUS_IN_TILES);
+    const point = ([x, y]) => camera.toScreen(x + 0.5, y + 0.5);
+    for (const [name, tile] of this.#tiles) {
+      if (this.#tiles.size > MOST_FIGURES) drawDisc(ctx, ...point(tile), DOT, colourOf(name));
+      else drawPerson(ctx, ...point(tile), radius, name);
+    }
+    if (!this.#tiles.has(this.#chosen)) return;
+    const [x, y] = point(this.#tiles.get(this.#chosen));
+    drawDisc(ctx, x, y - radius / 3, radius * 2, HALO);
+    drawPerson(ctx, x, y, radius, this.#chosen);
+    drawName(ctx, x, y + radius * 2, this.#chosen, TAG);
+  }
+}

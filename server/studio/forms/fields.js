@@ -1,0 +1,109 @@
+// Controls for one value each. A field is a function from its table's slot to a node.
+
+import { el } from "../core/dom.js";
+import { asList } from "./slot.js";
+
+const WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
+
+export const asText = (value) => (typeof value === "object" && value ? JSON.stringify(value) : String(value ?? ""));
+export const orNothing = (typed) => (typed.trim() ? typed : undefined);
+
+/** What is not a number goes to the engine as it was typed, so that the engine says what is wrong. */
+export function asNumber(typed) {
+  const number = Number(typed.normalize("NFKC").replace("−", "-"));
+  return typed.trim() && Number.isFinite(number) ? number : orNothing(typed);
+}
+
+/** Problems with the slot are shown at the end of this node. */
+export const holder = (slot, classes, ...children) =>
+  el("div", { class: classes, "data-field": slot.field }, children);
+
+const labelled = (slot, label, control, { hint, wide }) =>
+  holder(slot, wide ? "cell wide" : "cell",
+    el("label", { class: "field" }, el("span", null, label), control),
+    hint && el("small", { class: "muted" }, hint));
+
+/** `from` names a list of suggestions. */
+export const input = (value, onType, { from, usual, label } = {}) =>
+  el("input", {
+    value: asText(value),
+    list: from && `known-${from}`,
+    placeholder: usual,
+    "aria-label": label,
+    autocomplete: "off",
+    oninput: (event) => onType(event.target.value),
+  });
+
+const line = (parse) => (key, label, options = {}) => (table) => {
+  const slot = table.at(key);
+  return labelled(slot, label, input(slot.value, (typed) => slot.write(parse(typed)), options), options);
+};
+
+export const text = line(orNothing);
+export const number = line(asNumber);
+
+const area = (show, parse) => (key, label, options = {}) => (table) => {
+  const slot = table.at(key);
+  const oninput = (event) => slot.write(parse(event.target.value));
+  const control = el("textarea", { rows: 2, value: show(slot.value), placeholder: options.usual, oninput });
+  return labelled(slot, label, control, { wide: true, ...options });
+};
+
+export const prose = area(asText, orNothing);
+
+/** A list of texts, one to a line. */
+export const lines = area((value) => asList(value).map(asText).join("\n"), (typed) => {
+  const items = typed.split("\n").map((item) => item.trim()).filter(Boolean);
+  return items.length ? items : undefined;
+});
+
+/** `choices` is [[value, words]], where undefined leaves the key out. A value of the file's own is kept. */
+export const choice = (key, label, choices, options = {}) => (table) => {
+  const slot = table.at(key);
+  const all = choices.some(([value]) => value === slot.value) ? choices : [...choices, [slot.value, asText(slot.value)]];
+  const control = el("select", { onchange: (event) => slot.write(all[event.target.selectedIndex][0]) },
+    all.map(([value, words]) => el("option", { selected: value === slot.value }, words)));
+  return labelled(slot, label, control, options);
+};
+
+export const flag = (key, label, usual = false) => (table) => {
+  const slot = table.at(key);
+  const onchange = ({ target }) => slot.write(target.checked === usual ? undefined : target.checked);
+  return holder(slot, "cell wide",
+    el("label", { class: "flag" }, el("input", { type: "checkbox", checked: Boolean(slot.value ?? usual), onchange }), label));
+};
+
+const named = (slot, label, classes, ...controls) =>
+  holder(slot, classes, el("div", { class: "field", role: "group", "aria-label": label }, el("span", null, label), controls));
+
+/** A list of two, such as a tile or opening hours. */
+export const pair = (key, label, halves, { parse = orNothing, from, wide } = {}) => (table) => {
+  const slot = table.at(key);
+  const write = () => {
+    const values = inputs.map((each) => parse(each.value));
+    slot.write(values.some((value) => value !== undefined) ? values.map((value) => value ?? "") : undefined);
+  };
+  const inputs = halves.map((half, index) => input(asList(slot.value)[index], write, { from, label: half, usual: half }));
+  return named(slot, label, wide ? "cell wide" : "cell", el("div", { class: "pair" }, inputs));
+};
+
+/** A list of some of `choices`, as boxes to tick. */
+export const some = (key, label, choices, fold = asText) => (table) => {
+  const slot = table.at(key);
+  const given = asList(slot.value).map(fold);
+  const all = [...new Set([...choices, ...given])];
+  const onchange = () => {
+    const ticked = all.filter((_, index) => boxes[index].checked);
+    slot.write(ticked.length ? ticked : undefined);
+  };
+  const boxes = all.map((each) => el("input", { type: "checkbox", checked: given.includes(each), onchange }));
+  return named(slot, label, "cell wide",
+    el("div", { class: "ticks" }, all.map((each, index) => el("label", { class: "flag" }, boxes[index], each))));
+};
+
+export const days = some("days", "Only on", WEEKDAYS, (day) => asText(day).trim().toLowerCase().slice(0, 3));
+
+/** The lists that `from` names, out of {name: [words]}. */
+export const suggestions = (lists) =>
+  Object.entries(lists).map(([name, words]) =>
+    el("datalist", { id: `known-${name}` }, [...new Set(words)].map((word) => el("option", { value: word }))));

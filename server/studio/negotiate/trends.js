@@ -1,0 +1,74 @@
+// All the episodes together: means, utilities over time, and how each output is distributed.
+
+import { barChart, COLOURS, lineChart } from "../core/chart.js";
+import { el } from "../core/dom.js";
+import { asText } from "../forms/fields.js";
+import { amount, share } from "./words.js";
+
+const [BINS, MOST_KINDS, LONGEST_LABEL] = [8, 8, 14];
+const isNumber = (value) => typeof value === "number";
+const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
+const card = (title, content, classes = "") => el("section", { class: `card stack ${classes}` }, el("h3", null, title), content);
+
+/** Bins of a round width, each labelled with where it begins. */
+function histogram(values) {
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  const rough = Math.max((high - low) / BINS || 1, values.every(Number.isInteger) ? 1 : 0);
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const width = power * [1, 2, 5, 10].find((multiple) => multiple * power >= rough);
+  const bin = (value) => Math.floor(value / width) - Math.floor(low / width);
+  const bars = Array.from({ length: bin(high) + 1 }, (_, index) => ({ label: amount((Math.floor(low / width) + index) * width), value: 0 }));
+  for (const value of values) bars[bin(value)].value += 1;
+  return bars;
+}
+
+/** The commonest values. Each item of a list counts. */
+function tally(values) {
+  const kinds = Map.groupBy(values.flat(), (value) => (typeof value === "boolean" ? ["No", "Yes"][Number(value)] : asText(value)));
+  return [...kinds].map(([label, same]) => ({ label, value: same.length })).sort((a, b) => b.value - a.value);
+}
+
+function distribution(name, given) {
+  const values = given.filter((value) => value !== null);
+  const bars = values.length && values.every(isNumber) ? histogram(values) : tally(values).slice(0, MOST_KINDS);
+  if (!bars.length) return el("p", { class: "muted" }, "No episode gave it a value. Only a model can read it from a transcript.");
+  if (bars.some(({ label }) => label.length > LONGEST_LABEL)) {
+    return el("table", null, el("tbody", null, bars.map(({ label, value }) => el("tr", null, el("td", null, label), el("td", null, value)))));
+  }
+  const formatY = (count) => (Number.isInteger(count) ? count : "");
+  return barChart(bars.map((bar) => ({ ...bar, colour: COLOURS[1] })), { label: `Episodes by ${name}`, formatY });
+}
+
+function figures(results, agents) {
+  const prices = results.filter(({ deal }) => deal).map(({ price }) => price);
+  const priced = results.some(({ limits }) => Object.keys(limits).length);
+  const all = [
+    priced && ["Deals", share(prices.length / results.length)],
+    prices.length > 0 && ["Mean price", amount(mean(prices))],
+    ["Mean messages", amount(mean(results.map((result) => result.num_messages)))],
+    ...agents.map((name) => [`Mean utility of ${name}`, amount(mean(results.map(({ utilities }) => utilities[name])))]),
+  ];
+  return el("dl", { class: "figures" }, all.filter(Boolean).map(([name, value]) => el("div", { class: "card" }, el("dt", null, name), el("dd", null, value))));
+}
+
+function lessons(versions, byModel) {
+  const row = ({ agent, after, prompt, curve, reach }) =>
+    el("tr", null, [agent, after, byModel ? prompt : `curve ${amount(curve)}, reach ${amount(reach)}`].map((cell) => el("td", null, cell)));
+  return el("div", { class: "lessons", tabindex: 0, role: "group", "aria-label": "Versions" }, el("table", null,
+    el("thead", null, el("tr", null, ["Agent", "After episode", "Changed to"].map((title) => el("th", null, title)))),
+    el("tbody", null, versions.map(row))));
+}
+
+export function trends({ results: all, versions }, agents, byModel) {
+  const results = all.filter(({ valid }) => valid);
+  if (!results.length) return null;
+  const utilities = agents.map((name) => ({ name, points: results.map((result) => [result.run_id, result.utilities[name]]) }));
+  const outputs = Map.groupBy(results.flatMap((result) => result.output_variables), ({ name }) => name);
+  return [
+    figures(results, agents),
+    el("div", { class: "charts" },
+      card("Utility by episode", lineChart(utilities, { label: "Utility by episode", low: 0, formatX: (x) => `Episode ${x}` })),
+      [...outputs].map(([name, values]) => card(name, distribution(name, values.map(({ value }) => value)))),
+      versions.length > 0 && card("What they learned", lessons(versions, byModel), "double")),
+  ];
+}

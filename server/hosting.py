@@ -24,7 +24,8 @@ from townsfolk.simulation import Simulation
 from townsfolk.systems.inputs import Inbox
 
 T = TypeVar("T")
-USUAL_SPEED = 4.0
+#: Slow enough to read what is said.
+USUAL_SPEED = 1.0
 
 
 class State(StrEnum):

@@ -1,0 +1,104 @@
+// #/watch opens the newest run, #/watch/runs lists them, and #/watch/RUN/VIEW/AGENT is one run.
+
+import { get } from "../core/api.js";
+import { el, fill } from "../core/dom.js";
+import { empty, loading } from "../core/states.js";
+import { tabs } from "../core/tabs.js";
+import { agentPanel } from "../question/agent.js";
+import { graphView } from "../question/graph.js";
+import { newsView } from "../question/news.js";
+import { peopleList } from "../question/people.js";
+import { futuresView } from "../steer/futures.js";
+import { steerPanel } from "../steer/panel.js";
+import { Feed } from "./feed.js";
+import { banner, modelUse, title } from "./heading.js";
+import { linkTo, lobby } from "./lobby.js";
+import { Run } from "./run.js";
+import { Stage } from "./stage.js";
+import { transport } from "./transport.js";
+
+const VIEWS = { Map: null, Society: graphView, News: newsView, Futures: futuresView };
+const USES_KEYS = "input, select, textarea, button, summary, [role=button]";
+
+export async function mount(root, [id, view, agent]) {
+  fill(root, loading());
+  const runs = await get("/api/runs");
+  const status = id ? runs.find((run) => run.id === id) : runs.at(-1);
+  if (!status) {
+    await (id && id !== "runs" ? gone(root) : lobby(root));
+    return undefined;
+  }
+  const run = new Run(status);
+  const stage = new Stage(run, await run.get("/map"));
+  const controls = transport(run);
+  const sheet = el("div", { class: "sheet" });
+  let shown;
+
+  function remember() {
+    const parts = [run.id, shown.toLowerCase(), run.selected].filter((part) => part !== null);
+    if (root.isConnected) history.replaceState(null, "", linkTo(...parts));
+  }
+
+  const views = tabs("View", Object.keys(VIEWS), (chosen) => {
+    [shown, stage.node.hidden, sheet.hidden] = [chosen, Boolean(VIEWS[chosen]), !VIEWS[chosen]];
+    fill(sheet, VIEWS[chosen]?.(run));
+    remember();
+  });
+  const side = sidePanel(run, stage, () => {
+    views.select("Map");
+    stage.follow();
+  });
+  fill(root,
+    el("div", { class: "theatre" },
+      el("div", { class: "heading" }, title(run), views.node),
+      el("div", { class: "stage" }, stage.node, sheet, banner(run)),
+      el("div", { class: "footer" }, controls.node, modelUse(run))),
+    side);
+
+  function onKey(event) {
+    const act = controls.keys.get(event.key);
+    if (event.key === "Escape" && !event.target.closest("input, textarea")) run.select(null);
+    if (!act || event.target.closest(USES_KEYS)) return;
+    event.preventDefault();
+    act();
+  }
+
+  function close() {
+    removeEventListener("keydown", onKey);
+    stage.view.destroy();
+    run.close();
+  }
+
+  addEventListener("keydown", onKey);
+  run.on("select", remember);
+  run.on("gone", () => {
+    close();
+    gone(root);
+  });
+  run.selected = /^\d+$/.test(agent) ? Number(agent) : null;
+  views.select(Object.keys(VIEWS).find((name) => name.toLowerCase() === view) ?? "Map");
+  run.select(run.selected);
+  run.open();
+  return close;
+}
+
+const gone = (root) =>
+  fill(root, empty("This run is no longer there",
+    "It was deleted, or the server was started again. ", el("a", { href: linkTo("runs") }, "Choose or start another")));
+
+function sidePanel(run, stage, follow) {
+  const people = el("div");
+  const panels = { Feed: new Feed(run, stage.cast).node, People: people, Steer: steerPanel(run) };
+  const bar = tabs("Panel", Object.keys(panels), (chosen) => {
+    for (const [name, panel] of Object.entries(panels)) panel.hidden = name !== chosen;
+  });
+  bar.select("Feed");
+  run.on("select", (id) => {
+    const hadFocus = node.contains(document.activeElement);
+    fill(people, id === null ? peopleList(run) : agentPanel(run, id, follow));
+    if (id !== null) bar.select("People");
+    if (hadFocus && !people.hidden) people.querySelector("button, input").focus({ preventScroll: true });
+  });
+  const node = el("aside", { class: "side" }, bar.node, el("div", { class: "panels" }, Object.values(panels)));
+  return node;
+}

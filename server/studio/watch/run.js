@@ -1,0 +1,141 @@
+// One run on the server, as the page knows it. Every part of the page listens to this.
+
+import { get, path, post } from "../core/api.js";
+import { toast } from "../core/states.js";
+import { Link } from "./link.js";
+import { instant } from "./words.js";
+
+const [POLL_MS, SILENCE_MS, NOT_FOUND] = [1000, 6000, 404];
+const [STEP_MS, SLOWEST_TICK_MS] = [600, 2200];
+
+export const routeOf = (id) => path`/api/runs/${id}`;
+
+/**
+ * `on` takes the type of a message, or "status", "select", "dropped" or "gone". `revision` rises
+ * whenever the world may have changed.
+ */
+export class Run {
+  selected = null;
+  connected = false;
+  revision = 0;
+  /** How long the movement of one tick should take on the screen. */
+  tickMs = STEP_MS;
+  #listeners = new Map();
+  #heard = performance.now();
+  #ticked = 0;
+  #orders = 0;
+  #link;
+  #timer;
+
+  constructor(status) {
+    Object.assign(this, { status, id: status.id, route: routeOf(status.id), model: status.model });
+    Object.assign(this, { tick: status.tick, time: instant(status.time) });
+  }
+
+  get playing() {
+    return this.status.state === "playing";
+  }
+
+  on(types, listener) {
+    for (const type of types.split(" ")) this.#listeners.set(type, [...(this.#listeners.get(type) ?? []), listener]);
+  }
+
+  open() {
+    this.#link = new Link(`${this.route}/ws`, {
+      onMessage: (message) => this.#hear(message),
+      onDrop: () => {
+        [this.connected, this.#heard] = [false, performance.now()];
+        this.#emit("dropped");
+      },
+    });
+    this.#timer = setInterval(() => this.#poll(), POLL_MS);
+    this.#emit("status");
+  }
+
+  close() {
+    this.#link?.close();
+    clearInterval(this.#timer);
+    this.#listeners.clear();
+    this.closed = true;
+  }
+
+  get(route, query) {
+    return get(this.route + route, query);
+  }
+
+  post(route, body) {
+    return post(this.route + route, body);
+  }
+
+  /** Play, pause, step or seek. */
+  async order(what, body) {
+    const order = ++this.#orders;
+    try {
+      const status = await this.post(`/${what}`, body);
+      if (order === this.#orders) this.#adopt(status);
+    } catch (error) {
+      toast(error);
+    }
+  }
+
+  /** An input takes effect as the next tick begins, so a paused run is stepped. */
+  async submit(route, fields) {
+    await this.post(route, fields);
+    if (!this.playing) await this.order("step");
+  }
+
+  select(id) {
+    this.selected = id;
+    this.#emit("select", id);
+  }
+
+  async selectByName(name) {
+    try {
+      const { agents } = await this.get("/agents", { q: name, limit: 500 });
+      const found = agents.find((agent) => agent.name === name);
+      if (found) this.select(found.id);
+      else toast(`${name} is not in this world now.`);
+    } catch (error) {
+      toast(error);
+    }
+  }
+
+  #emit(type, detail) {
+    for (const listener of this.#listeners.get(type) ?? []) listener(detail);
+  }
+
+  #hear(message) {
+    const now = (this.#heard = performance.now());
+    if (message.type === "time" || message.type === "snapshot") {
+      Object.assign(this, { tick: message.tick, time: instant(message.iso), connected: true });
+      this.model = message.model ?? this.status.model;
+      this.revision++;
+    }
+    if (message.type === "time") {
+      const [gap, planned] = [now - this.#ticked, 1000 / (this.status.speed ?? Infinity)];
+      this.tickMs = this.playing ? Math.max(planned, gap < SLOWEST_TICK_MS ? (gap + this.tickMs) / 2 : 0) : STEP_MS;
+      this.#ticked = now;
+    }
+    if (message.type === "done" || message.type === "error") this.#poll();
+    this.#emit(message.type, message);
+  }
+
+  #adopt(status) {
+    Object.assign(this, { status, model: status.model });
+    this.#emit("status");
+  }
+
+  /** Others may drive the run too, and a connection can die without closing. */
+  async #poll() {
+    const order = this.#orders;
+    try {
+      const status = await get(this.route);
+      if (this.closed || order !== this.#orders) return;
+      const behind = status.tick !== this.tick && this.status.tick !== this.tick;
+      if (behind && performance.now() - this.#heard > SILENCE_MS) this.#link.reopen();
+      this.#adopt(status);
+    } catch (error) {
+      if (error.status === NOT_FOUND) this.#emit("gone");
+    }
+  }
+}

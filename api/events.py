@@ -370,7 +370,7 @@ class _Reader:
             )
 
     def answered(self, batch: Answered) -> Iterator[Event]:
-        fields = getattr(batch.answer, "_asdict", dict)()
+        fields: dict[str, Any] = getattr(batch.answer, "_asdict", dict)()
         numbers = {
             name: values
             for name, values in fields.items()

@@ -1,6 +1,7 @@
 """What is public stays as it is. After a deliberate change: `python tests/api/test_public.py`."""
 
 import dataclasses
+import dis
 import inspect
 from enum import Enum
 from functools import cached_property
@@ -19,6 +20,16 @@ MODULES = """
     .adapters.esper .adapters.mesa .adapters.pettingzoo .lab .lab.negotiation .lab.sweeps .server
 """.split()  # noqa: SIM905
 
+#: The package's own modules use these. They have no underscore, but are promised to nobody.
+PLUMBING = {
+    tf.Simulation: {"parts", "watchers"},
+    tf.ModelMind: {"calls_for", "conclude", "manner", "reuses_replies", "see_through", "send_off"},
+    tf.Recording: {"__init__", "after_tick", "answered", "before_tick", "known_answer"},
+    tf.Budget: {"exhausted", "reserve", "settle"},
+    tf.World: {"access", "object_kinds", "resources", "tables"},
+    tf.Setup: {"__init__"},
+}
+
 
 class Shown(str):
     def __repr__(self):
@@ -31,6 +42,8 @@ def shown(value):
         return shown(value.value)
     if isinstance(value, int | float | str | tuple | list | dict | Path | None):
         return Shown(repr(str(value) if isinstance(value, Path) else value))
+    if repr(value) == "<factory>":
+        return value
     return Shown(f"<{getattr(value, '__name__', type(value).__name__)}>")
 
 
@@ -47,8 +60,18 @@ def is_ours(kind):
     return kind.__module__.startswith("townsfolk.")
 
 
+def assigned_in(kind):
+    """The attributes that its `__init__` sets."""
+    if not inspect.isfunction(start := vars(kind).get("__init__")):
+        return []
+    return [step.argval for step in dis.get_instructions(start) if step.opname == "STORE_ATTR"]
+
+
 def members(kind):
     bases = [base for base in kind.__mro__ if is_ours(base)]
+    hidden = PLUMBING.get(kind, set())
+    if tf.Input in bases[1:]:
+        hidden = set(dir(kind)) - set(kind.model_fields)
     if issubclass(kind, Enum):
         yield from (f".{each.name} = {each.value!r}" for each in kind)
     elif issubclass(kind, BaseModel):
@@ -60,13 +83,21 @@ def members(kind):
         return
     elif issubclass(kind, tuple) or dataclasses.is_dataclass(kind):
         yield signature(kind)
+        hidden = hidden | set(inspect.signature(kind).parameters)
+    elif "__init__" in hidden:
+        pass
     elif any("__init__" in vars(base) for base in bases) and not getattr(
         kind, "_is_protocol", False
     ):
         yield signature(kind.__init__)
-    for name in sorted({name for base in bases for name in vars(base) if name[0] != "_"}):
-        member = inspect.getattr_static(kind, name)
-        if isinstance(member, property | cached_property):
+    assigned = {name for base in bases for name in assigned_in(base)}
+    for name in sorted(
+        {name for base in bases for name in vars(base)} - hidden | assigned - hidden
+    ):
+        member = inspect.getattr_static(kind, name, None)
+        if name.startswith("_"):
+            continue
+        if name in assigned or isinstance(member, property | cached_property):
             yield f".{name}"
         elif inspect.isfunction(member) or isinstance(member, classmethod | staticmethod):
             yield f".{name}{signature(getattr(kind, name))}"

@@ -1,11 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+ESLINT := build/web/node_modules/.bin/eslint
 LAYERS := ecs components minds systems worlds records lab server cli
 # Compiling is half of a first run of the tests, so their kernels are lightly optimised and cached apart.
 PYTEST := NUMBA_OPT=1 NUMBA_CACHE_DIR="$(CURDIR)/build/kernels" $(BIN)/pytest -q -n 2
 
-.PHONY: demo test test-slow test-model lint types bench studies lock
+.PHONY: demo test test-slow test-model test-browser lint lint-web types bench studies lock
 
 demo: $(READY)
 	$(BIN)/townsfolk run village --days 1
@@ -14,10 +15,16 @@ test: $(READY)
 	$(PYTEST) -m "not corpus and not install and not slow and not real_model and not browser"
 
 test-slow: $(READY)
-	$(PYTEST) -rs -m "corpus or install or slow"
+	$(PYTEST) -rs -m "(corpus or install or slow) and not browser"
 
 test-model: $(READY)
 	$(PYTEST) -n 0 -rs -m real_model
+
+test-browser: $(READY)
+	$(PYTEST) -rs tests/browser
+
+lint-web: $(ESLINT)
+	$(ESLINT) server/studio
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -38,6 +45,11 @@ studies: $(READY)
 lock: $(READY)
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
 		--all-extras --group dev --group bench pyproject.toml -o requirements.lock
+
+$(ESLINT): Makefile
+	npm install --prefix build/web --no-save --no-package-lock --ignore-scripts --no-audit --no-fund \
+		eslint@9.39.1 globals@16.5.0
+	touch $@
 
 $(READY): pyproject.toml requirements.lock
 	$(PYTHON) -m venv .venv

@@ -9,7 +9,7 @@ from served import served
 
 from benchmarks.browser import LAPTOP, launch
 
-PATIENCE_MS = 30_000
+PATIENCE_MS = 20_000
 
 
 def pytest_itemcollected(item):

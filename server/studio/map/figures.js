@@ -1,24 +1,26 @@
 // People, names and emoji on a canvas, in pixels.
 
-export const FONT = 'system-ui, "Segoe UI", "Noto Sans", "Liberation Sans", sans-serif';
+export const FONT = '-apple-system, BlinkMacSystemFont, "Segoe UI", Roboto, "Noto Sans", "Liberation Sans", "Noto Color Emoji", sans-serif';
 export const [INK, PAPER] = ["#2f2922", "#fffdf8"];
 const CLOTHES = ["#c4512d", "#2c7a7b", "#b57d12", "#6b5ca5", "#3f7d3a", "#c2477a", "#356bb3", "#8a5a3b", "#1f5f80", "#94388f"];
-const [SPRITE, SPRITE_FONT] = [64, 50];
+const [SIZE_STEP, GLYPH_SHARE] = [1.25, 0.8];
 const sprites = new Map();
 
 export const hashOf = (text) => [...text].reduce((hash, letter) => (hash * 31 + letter.codePointAt(0)) >>> 0, 7);
 export const colourOf = (name) => CLOTHES[hashOf(name) % CLOTHES.length];
 
-/** Emoji are slow to draw as text, so each is drawn once and then copied. */
+/** Emoji are slow to draw as text, so each is drawn once, at each of a few sizes, and then copied. */
 export function drawEmoji(ctx, emoji, x, y, size) {
-  if (!sprites.has(emoji)) {
-    const sprite = new OffscreenCanvas(SPRITE, SPRITE);
-    const pen = Object.assign(sprite.getContext("2d"), { font: `${SPRITE_FONT}px ${FONT}`, textAlign: "center" });
+  const side = Math.ceil(SIZE_STEP ** Math.ceil(Math.log(size * ctx.getTransform().a) / Math.log(SIZE_STEP)));
+  const key = `${side} ${emoji}`;
+  if (!sprites.has(key)) {
+    const sprite = new OffscreenCanvas(side, side);
+    const pen = Object.assign(sprite.getContext("2d"), { font: `${side * GLYPH_SHARE}px ${FONT}`, textAlign: "center" });
     const { actualBoundingBoxAscent: above, actualBoundingBoxDescent: below } = pen.measureText(emoji);
-    pen.fillText(emoji, SPRITE / 2, (SPRITE + above - below) / 2, SPRITE);
-    sprites.set(emoji, sprite.transferToImageBitmap());
+    pen.fillText(emoji, side / 2, (side + above - below) / 2, side);
+    sprites.set(key, sprite.transferToImageBitmap());
   }
-  ctx.drawImage(sprites.get(emoji), x - size / 2, y - size / 2, size, size);
+  ctx.drawImage(sprites.get(key), x - size / 2, y - size / 2, size, size);
 }
 
 export function drawDisc(ctx, x, y, radius, colour) {

@@ -7,12 +7,13 @@ import { NONE, Terrain } from "./plan.js";
 const [GRASS, PARK, DOORWAY] = ["#c5d8a4", "#b7d093", "#eadbbd"];
 const FLOORS = ["#f3e6c9", "#efdcc0", "#f4e3d3", "#e9e2c8", "#f0dfcb"];
 const COLOURS = {
-  [Terrain.WALL]: "#8b7662",
+  [Terrain.WALL]: "#9a846d",
   [Terrain.WATER]: "#8fc2d4",
   [Terrain.ROAD]: "#e6d7b1",
   [Terrain.BRIDGE]: "#bf9a68",
 };
-const [NIGHT, LAMPLIGHT] = ["#16204ea6", "#ff9d2e38"];
+const [NIGHT, LAMPLIGHT] = ["#0f1a52b4", "#ff9d2e40"];
+const [MIST, HAZE] = ["#eef0dc", 0.62];
 /** Pixels to a tile from which details, and then emoji, are drawn. */
 const [DETAILED, ILLUSTRATED] = [4.5, 11];
 
@@ -27,6 +28,7 @@ export class Scenery {
     this.#looks = plan.names.map(lookOf);
     const floors = plan.names.map((name) => FLOORS[hashOf(name) % FLOORS.length]);
     this.#day = bitmap(plan, (x, y) => {
+      if (!plan.has(x, y)) return colourBeyond(plan, x, y);
       const floor = plan.floorAt(x, y);
       const ground = plan.isIndoors(x, y) ? floors[plan.places.name[floor]] : floor === NONE ? GRASS : PARK;
       return COLOURS[plan.terrainAt(x, y)] ?? (ground === GRASS && isDoorway(plan, x, y) ? DOORWAY : ground);
@@ -37,31 +39,25 @@ export class Scenery {
   /** `darkness` goes from 0 at noon to 1 at night. */
   paint(ctx, camera, darkness) {
     const plan = this.#plan;
-    const [left, top] = camera.toScreen(0, 0);
-    ctx.fillStyle = plan.terrainAt(0, 0) === Terrain.WATER ? COLOURS[Terrain.WATER] : GRASS;
-    ctx.fillRect(0, 0, camera.width, camera.height);
     ctx.save();
-    ctx.translate(left, top);
-    ctx.scale(camera.scale, camera.scale);
     ctx.imageSmoothingEnabled = camera.scale < 2;
-    ctx.drawImage(this.#day, 0, 0);
+    cover(ctx, camera, this.#day);
     ctx.imageSmoothingEnabled = true;
     if (camera.scale >= DETAILED) {
+      ctx.save();
+      ctx.translate(...camera.toScreen(0, 0));
+      ctx.scale(camera.scale, camera.scale);
       camera.eachTile((x, y) => this.#furnish(ctx, x, y, camera.scale >= ILLUSTRATED));
       camera.eachTile((x, y) => DETAILS[plan.terrainAt(x, y)]?.(ctx, plan, x, y));
+      ctx.restore();
+    } else {
+      // From afar the walls would drown out whoever is drawn on them.
+      ctx.globalAlpha = HAZE * Math.min(1, DETAILED / camera.scale - 1);
+      bar(ctx, MIST, 0, 0, camera.width, camera.height);
     }
-    if (darkness > 0) this.#darken(ctx, camera, darkness);
+    ctx.globalAlpha = darkness;
+    if (darkness > 0) cover(ctx, camera, this.#night);
     ctx.restore();
-  }
-
-  #darken(ctx, camera, darkness) {
-    const [[left, top], { width, height }] = [camera.toWorld(0, 0), this.#plan];
-    Object.assign(ctx, { globalAlpha: darkness, fillStyle: NIGHT });
-    ctx.drawImage(this.#night, 0, 0);
-    ctx.beginPath();
-    ctx.rect(left, top, camera.width / camera.scale, camera.height / camera.scale);
-    ctx.rect(0, 0, width, height);
-    ctx.fill("evenodd");
   }
 
   #furnish(ctx, x, y, illustrated) {
@@ -104,7 +100,7 @@ const DETAILS = {
   },
   [Terrain.WALL](ctx, plan, x, y) {
     if (plan.terrainAt(x, y + 1) === Terrain.WALL) return;
-    bar(ctx, "#6d5a49", x, y + 0.7, 1, 0.3);
+    bar(ctx, "#7d6853", x, y + 0.7, 1, 0.3);
     bar(ctx, "#2f29221f", x, y + 1, 1, 0.25);
   },
   [Terrain.WATER](ctx, plan, x, y) {
@@ -130,16 +126,36 @@ const isDoorway = (plan, x, y) =>
   [[1, 0], [0, 1]].some(([dx, dy]) =>
     [1, -1].every((way) => plan.terrainAt(x + way * dx, y + way * dy) === Terrain.WALL));
 
-/** A pixel for each tile. */
-function bitmap({ width, height }, colourAt) {
+/** Draw a bitmap over the map, with its border stretched to the edges of the view. */
+function cover(ctx, camera, image) {
+  const [near, far] = [camera.toScreen(0, 0), camera.toScreen(camera.world.width, camera.world.height)];
+  const [columns, rows] = [[image.width, camera.width], [image.height, camera.height]].map(([pixels, view], axis) => {
+    const [from, to] = [Math.round(near[axis]), Math.round(far[axis])];
+    return [[0, 1, 0, from], [1, pixels - 2, from, to - from], [pixels - 1, 1, to, view - to]].filter((span) => span[3] > 0);
+  });
+  for (const [x, across, left, width] of columns) {
+    for (const [y, down, top, height] of rows) ctx.drawImage(image, x, y, across, down, left, top, width, height);
+  }
+}
+
+/** A pixel for each tile, and a border of one more. */
+function bitmap(plan, colourAt) {
+  const [width, height] = [plan.width + 2, plan.height + 2];
   const image = new ImageData(width, height);
   const pixels = new DataView(image.data.buffer);
   const numbers = {};
-  for (let tile = 0; tile < width * height; tile++) {
-    const colour = colourAt(tile % width, Math.floor(tile / width));
-    pixels.setUint32(4 * tile, (numbers[colour] ??= parseInt(colour.slice(1).padEnd(8, "f"), 16)));
+  for (let pixel = 0; pixel < width * height; pixel++) {
+    const colour = colourAt((pixel % width) - 1, Math.floor(pixel / width) - 1);
+    pixels.setUint32(4 * pixel, (numbers[colour] ??= parseInt(colour.slice(1).padEnd(8, "f"), 16)));
   }
   const canvas = new OffscreenCanvas(width, height);
   canvas.getContext("2d").putImageData(image, 0, 0);
   return canvas.transferToImageBitmap();
+}
+
+/** Water and roads that reach the edge of the map run on, and an island has sea all round. */
+function colourBeyond(plan, x, y) {
+  if (plan.terrainAt(0, 0) === Terrain.WATER) return COLOURS[Terrain.WATER];
+  const terrain = plan.terrainAt(Math.min(Math.max(x, 0), plan.width - 1), Math.min(Math.max(y, 0), plan.height - 1));
+  return terrain === Terrain.WATER || terrain === Terrain.ROAD ? COLOURS[terrain] : GRASS;
 }

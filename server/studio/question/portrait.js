@@ -11,9 +11,9 @@ export const lifeTab = (run, route) =>
   live(run, async () => [await run.get(route), run.time], ([agent, now]) => [
     agent.talking_with.length > 0 && el("p", { class: "row" }, "💬 Talking with", agent.talking_with.map((name) => who(run, name))),
     agent.persona.currently && el("p", { class: "currently" }, agent.persona.currently),
-    section("Needs", el("div", { class: "needs" }, Object.entries(agent.needs).map(([need, level]) =>
+    section("How well its needs are met", el("div", { class: "needs" }, Object.entries(agent.needs).map(([need, level]) =>
       gauge(sentence(need), level / FULL, Math.round(level), { tone: level < URGENT ? "bad" : level < LOW ? "warn" : "good" })))),
-    section("Plan", agent.plan.length ? agent.plan.map((block) => planned(block, now)) : note("No plan for today.")),
+    section("Plan", agent.plan.length ? agent.plan.toSorted((a, b) => instant(a.begins) - instant(b.begins)).map((block) => planned(block, now)) : note("No plan for today.")),
     section("Persona", facts({
       ...agent.persona, age: "", currently: "", idle_text: "", ...agent.duty,
       home: placeName(agent.home), carries: agent.items, mind: agent.mind,

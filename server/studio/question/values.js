@@ -24,8 +24,7 @@ export function valuesTab(run, route) {
       curve.length
         ? lineChart(tendencyLines(curve), { label: `Tendency of ${agent.name}`, formatX: dayAndClock, formatY: percent, low: 0, marks })
         : note("The curve begins once it has done something that bears on its goals."),
-      Object.entries(agent.tendency).map(([goal, share]) =>
-        gauge(sentence(goal), share, `${percent(share)}, asked ${percent(agent.constraints[goal] ?? 0)}`)));
+      Object.entries(agent.tendency).map(([goal, share]) => gauge(sentence(goal), share, percent(share))));
   });
   return el("div", { class: "stack" }, tendency, section("Constraints", constraintsForm(run, route)), auditLog(run, route));
 }

@@ -18,7 +18,7 @@ export function constraintsForm(run, route) {
 
 function editor(run, { name, constraints, tendency }) {
   const sliders = new Map();
-  const rows = el("div", { class: "part" });
+  const rows = el("div", { class: "topic" });
   const total = () => [...sliders.values()].reduce((sum, slider) => sum + slider.valueAsNumber, 0);
   const shareOf = (slider) => slider.valueAsNumber / (total() || 1);
   const showShares = () => sliders.forEach((slider) => (slider.nextSibling.textContent = percent(shareOf(slider))));
@@ -38,10 +38,11 @@ function editor(run, { name, constraints, tendency }) {
   const another = el("input", { class: "grow", "aria-label": "Another goal", placeholder: "Another goal", onkeydown: (event) => {
     if (event.key === "Enter") addTyped(event.preventDefault());
   } });
-  for (const goal of Object.keys({ ...constraints, ...tendency })) add(goal, constraints[goal] ?? 0);
+  const unconstrained = !Object.values(constraints).some(Boolean);
+  for (const goal of Object.keys({ ...tendency, ...constraints })) add(goal, (unconstrained ? tendency : constraints)[goal] ?? 0);
 
   return form("Constraints", [
-    note("What is asked of this agent. Its tendency follows only through what it then does."),
+    note(unconstrained ? "Nothing is asked of this agent yet." : "This is what is asked of this agent.", " Its tendency follows only through what it then does."),
     rows,
     el("div", { class: "row" }, another, el("button", { type: "button", onclick: addTyped }, "Add")),
     field("Note for the audit log", el("input", { name: "note", required: true, autocomplete: "off" })),

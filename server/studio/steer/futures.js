@@ -12,6 +12,7 @@ import { routeOf } from "../watch/run.js";
 import { dayAndClock, instant, percent, sentence } from "../watch/words.js";
 import { forkButton } from "./fork.js";
 
+const WATCH_OTHER_MS = 1500;
 const [HOURS, HOUR_SECONDS, MOST_STEPS] = [[1, 6, 24], 3600, 10_000];
 /** The groups of figures in a point of a series, and how a chart of each is titled. */
 const GROUPS = {
@@ -31,6 +32,7 @@ export function futuresView(run) {
     const relative = runs.find(({ id }) => id === run.status.parent?.id) ?? runs.findLast(({ parent }) => parent?.id === run.id);
     if (!controls.firstChild || relative?.id !== other?.id) fill(controls, relative ? paired(relative) : forkButton(run));
     other = relative;
+    if (other?.state === "playing") setTimeout(charts.refresh, WATCH_OTHER_MS);
     return Promise.all([run.status, other].filter(Boolean).map(async (status) => ({
       name: !other ? "" : status.parent && [run.id, other.id].includes(status.parent.id) ? "fork" : "original",
       forkedAt: status.parent?.tick,
@@ -88,7 +90,7 @@ function grid(futures, [group, name], secondsPerTick) {
   const [start, forkedAt] = [futures[0].series[0], futures.find((future) => future.name === "fork")?.forkedAt];
   const marks = start && forkedAt !== undefined ? [{ x: instant(start.time) + (forkedAt - start.tick) * secondsPerTick * 1000, label: "Forked" }] : [];
   const chart = (title, lines, options) =>
-    el("div", { class: "card" }, section(title, lineChart(lines, { label: title, width: 420, height: 180, formatX: dayAndClock, marks, ...options })));
+    el("div", { class: "card" }, section(title, lineChart(lines, { label: title, width: 420, height: 160, formatX: dayAndClock, marks, ...options })));
   const figure = (title, read) => chart(title, futures.map((future) => ({
     name: future.name,
     dashed: future.name === "original",
@@ -97,7 +99,8 @@ function grid(futures, [group, name], secondsPerTick) {
   })));
   const samples = futures.flatMap(({ curve }) => curve);
   const tendencies = futures.flatMap((future) => tendencyLines(future.curve, goalsOf(samples)).map((line) =>
-    ({ ...line, name: [line.name, future.name].filter(Boolean).join(", "), dashed: future.name === "original" })));
+    (future.name === "original" ? { ...line, name: "", dashed: true } : line)));
+  if (futures.length > 1) tendencies.push({ name: "original", dashed: true, colour: COLOURS.at(-1), points: [] });
 
   return el("div", { class: "charts" },
     samples.length

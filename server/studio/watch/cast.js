@@ -2,7 +2,7 @@
 
 /** With more steps than this still to show, it skips ahead. */
 const LONGEST_LAG = 80;
-const [SLACK, SETTLE_MS, AT_REST, ELBOW_ROOM] = [1.08, 140, 0.01, 0.55];
+const [SLACK, SETTLE_MS, AT_REST, ELBOW_ROOM] = [1.08, 140, 0.01, 0.7];
 
 class Actor {
   steps = [];

@@ -1,24 +1,24 @@
 // Everybody in a large world, as points coloured by what they are doing.
 
-import { drawDisc, drawEmoji } from "../map/figures.js";
+import { PAPER, drawDisc, drawEmoji } from "../map/figures.js";
 import { bytesOf } from "../map/plan.js";
 
 /** A frame's numbers for these two come just before those of the activities. */
 const BETWEEN = [{ name: "waiting", emoji: "⏳" }, { name: "walking", emoji: "🚶" }];
-const COLOURS = ["#77706a", "#d8321e", "#5646c0", "#e07b00", "#0b8a8f", "#1463d8", "#c22f8f", "#1d8a34", "#7a3fa0", "#a36a00", "#004f73", "#e0507a"];
+const [FIRST_HUE, GOLDEN_DEGREES] = [15, 137.5];
 /** Pixels to a tile from which a point becomes an emoji. */
 const ILLUSTRATED = 14;
 
 export class Crowd {
   count = 0;
   kinds = [];
+  #hues = new Map();
   #progress = 1;
 
   constructor(run) {
     run.on("snapshot", ({ init, frame }) => {
       const activities = init.activities.map((name, index) => ({ name, emoji: init.emoji[index] }));
-      this.kinds = [...BETWEEN, ...activities].map((kind, index) =>
-        ({ ...kind, colour: COLOURS[index % COLOURS.length], members: [] }));
+      this.kinds = [...BETWEEN, ...activities].map((kind) => ({ ...kind, members: [] }));
       this.count = 0;
       if (frame) this.#hear(frame, run.tickMs);
     });
@@ -34,6 +34,12 @@ export class Crowd {
     [this.from, this.count, this.milliseconds, this.#progress] = [this.now.slice(), count, milliseconds, 0];
     for (const kind of this.kinds) kind.members = [];
     new Int16Array(bytesOf(activity).buffer).forEach((doing, row) => this.kinds[doing + BETWEEN.length]?.members.push(row));
+    // Hues are given out as they are needed, so that the commonest activities differ the most.
+    this.commonest = this.kinds.filter((kind) => kind.members.length).sort((a, b) => b.members.length - a.members.length);
+    for (const kind of this.commonest) {
+      if (!this.#hues.has(kind.name)) this.#hues.set(kind.name, FIRST_HUE + GOLDEN_DEGREES * this.#hues.size);
+      kind.colour = `hsl(${this.#hues.get(kind.name)} 80% 42%)`;
+    }
   }
 
   /** Whether it is still moving. */
@@ -50,7 +56,7 @@ export class Crowd {
     const { now, ids } = this;
     const { scale } = camera;
     const [[left, top], size] = [camera.toScreen(0, 0), Math.max(2, Math.round(scale * 0.6))];
-    for (const { colour, emoji, members } of this.kinds) {
+    for (const { colour, emoji, members } of this.commonest) {
       ctx.fillStyle = colour;
       for (const row of members) {
         const x = left + now[2 * row] * scale;
@@ -60,8 +66,9 @@ export class Crowd {
           // Whole pixels need no blending, which is most of the cost of a point.
           ctx.fillRect(Math.round(x - size / 2), Math.round(y - size / 2), size, size);
         } else {
-          drawDisc(ctx, x, y, size * 0.8, colour);
-          drawEmoji(ctx, emoji, x, y, size * 1.25);
+          drawDisc(ctx, x, y, size * 0.75, colour);
+          drawDisc(ctx, x, y, size * 0.63, PAPER);
+          drawEmoji(ctx, emoji, x, y, size);
         }
       }
     }

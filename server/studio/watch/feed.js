@@ -29,6 +29,7 @@ const TELLERS = {
 export class Feed {
   #lists = { main: el("ol", { class: "feed", "aria-label": "Feed" }), choice: el("ol", { class: "feed", "aria-label": "Choices" }) };
   #talks = new Map();
+  #stories = new Set();
   #waiting = [];
   #due = false;
 
@@ -49,11 +50,12 @@ export class Feed {
       run.on(type, (message) => this.#later(() => this.#event(message, tell(message, name))));
     }
     run.on("chat_line", (line) => {
-      const place = cast.actors.get(line.speaker)?.told.location;
+      const place = (cast.actors.get(line.speaker) ?? cast.actors.get(line.listener))?.told.location;
       this.#later(() => this.#line(line, place));
     });
     run.on("decision", (m) => this.#later(() =>
       this.#add(this.#lists.choice, "choice", m.time, "", [name(m.agent), ` is ${m.text}. `, el("i", null, m.reason)])));
+    run.on("story", ({ id }) => this.#stories.add(id));
     let latest = null;
     run.on("time", ({ tick }) => (latest = tick));
     run.on("snapshot", ({ tick, time }) => {
@@ -62,13 +64,18 @@ export class Feed {
     });
   }
 
-  /** With the conversations that are under way. */
+  /** With the news that is already about, and the conversations that are under way. */
   async #begin(time) {
     const { revision } = this.run;
+    const stories = (this.#stories = new Set());
     this.#waiting = [];
     this.#talks.clear();
     Object.values(this.#lists).forEach((list) => fill(list));
-    const talks = await this.run.get("/conversations").catch(() => []);
+    const [talks, news] = await Promise.all(["/conversations", "/news"].map((route) => this.run.get(route).catch(() => [])));
+    if (stories !== this.#stories) return;
+    for (const { id, text, known_by: known } of news) {
+      if (known && !stories.has(id)) this.#event({}, TELLERS.story({ content: text }));
+    }
     if (revision !== this.run.revision) return;
     for (const { id, lines } of talks.filter(({ agents }) => agents.some((agent) => this.cast.actors.has(agent)))) {
       for (const [speaker, text] of lines) {
@@ -95,7 +102,7 @@ export class Feed {
   #line({ conversation, speaker, text, time }, place) {
     if (!this.#talks.get(conversation)?.isConnected) {
       const lines = el("div", { class: "lines" });
-      const where = el("span", { class: "muted small" }, placeName(place).split(" › ")[0] || "Out of doors");
+      const where = el("span", { class: "muted small" }, placeName(place).split(" › ")[0] || "On the way");
       this.#add(this.#lists.main, "talk", time, "💬", [where, lines]);
       for (const [id, each] of this.#talks) if (!each.isConnected) this.#talks.delete(id);
       this.#talks.set(conversation, lines);

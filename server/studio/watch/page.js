@@ -70,6 +70,7 @@ export async function mount(root, [id, view, agent]) {
   }
 
   addEventListener("keydown", onKey);
+  run.on("snapshot dropped", () => root.firstChild.toggleAttribute("data-connected", run.connected));
   run.on("select", remember);
   run.on("gone", () => {
     close();
@@ -96,7 +97,10 @@ function sidePanel(run, stage, follow) {
   run.on("select", (id) => {
     const hadFocus = node.contains(document.activeElement);
     fill(people, id === null ? peopleList(run) : agentPanel(run, id, follow));
-    if (id !== null) bar.select("People");
+    if (id !== null) {
+      bar.select("People");
+      people.querySelector(".tabs").scrollIntoView({ block: "nearest" });
+    }
     if (hadFocus && !people.hidden) people.querySelector("button, input").focus({ preventScroll: true });
   });
   const node = el("aside", { class: "side" }, bar.node, el("div", { class: "panels" }, Object.values(panels)));

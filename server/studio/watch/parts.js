@@ -3,7 +3,7 @@
 import { el, fill } from "../core/dom.js";
 import { colourOf } from "../map/figures.js";
 
-export const section = (title, ...content) => el("section", { class: "part" }, el("h3", null, title), content);
+export const section = (title, ...content) => el("section", { class: "topic" }, el("h3", null, title), content);
 export const field = (label, control) => el("label", { class: "field" }, el("span", null, label), control);
 export const note = (...words) => el("p", { class: "muted small" }, words);
 export const option = (value, label = value) => el("option", { value }, label);

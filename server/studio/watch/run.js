@@ -5,7 +5,7 @@ import { toast } from "../core/states.js";
 import { Link } from "./link.js";
 import { instant } from "./words.js";
 
-const [POLL_MS, SILENCE_MS, NOT_FOUND] = [1000, 6000, 404];
+const [POLL_MS, SILENCE_MS, NOT_FOUND] = [1000, 4000, 404];
 const [STEP_MS, SLOWEST_TICK_MS] = [600, 2200];
 
 export const routeOf = (id) => path`/api/runs/${id}`;
@@ -81,7 +81,8 @@ export class Run {
   /** An input takes effect as the next tick begins, so a paused run is stepped. */
   async submit(route, fields) {
     await this.post(route, fields);
-    if (!this.playing) await this.order("step");
+    const { state, waiting_inputs: waiting } = await get(this.route);
+    if (state === "paused" && waiting) await this.order("step");
   }
 
   select(id) {

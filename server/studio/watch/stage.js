@@ -11,13 +11,15 @@ import { count, darknessAt } from "./words.js";
 
 const ACCENT = "#b4502c";
 const [REACH_PIXELS, LONGEST_FRAME_MS, CHASE_MS, KEY_ENTRIES] = [22, 250, 250, 6];
-/** Pixels to a tile: from which people have names, and to which following somebody zooms in. */
-const [NAMED, CLOSE] = [6, 22];
+/** Pixels to a tile: from which people have names, at which a small screen begins, and for following. */
+const [NAMED, READABLE, CLOSE] = [6, 9, 22];
+const SMALL_SCREEN = 600;
 const REDRAWS_MAP = new Set(["SetTiles", "SetPlace"]);
 
 export class Stage {
   #key = el("div", { class: "crowd-key", hidden: true });
   #following = false;
+  #opened = false;
   #drawn = 0;
 
   constructor(run, map) {
@@ -44,6 +46,13 @@ export class Stage {
       if (missed || run.status.recorded) reload();
       missed = false;
     });
+    run.on("snapshot", () => {
+      const { camera } = this.view;
+      // On a small screen, begin close enough to tell people apart.
+      if (this.#opened || this.crowd.count || !camera.fitted) return;
+      this.#opened = true;
+      if (camera.width < SMALL_SCREEN && camera.scale < NAMED) camera.zoom(READABLE / camera.scale);
+    });
     run.on("snapshot time select", () => {
       this.view.darkness = darknessAt(run.time);
       this.view.redraw();
@@ -60,6 +69,7 @@ export class Stage {
     this.#following = true;
     this.view.camera.zoom(Math.max(1, CLOSE / this.view.camera.scale));
     this.view.redraw();
+    this.node.scrollIntoView({ block: "nearest" });
   }
 
   #agentAt(point) {
@@ -86,7 +96,7 @@ export class Stage {
     this.#drawn = now;
 
     const actors = this.#shown(camera).sort((a, b) => (a === chosen) - (b === chosen) || a.at[1] - b.at[1]);
-    const radius = Math.min(Math.max(camera.scale * 0.6, 6), 17);
+    const radius = Math.min(Math.max(camera.scale * 0.68, 6), 17);
     const pointOf = (actor) => camera.toScreen(...actor.at);
     if (this.crowd.count) this.crowd.draw(ctx, camera, new Set(actors.map(({ told }) => told.id)));
     for (const actor of actors) drawActor(ctx, actor, pointOf(actor), radius, actor === chosen);
@@ -107,10 +117,8 @@ export class Stage {
   }
 
   #showKey() {
-    const commonest = this.crowd.kinds.filter((kind) => kind.members.length)
-      .sort((a, b) => b.members.length - a.members.length).slice(0, KEY_ENTRIES);
     this.#key.hidden = false;
-    fill(this.#key, commonest.map(({ name, colour, members }) =>
+    fill(this.#key, this.crowd.commonest.slice(0, KEY_ENTRIES).map(({ name, colour, members }) =>
       el("div", null, el("i", { style: { background: colour } }), name, el("b", null, count(members.length)))));
   }
 }

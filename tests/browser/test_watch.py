@@ -1,0 +1,164 @@
+import re
+import shutil
+
+import pytest
+from playwright.sync_api import expect
+from recorded import record
+from studio import button, click_tile, colours_on_map, open_run, tab, watch
+
+
+def test_a_world_is_started_played_stepped_and_deleted(page, web):
+    page.goto("/")
+    expect(page.get_by_text("Nothing is running")).to_be_visible()
+    button(page, "Start").click()
+    expect(page.get_by_role("heading", name="Millbrook")).to_be_visible()
+    page.get_by_label("Speed").select_option("60")
+    expect(page.locator(".feed .talk").first).to_be_visible()
+    expect(page.get_by_label("Feed")).to_contain_text("Ada is giving a party")
+    button(page, "Pause").click()
+    expect(button(page, "Play")).to_be_visible()
+    [status] = web.read("/api/runs")
+    assert (status["state"], status["speed"]) == ("paused", 60)
+    button(page, "Step").click()
+    expect(page.locator(".ticks")).to_have_text(f"tick {status['tick'] + 1:,}")
+
+    page.get_by_role("link", name="All runs").click()
+    page.once("dialog", lambda dialog: dialog.accept())
+    button(page, "Delete Millbrook").click()
+    expect(page.get_by_text("Nothing is running")).to_be_visible()
+
+
+def test_night_darkens_the_map(page, web):
+    run = watch(page, web)
+    day = colours_on_map(page)
+    web.do(f"{run}/step", ticks=90)
+    expect(page.locator(".sky")).to_have_text("🌙")
+    assert colours_on_map(page)["brightness"] < 0.7 * day["brightness"]
+
+
+def test_a_walk_is_shown_tile_by_tile(page, web):
+    watch(page, web)
+    walked = page.evaluate("""async () => {
+      const { Cast } = await import("./watch/cast.js");
+      const hear = {};
+      const cast = new Cast({ tickMs: 400, on: (type, listener) => (hear[type] = listener) });
+      hear.agent({ name: "Ada", coord: [0, 0], path: [] });
+      hear.agent({ name: "Ada", coord: [2, 2], path: [[1, 0], [2, 0], [2, 1], [2, 2]] });
+      return Array.from({ length: 10 }, () => (cast.advance(50), cast.actors.get("Ada").at));
+    }""")
+    assert all(y == 0.5 or x == 2.5 for x, y in walked), "it cut the corner"
+    assert len({tuple(point) for point in walked}) == 9
+    assert walked[-1] == [2.5, 2.5]
+
+
+def test_the_keyboard_plays_moves_the_map_and_picks(page, web):
+    run = watch(page, web)
+    page.get_by_role("application").focus()
+    for _ in range(8):
+        page.keyboard.press("Shift+ArrowLeft")
+    expect(page.locator(".map-hint")).to_contain_text("Cy: ")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name="Cy")).to_be_visible()
+    before = colours_on_map(page)
+    page.keyboard.press("+")
+    assert colours_on_map(page) != before
+    page.keyboard.press("Escape")
+    expect(page.get_by_label("Find somebody")).to_be_visible()
+    page.keyboard.press(".")
+    expect(page.locator(".ticks")).to_have_text("tick 1")
+    page.keyboard.press("Space")
+    expect(button(page, "Pause")).to_be_visible()
+    assert web.read(run)["state"] == "playing"
+    page.get_by_role("tab", name="Map").press("ArrowRight")
+    expect(page.get_by_label("Social graph")).to_be_visible()
+
+
+def test_a_recording_is_scrubbed_and_forked(page, web, workspace):
+    record(workspace / "morning")
+    page.goto("/#/watch/runs")
+    page.get_by_label("World").select_option(label="morning")
+    button(page, "Start").click()
+    page.get_by_label("Timeline").fill("9")
+    expect(page.get_by_label("Feed")).to_contain_text("A fair is coming.")
+    page.get_by_label("Timeline").press("Home")
+    expect(page.get_by_text("All quiet so far")).to_be_visible()
+    page.get_by_label("Timeline").fill("3")
+    page.wait_for_function("async () => (await (await fetch('api/runs')).json())[0].tick === 3")
+    tab(page, "Steer")
+    expect(page.get_by_text("A recording cannot change")).to_be_visible()
+    button(page, "Fork here").click()
+    expect(page.get_by_text("fork at tick 3")).to_be_visible()
+
+
+def test_a_crowd_is_points_and_anybody_in_it_can_be_picked(page, web):
+    run = watch(page, web, world="town", agents=300)
+    expect(page.locator(".crowd-key")).to_be_visible()
+    assert colours_on_map(page, "figures")["painted"] > 300
+    last = web.read(f"{run}/agents", offset=299)["agents"][0]
+    click_tile(page, last["position"], web.read(f"{run}/map")["size"])
+    page.wait_for_url(re.compile(r"/map/\d+$"))
+    picked = web.read(f"{run}/agents/{page.url.rsplit('/')[-1]}")
+    assert picked["position"] == last["position"]
+    expect(page.get_by_role("heading", name=picked["name"])).to_be_visible()
+    assert web.read(f"{run}/agents/{picked['id']}/why")["followed"]
+
+
+def test_a_dropped_connection_recovers(page, web):
+    sockets, down = [], False
+
+    def relay(socket):
+        if not down:
+            sockets.append(socket.connect_to_server())
+        sockets.append(socket)
+
+    page.route_web_socket(re.compile("/ws$"), relay)
+    run = watch(page, web)
+    down = True
+    for socket in sockets[:]:
+        socket.close()
+    expect(page.get_by_text("The connection has dropped")).to_be_visible()
+    web.do(f"{run}/step", ticks=5)
+    expect(page.locator(".ticks")).to_have_text("tick 0")
+    # The page's next try gets a line that is open and says nothing, which it must notice too.
+    while len(sockets) < 3:
+        page.wait_for_timeout(50)
+    down = False
+    expect(page.locator(".ticks")).to_have_text("tick 5")
+    expect(page.get_by_text("The connection has dropped")).to_be_hidden()
+
+
+def test_a_run_that_is_gone_says_what_to_do(page, web):
+    page.goto("/#/watch/nothing")
+    page.get_by_role("link", name="Choose or start another").click()
+    expect(page.get_by_role("heading", name="Start a run")).to_be_visible()
+
+
+def test_nothing_overflows_a_narrow_screen(page, web):
+    page.set_viewport_size({"width": 380, "height": 740})
+    run = web.start()
+    web.do(f"{run}/step", ticks=12)
+    open_run(page, run, "map/0")
+    for title in ["Society", "News", "Futures", "Why", "Memories", "Values", "Steer"]:
+        tab(page, title)
+        expect(page.locator(".loading:visible")).to_have_count(0)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 380, title
+        expect(page.get_by_label("Model use")).to_be_in_viewport()
+
+
+@pytest.mark.corpus
+def test_smallville_reads_in_chinese(page, web, workspace, corpus):
+    shutil.copytree(corpus / "smallville", workspace / "smallville")
+    run = watch(page, web, world="smallville")
+    agent = web.read(f"{run}/agents/伊莎贝拉")
+    click_tile(page, agent["position"], web.read(f"{run}/map")["size"])
+    expect(page.get_by_role("heading", name="伊莎贝拉")).to_be_visible()
+    expect(page.locator(".currently")).to_have_text(agent["persona"]["currently"])
+    # Without a font that has them, any two characters would be the same empty box.
+    assert page.evaluate("""async () => {
+      const { drawName } = await import("./map/figures.js");
+      return new Set(["伊", "莎"].map((name) => {
+        const canvas = document.createElement("canvas");
+        drawName(canvas.getContext("2d"), 20, 5, name);
+        return canvas.toDataURL();
+      })).size === 2;
+    }""")

@@ -8,7 +8,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from townsfolk import protocol
-from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.ecs import NONE, Problem, TownsfolkError
 from townsfolk.server.bodies import Body
 from townsfolk.server.errors import Verdict, shown
 from townsfolk.server.limits import Limits
@@ -120,6 +120,7 @@ def preview_document(site: TheSite, given: Given) -> Preview:
         agents = {
             name: tile
             for cohort in prepared.cohorts
+            if cohort.spec.at or (cohort.spec.home and (cohort.home != NONE).all())
             for name, tile in zip(cohort.spec.names, cohort.at.tolist(), strict=True)
         }
         chart = map_of(prepared.grid.blocked, prepared.atlas, scenario.map.rows)

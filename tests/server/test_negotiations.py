@@ -64,6 +64,10 @@ def test_what_cannot_be_played_is_refused(web):
         (FLAT | {"variables": {"x": {"expr": "a.b"}}}, "variables.x"),
     ):
         assert refused(web.post("/sim/create", json=config)) == (422, field)
+        verdict = web.do("/sim/check", **config)
+        assert (verdict["ok"], verdict["problems"][0]["field"]) == (False, field)
+    kept = web.read("/sim/catalog")
+    assert (web.do("/sim/check", **FLAT)["ok"], web.read("/sim/catalog")) == (True, kept)
     assert refused(web.post("/sim/gen_config", json={"desc": "A bike"})) == (422, "desc")
 
 

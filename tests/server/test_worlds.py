@@ -32,6 +32,11 @@ def test_a_draft_with_a_mistake_is_told_of_it_and_still_has_a_map(web):
     preview = web.do("/api/preview", document=document)
     assert preview["map"]["places"]["box"] == [[0, 1, 3, 3], [6, 1, 3, 3]]
     assert preview["agents"]["Cy"] == [2, 2]
+    assert web.do("/api/check", document=document, preview=True)["preview"] == preview
+    assert web.do("/api/check", document=document | {"start": 1}, preview=True)["preview"] is None
+    starter = web.read("/api/starter")["document"]
+    starter["agents"][1]["home"] = "Nowhere"
+    assert list(web.do("/api/preview", document=starter)["agents"]) == ["Ada"]
 
 
 @pytest.mark.slow

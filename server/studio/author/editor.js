@@ -24,6 +24,7 @@ export class Editor {
   #pane;
   #tabs;
   #preview;
+  #suggested;
   #problems = [];
   #title = el("h1");
   #state = el("span", { role: "status" });
@@ -106,10 +107,16 @@ export class Editor {
       problems.length ? problemList(problems, (field) => this.#goTo(field), (field) => this.#describe(field))
         : el("p", { class: "muted" }, "The engine finds nothing wrong. Give it a trial run."));
     if (focused) this.#report.querySelector("button")?.focus();
-    fill(this.#known, suggestions(knownNames(this.#draft.root, this.#preview)));
+    this.#suggest(knownNames(this.#draft.root, this.#preview));
     this.#pane?.refresh(problems);
     this.#placer.show(this.#preview);
     this.#aim();
+  }
+
+  /** Redrawing a list would close it under the user's hand. */
+  #suggest(names) {
+    if (JSON.stringify(names) !== this.#suggested) fill(this.#known, suggestions(names));
+    this.#suggested = JSON.stringify(names);
   }
 
   async #ifSound(control, act) {
@@ -159,8 +166,10 @@ export class Editor {
 
   #showAgent(name) {
     const pane = this.#panes.find(({ section }) => section === AGENTS);
-    pane.chosen = pane.entries.find((entry) => titleOf(entry).trim() === name)?.slot.field ?? pane.chosen;
-    this.#tabs.select(AGENTS.title);
+    const entry = pane.entries.find((each) => titleOf(each).trim() === name);
+    if (!entry) return toast(`${name} is one of a crowd. Edit populations in the JSON.`);
+    pane.chosen = entry.slot.field;
+    return this.#tabs.select(AGENTS.title);
   }
 
   #place(tile) {

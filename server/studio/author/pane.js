@@ -12,6 +12,7 @@ export class Pane {
   #root;
   #onChoose;
   #problems = [];
+  #listed = "";
   #list = el("div", { class: "entries", role: "radiogroup" });
   #heading = el("h2", { class: "grow" });
   #form = el("div", { class: "sheet" });
@@ -52,15 +53,23 @@ export class Pane {
     this.#problems = problems;
     const { entries, entry: chosen } = this;
     const faulty = new Set(problems.filter((each) => !each.warning).map((each) => holding(each.field, entries, ({ slot }) => slot.field)));
-    const focused = this.#list.contains(document.activeElement);
-    fill(this.#list, entries.map((entry) =>
-      el("label", { class: faulty.has(entry) && "faulty" },
-        el("input", { type: "radio", name: "entry", class: "unseen", checked: entry.slot.field === this.chosen, onchange: () => this.choose(entry.slot.field) }),
-        el("strong", null, titleOf(entry)),
-        el("small", null, asText(entry.detail)))));
-    if (focused) this.#list.querySelector(":checked")?.focus();
+    this.#index(entries.map((entry) =>
+      ({ field: entry.slot.field, title: titleOf(entry), detail: asText(entry.detail), isFaulty: faulty.has(entry) })));
+    for (const radio of this.#list.querySelectorAll("input")) radio.checked = radio.value === this.chosen;
     this.#heading.textContent = chosen ? titleOf(chosen) : "";
     markFields(this.#form, problems);
+  }
+
+  #index(rows) {
+    if (JSON.stringify(rows) === this.#listed) return;
+    this.#listed = JSON.stringify(rows);
+    const focused = this.#list.contains(document.activeElement);
+    fill(this.#list, rows.map(({ field, title, detail, isFaulty }) =>
+      el("label", { class: isFaulty && "faulty" },
+        el("input", { type: "radio", name: "entry", class: "unseen", value: field, onchange: () => this.choose(field) }),
+        el("strong", null, title),
+        el("small", null, detail))));
+    if (focused) [...this.#list.querySelectorAll("input")].find(({ value }) => value === this.chosen)?.focus();
   }
 
   #moved(field) {

@@ -38,17 +38,17 @@ const habits = part("Habits", ["knows", "likes", "no_sleep", "role_type"], [
 export const AGENT = [
   text("name", "Name"),
   text("role", "Role", { from: "roles", usual: "None" }),
-  mind("The role's, or the world's"),
+  mind("The role's"),
   text("home", "Home", { from: "places" }),
   pair("at", "Starts on the tile", ["x", "y"], { parse: asNumber }),
   number("mood", "Usual mood, -1 to 1", { usual: 0 }),
   part("Persona", [], [within("persona", [
     text("age", "Age"),
-    text("traits", "Traits", { usual: "patient, nosy" }),
+    prose("traits", "Traits", { usual: "Such as: patient, nosy" }),
     prose("background", "Background"),
     prose("currently", "On their mind", { usual: "It is also their first memory" }),
   ])]),
-  part("Goals", [], [pairs("goals", "What they value", "goal", { from: "goals" }), constraints("What is expected of them, in place of the role's")]),
+  part("Goals", [], [pairs("goals", "What they value", "goal", { from: "goals" }), constraints("Constraints, in place of the role's")]),
   part("Way of life", ["persona.lifestyle", "persona.daily_plan", "persona.directive"], [within("persona", [
     prose("lifestyle", "Lifestyle"),
     prose("daily_plan", "Daily plan"),

@@ -2,7 +2,7 @@
 
 import { el } from "../core/dom.js";
 import { toast } from "../core/states.js";
-import { colourOf, drawDisc, drawName, drawPerson } from "../map/figures.js";
+import { colourOf, drawDisc, drawName, drawPerson, NAME_FONT } from "../map/figures.js";
 import { MapView } from "../map/view.js";
 
 const STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -86,6 +86,9 @@ export class Placer {
     const [x, y] = point(this.#tiles.get(this.#chosen));
     drawDisc(ctx, x, y - radius / 3, radius * 2, HALO);
     drawPerson(ctx, x, y, radius, this.#chosen);
-    drawName(ctx, x, y + radius * 2, this.#chosen, TAG);
+    ctx.font = NAME_FONT;
+    const margin = ctx.measureText(this.#chosen).width / 2 + LEAST_RADIUS;
+    const middle = Math.max(margin, Math.min(x, camera.width - margin));
+    if (camera.sees(x, y)) drawName(ctx, middle, y + radius * 2, this.#chosen, TAG);
   }
 }

@@ -25,7 +25,8 @@ function role(root, first, select) {
     slot.field = roles.at(to).field;
     select(slot.field);
   };
-  const holders = column(root, "agents", "role").filter((each) => each === name).length;
+  const holders = ["agents", "populations"].flatMap((key) => asList(root.at(key).value))
+    .filter((each) => each?.role === name).reduce((sum, { names, count }) => sum + (names?.length ?? count ?? 1), 0);
   return { slot, title: name, detail: counted(holders, "agent"), fields: [roleName(roles, name, onMove), ...ROLE] };
 }
 

@@ -6,7 +6,7 @@ import { failure, loading, toast } from "../core/states.js";
 import { confirmed } from "../forms/dialog.js";
 import { button } from "../forms/groups.js";
 
-const KINDS = { bundled: "Saved as a copy", file: "Scenario file", folder: "Folder, saved as a copy" };
+const KINDS = { bundled: "Open a copy", file: "Scenario file", folder: "A folder: open a copy" };
 
 const tile = (title, detail, onclick) =>
   button([el("strong", null, title), el("small", null, detail)], onclick, { class: "tile" });

@@ -60,9 +60,10 @@ export const lines = area((value) => asList(value).map(asText).join("\n"), (type
 /** `choices` is [[value, words]], where undefined leaves the key out. A value of the file's own is kept. */
 export const choice = (key, label, choices, options = {}) => (table) => {
   const slot = table.at(key);
-  const all = choices.some(([value]) => value === slot.value) ? choices : [...choices, [slot.value, asText(slot.value)]];
+  const current = slot.value ?? options.usual;
+  const all = choices.some(([value]) => value === current) ? choices : [...choices, [current, asText(current)]];
   const control = el("select", { onchange: (event) => slot.write(all[event.target.selectedIndex][0]) },
-    all.map(([value, words]) => el("option", { selected: value === slot.value }, words)));
+    all.map(([value, words]) => el("option", { selected: value === current }, words)));
   return labelled(slot, label, control, options);
 };
 

@@ -34,7 +34,7 @@ export function markFields(form, problems) {
     if (isGroup) node.prepend(note);
     else node.append(note);
     for (const control of isGroup ? [] : node.querySelectorAll("input, textarea, select")) {
-      control.setAttribute("aria-describedby", id);
+      control.setAttribute("aria-describedby", [...node.querySelectorAll(".problem")].map((each) => each.id).join(" "));
       if (!problem.warning) control.ariaInvalid = "true";
     }
   });

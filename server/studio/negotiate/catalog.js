@@ -19,7 +19,7 @@ export function catalog(current) {
 
   function draw(all) {
     const focused = list.querySelector(":focus")?.hash;
-    fill(list, all.length ? all.map(link) : el("p", { class: "muted small" }, "None yet. Start one, and it is kept here."));
+    fill(list, all.length ? all.map(link) : el("p", { class: "muted small" }, "Each one that you start is kept here."));
     [...list.children].find(({ hash }) => focused && hash === focused)?.focus();
   }
 

@@ -83,7 +83,9 @@ export async function composer(root) {
 
   const reset = async () => (await mayReplace()) && redraw(draft.open(EXAMPLE));
   fill(root,
-    el("header", { class: "row" }, el("h1", { class: "grow" }, "New negotiation"), undo, button("Back to the example", reset)),
+    el("header", { class: "row" },
+      el("h1", { class: "grow" }, "New negotiation"),
+      el("div", { class: "row" }, undo, button("Back to the example", reset))),
     el("div", { class: "composer" },
       el("section", { class: "card forms" }, views.node, body),
       el("aside", { class: "stack" },

@@ -2,7 +2,7 @@
 export const EXAMPLE = {
   name: "The market handcart",
   good: "the handcart",
-  num_runs: 24,
+  num_runs: 20,
   max_messages: 12,
   variables: {
     asking: { range: { min: 300, max: 420, step: 10 } },

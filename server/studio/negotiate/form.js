@@ -11,7 +11,8 @@ const UTILITIES = [
   ["NegotiationCoachBuyerAgent", "Buyer with a budget"],
   ["NegotiationCoachSellerAgent", "Seller with an asking_price and floor"],
 ];
-const TYPES = [[undefined, "String"], ...["Number", "Float", "Boolean", "Date", "List", "Dict"].map((type) => [type, type])];
+const TYPES = ["String", "Number", "Float", "Boolean", "Date", "List", "Dict"].map((type) => [type, type]);
+const RULES = ["rules", "The rules"];
 const RANGE = /^\s*(-?[\d.]+)\s+to\s+(-?[\d.]+)(?:\s+by\s+([\d.]+))?\s*$/i;
 const DRAWS = "Drawn in order for each episode: 100 to 200 by 10, or red | green, or =lowest * 2, or a constant.";
 
@@ -25,7 +26,7 @@ function variableInWords(variable) {
 }
 
 function variableFrom(typed) {
-  const [, min, max, step] = (RANGE.exec(typed) ?? []).map((part_) => part_ && asNumber(part_));
+  const [, min, max, step] = (RANGE.exec(typed) ?? []).map((bound) => bound && asNumber(bound));
   if (min !== undefined) return { range: { min, max, step } };
   if (typed.trim().startsWith("=")) return { expr: typed.trim().slice(1).trim() };
   if (!typed.includes("|")) return asNumber(typed);
@@ -49,7 +50,7 @@ export const configFields = (root) => [
   ], DRAWS),
   part("Outputs", [], [list("output_variables", "output", [
     text("name", "Name"),
-    choice("type", "Type", TYPES),
+    choice("type", "Type", TYPES, { usual: "String" }),
     text("description", "What to look for"),
   ], () => ({ name: freshName("output", namesIn(root.at("output_variables"))) }))], "The price, the deal and the rounds come from the record. Any other takes a model."),
   part("For a model", ["termination_condition", "optimization_prompt", "hard_limits"], [
@@ -60,7 +61,9 @@ export const configFields = (root) => [
 ];
 
 export const playFields = (root, model) => [
-  choice("mind", "Played by", model ? [[undefined, `The model ${model}`], ["rules", "The rules"]] : [[undefined, "The rules"]], { wide: true }),
+  model
+    ? choice("mind", "Played by", [["model", `The model ${model}`], RULES], { usual: "model", wide: true, hint: "A model is called for each message." })
+    : choice("mind", "Played by", [RULES], { usual: "rules", wide: true }),
   number("num_runs", "Episodes", { usual: 5 }),
   number("seed", "Seed", { usual: 0 }),
   some("seats", "Take a seat as", namesIn(root.at("agents")).filter(Boolean)),

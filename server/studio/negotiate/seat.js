@@ -16,7 +16,7 @@ function bounds({ lowest, highest }) {
 
 export function seatForm(id, turn) {
   const price = el("input", { inputmode: "decimal", autocomplete: "off" });
-  const words = el("input", { autocomplete: "off", placeholder: "Or leave the wording to the rules" });
+  const words = el("input", { autocomplete: "off", placeholder: "Optional" });
   const fault = el("div", { role: "alert" });
   const may = (act) => turn.acts.includes(act);
 
@@ -32,7 +32,8 @@ export function seatForm(id, turn) {
     try {
       await post("/sim/move", { id, act, price: offered, text: words.value, number: turn.number });
     } catch (error) {
-      refuse(error.problems.length ? inWords(error.problems[0]) : error.message);
+      const [problem] = error.problems;
+      refuse(problem ? inWords({ ...problem, mend: problem.field === "price" ? bounds(turn) : problem.mend }) : error.message);
       form.ariaBusy = null;
     }
   }
@@ -46,7 +47,7 @@ export function seatForm(id, turn) {
     el("div", { class: "row spread" },
       el("strong", null, `Your move, as ${turn.agent}`),
       el("small", { class: "muted" }, `${counted(turn.messages_left, "message")} left · move by ${clock(turn.deadline)}`)),
-    el("p", { class: "muted" }, turn.prompt, " ", bounds(turn)),
+    el("p", { class: "muted" }, !turn.transcript.length && "A new episode begins, and you speak first. ", turn.prompt, " ", bounds(turn)),
     el("div", { class: "row" }, may("offer") && field("Price", price, "price"), field("What you say", words, "grow")),
     fault,
     el("div", { class: "row" },

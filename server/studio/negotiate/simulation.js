@@ -53,7 +53,7 @@ export async function simulation(root, id, onStatus) {
     const { status, error, connected, versions, ended } = record;
     const played = record.results.length;
     if (played !== drawn.played || status !== drawn.status) {
-      fill(state, statusChip(status), el("span", { class: "muted" },
+      fill(state, statusChip(status), el("span", { class: "muted grow" },
         `${played} of ${counted(listed.num_runs, "episode")} · played by ${players.filter(Boolean).join(" and ")} · ${moment(listed.created)}`));
     }
     if (played !== drawn.played || versions.length !== drawn.versions) fill(results, trends(record, agents, listed.by_model));

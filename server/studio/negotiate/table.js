@@ -8,7 +8,7 @@ import { seatForm } from "./seat.js";
 import { amount } from "./words.js";
 
 const ACTS = { offer: "offers", accept: "accepts", leave: "walks away" };
-const LATEST = "";
+const [LATEST, NEAR_END_PIXELS] = ["", 40];
 const outcomeOf = ({ deal, price, limits }) => {
   if (deal) return `Deal at ${amount(price)}`;
   return Object.keys(limits).length ? "No deal" : "Ended";
@@ -41,12 +41,15 @@ export class Table {
     // A person who speaks first is in an episode that has no line yet, and reads the last one meanwhile.
     const number = Number(this.#picker.value) || (playing ?? numbers.at(-1));
     const episode = episodes.get(number);
+    const lines = this.#lines;
+    const following = episode !== this.#shown || lines.scrollHeight - lines.scrollTop - lines.clientHeight < NEAR_END_PIXELS;
     this.#list(number);
     this.#tell(episode);
     fill(this.#foot, episode ? this.#outcome(episode.result)
       : !turn && (ended ? empty("Nothing was said", "Edit a copy to play it again.") : loading("Waiting for the first line…")));
     fill(this.#offers, this.#curve(episode), episode?.result && this.#facts(episode.result));
     if (turn?.number !== this.#turn) this.#offerSeat(turn);
+    if (following) lines.scrollTop = lines.scrollHeight;
   }
 
   #colour(agent) {
@@ -71,13 +74,11 @@ export class Table {
     if (episode !== this.#shown) fill(lines);
     this.#shown = episode;
     lines.hidden = !episode;
-    const following = lines.scrollHeight - lines.scrollTop < lines.clientHeight * 1.1 + 1;
     for (const { agent, message, act, price } of episode?.messages.slice(lines.children.length) ?? []) {
       lines.append(el("div", { class: this.#agents.indexOf(agent) % 2 ? "said right" : "said", style: { "--voice": this.#colour(agent) } },
         el("small", null, el("strong", null, agent), " ", ACTS[act], price !== null && ` ${amount(price)}`),
         el("p", null, message)));
     }
-    if (following) lines.scrollTop = lines.scrollHeight;
   }
 
   #outcome(result) {

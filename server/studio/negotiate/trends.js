@@ -68,7 +68,7 @@ export function trends({ results: all, versions }, agents, byModel) {
     figures(results, agents),
     el("div", { class: "charts" },
       card("Utility by episode", lineChart(utilities, { label: "Utility by episode", low: 0, formatX: (x) => `Episode ${x}` })),
-      [...outputs].map(([name, values]) => card(name, distribution(name, values.map(({ value }) => value)))),
+      [...outputs].map(([name, values]) => card(name.replaceAll("_", " "), distribution(name, values.map(({ value }) => value)))),
       versions.length > 0 && card("What they learned", lessons(versions, byModel), "double")),
   ];
 }

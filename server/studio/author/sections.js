@@ -19,10 +19,9 @@ const listed = (root, key, fields, describe) =>
 function role(root, first, select) {
   const roles = root.at("roles");
   let name = first;
-  const slot = new Slot(() => roles.at(name).value, (value) => roles.at(name).write(value), roles.at(name).field, true);
+  const slot = new Slot(() => roles.at(name).value, (value) => roles.at(name).write(value), () => roles.at(name).field, true);
   const onMove = (to) => {
     name = to;
-    slot.field = roles.at(to).field;
     select(slot.field);
   };
   const holders = ["agents", "populations"].flatMap((key) => asList(root.at(key).value))

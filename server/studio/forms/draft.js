@@ -10,7 +10,7 @@ export class Draft {
   #past = [];
   #last = {};
   onchange = () => {};
-  root = new Slot(() => this.document, (document) => this.#edit(document), "", true);
+  root = new Slot(() => this.document, (document) => this.#edit(document), () => "", true);
 
   constructor(key) {
     this.#key = `townsfolk.${key}.${FORMAT}`;

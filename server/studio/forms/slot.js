@@ -8,9 +8,14 @@ export const asList = (value) => [value ?? []].flat();
 const unlessEmpty = (value) => (Object.keys(value).length ? value : undefined);
 
 export class Slot {
-  /** `field` is its name in the engine's problems. An emptied table is removed, unless `kept`. */
-  constructor(read, write, field = "", kept = false) {
-    Object.assign(this, { read, write, field, kept });
+  /** An emptied table is removed, unless `kept`. */
+  constructor(read, write, locate, kept) {
+    Object.assign(this, { read, write, locate, kept });
+  }
+
+  /** Its name in the engine's problems, which changes if a key on the way to it does. */
+  get field() {
+    return this.locate();
   }
 
   get value() {
@@ -25,13 +30,13 @@ export class Slot {
       if (value === undefined) delete table[key];
       this.write(this.kept ? table : unlessEmpty(table));
     };
-    return new Slot(read, write, this.field ? `${this.field}.${key}` : key, kept);
+    return new Slot(read, write, () => (this.field ? `${this.field}.${key}` : key), kept);
   }
 
   item(index) {
     const write = (value) =>
       this.write(unlessEmpty(asList(this.value).toSpliced(index, 1, ...(value === undefined ? [] : [value]))));
-    return new Slot(() => asList(this.value)[index], write, `${this.field}[${index}]`, true);
+    return new Slot(() => asList(this.value)[index], write, () => `${this.field}[${index}]`, true);
   }
 
   keys() {

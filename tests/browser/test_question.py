@@ -28,6 +28,7 @@ def test_an_agent_is_looked_into_and_interviewed(page, web):
     page.get_by_label("Your question").fill("Is a fair coming?")
     page.keyboard.press("Enter")
     expect(page.locator(".answered")).to_contain_text("fair")
+    expect(button(panel, "Ask")).to_have_css("opacity", "1")
     tab(page, "Ties")
     friend = next(iter(ada["relationships"]))
     button(panel, friend).click()

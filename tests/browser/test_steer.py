@@ -42,6 +42,14 @@ def test_a_story_and_a_conversation_are_added_and_a_mistake_is_explained(page, w
     refusals.add(422)
     run = watch(page, web)
     tab(page, "Steer")
+    page.get_by_label("Who begins").fill("Cy")
+    page.get_by_label("With whom").fill("Adda")
+    button(page, "Start talking").click()
+    expect(page.locator(".notice.bad")).to_contain_text("Adda")
+    page.get_by_label("With whom").fill("Ada")
+    button(page, "Start talking").click()
+    expect(page.get_by_text("They have begun")).to_be_visible()
+
     page.get_by_label("What happens").fill("The well has run dry.")
     button(page, "Make it happen").click()
     expect(page.get_by_text("See it spread")).to_be_visible()
@@ -50,13 +58,6 @@ def test_a_story_and_a_conversation_are_added_and_a_mistake_is_explained(page, w
         "A fair is coming.": 0,
     }
 
-    page.get_by_label("Who begins").fill("Cy")
-    page.get_by_label("With whom").fill("Adda")
-    button(page, "Start talking").click()
-    expect(page.locator(".notice.bad")).to_contain_text("Adda")
-    page.get_by_label("With whom").fill("Ada")
-    button(page, "Start talking").click()
-    expect(page.get_by_text("They have begun")).to_be_visible()
     tab(page, "Feed")
     expect(page.locator(".feed .story")).to_contain_text("The well has run dry.")
-    expect(page.locator(".feed .talk .who").first).to_have_text("Cy")
+    expect(page.locator(".feed .talk").last.locator(".who").first).to_have_text("Cy")

@@ -127,8 +127,13 @@ def test_a_dropped_connection_recovers(page, web):
     expect(page.get_by_text("The connection has dropped")).to_be_hidden()
 
 
-def test_a_run_that_is_gone_says_what_to_do(page, web):
-    page.goto("/#/watch/nothing")
+def test_a_run_that_is_gone_says_what_to_do(page, web, refusals):
+    refusals.add(404)
+    page.route_web_socket(re.compile("/ws$"), lambda socket: None)
+    run = web.start()
+    page.goto("/")
+    expect(button(page, "Play")).to_be_visible()
+    web.delete(run)
     page.get_by_role("link", name="Choose or start another").click()
     expect(page.get_by_role("heading", name="Start a run")).to_be_visible()
 

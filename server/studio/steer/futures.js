@@ -43,8 +43,8 @@ export function futuresView(run) {
   }
 
   async function advance(hours) {
-    if (controls.ariaBusy === "true") return;
-    controls.ariaBusy = true;
+    if (controls.ariaBusy) return;
+    controls.setAttribute("aria-busy", true);
     try {
       const moving = [run.status, other].filter(({ recorded, state }) => !recorded && state !== "stopped");
       const paused = await Promise.all(moving.map(({ id }) => post(`${routeOf(id)}/pause`)));
@@ -53,7 +53,7 @@ export function futuresView(run) {
     } catch (error) {
       toast(error);
     }
-    controls.ariaBusy = false;
+    controls.removeAttribute("aria-busy");
     charts.refresh();
   }
 

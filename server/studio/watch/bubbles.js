@@ -5,6 +5,8 @@ import { FONT, INK, PAPER, colourOf } from "../map/figures.js";
 
 const [SHORTEST_MS, LETTER_MS, LONGEST_MS, LINGER_MS, FADE_MS] = [1100, 30, 4000, 1500, 150];
 const [WIDTH, LINE, PAD, TAIL, MOST_LINES, LONGEST_TEXT] = [168, 15, 7, 7, 4, 300];
+/** A bubble whose place is taken tries so many pixels higher. */
+const LIFTS = [0, 14, 28, 43, 58];
 const PIXELS_FOR_EACH = 110_000;
 const [SUCCESS, FAILURE] = [{ paper: "#e9f6dd", edge: "#3a7338" }, { paper: "#fde6e0", edge: "#ad3030" }];
 const words = new Intl.Segmenter(undefined, { granularity: "word" });
@@ -55,12 +57,11 @@ export class Bubbles {
       bubble.lines ??= wrap(ctx, bubble.text);
       bubble.width ??= Math.max(16, ...bubble.lines.map((line) => ctx.measureText(line).width)) + 2 * PAD;
       const [width, height] = [bubble.width, bubble.lines.length * LINE + PAD];
-      const top = Math.max(2, head[1] - TAIL - height);
-      const left = [width / 2, 2 * PAD, width - 2 * PAD]
-        .map((shift) => Math.max(2, Math.min(head[0] - shift, camera.width - width - 2)))
-        .find((each) => space.claim(each, top, width, height));
-      if (left === undefined) continue;
-      paint(ctx, bubble, [left, top, width, height], head[0]);
+      const lefts = [width / 2, 2 * PAD, width - 2 * PAD].map((shift) => Math.max(2, Math.min(head[0] - shift, camera.width - width - 2)));
+      const box = LIFTS.flatMap((lift) => lefts.map((left) => [left, Math.max(2, head[1] - TAIL - height - lift), width, height]))
+        .find((each) => space.claim(...each));
+      if (!box) continue;
+      paint(ctx, bubble, box, head[0]);
       room--;
     }
   }

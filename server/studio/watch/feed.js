@@ -26,6 +26,10 @@ const TELLERS = {
   change: ({ input, refused }) => refused && ["⚠️", `${input} was refused: ${refused}`, "story"],
 };
 
+const entry = (kind, stamp, emoji, words) =>
+  el("li", { class: kind }, emoji && el("span", { "aria-hidden": true }, emoji),
+    el("div", { class: "grow" }, el("time", null, stamp?.split("-").at(-1)), words));
+
 export class Feed {
   #lists = { main: el("ol", { class: "feed", "aria-label": "Feed" }), choice: el("ol", { class: "feed", "aria-label": "Choices" }) };
   #talks = new Map();
@@ -74,7 +78,7 @@ export class Feed {
     const [talks, news] = await Promise.all(["/conversations", "/news"].map((route) => this.run.get(route).catch(() => [])));
     if (stories !== this.#stories) return;
     for (const { id, text, known_by: known } of news) {
-      if (known && !stories.has(id)) this.#event({}, TELLERS.story({ content: text }));
+      if (known && !stories.has(id)) this.#lists.main.append(entry("event story", "", "📣", text));
     }
     if (revision !== this.run.revision) return;
     for (const { id, lines } of talks.filter(({ agents }) => agents.some((agent) => this.cast.actors.has(agent)))) {
@@ -113,8 +117,7 @@ export class Feed {
   }
 
   #add(list, kind, stamp, emoji, words) {
-    list.prepend(el("li", { class: kind }, emoji && el("span", { "aria-hidden": true }, emoji),
-      el("div", { class: "grow" }, el("time", null, stamp?.split("-").at(-1)), words)));
+    list.prepend(entry(kind, stamp, emoji, words));
     if (list.children.length > MOST_ENTRIES) list.lastChild.remove();
   }
 }

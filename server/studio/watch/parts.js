@@ -28,12 +28,11 @@ export function gauge(label, share, reading, { centred = false, tone = share < 0
 /** A form whose `send(fields)` gives words to show, or throws the server's refusal. */
 export function form(label, controls, verb, send) {
   const outcome = el("div", { role: "status" });
-  let busy = false;
 
   async function onsubmit(event) {
     event.preventDefault();
-    if (busy) return;
-    node.ariaBusy = busy = true;
+    if (node.ariaBusy) return;
+    node.setAttribute("aria-busy", true);
     fill(outcome);
     try {
       const words = await send(Object.fromEntries(new FormData(node)));
@@ -41,7 +40,7 @@ export function form(label, controls, verb, send) {
     } catch (error) {
       fill(outcome, el("p", { class: "notice bad" }, error.message));
     }
-    node.ariaBusy = busy = false;
+    node.removeAttribute("aria-busy");
   }
 
   const node = el("form", { class: "stack", "aria-label": label, onsubmit },

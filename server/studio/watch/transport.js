@@ -52,6 +52,8 @@ export function transport(run) {
       showTime(timeline.valueAsNumber);
     },
     onchange: seek,
+    // A drag that ends where it began is no change.
+    onpointerup: seek,
   });
 
   run.on("snapshot time status", () => scrubbing || showTime());

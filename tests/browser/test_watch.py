@@ -82,8 +82,8 @@ def test_a_recording_is_scrubbed_and_forked(page, web, workspace):
     expect(page.get_by_label("Feed")).to_contain_text("A fair is coming.")
     page.get_by_label("Timeline").press("Home")
     expect(page.get_by_text("All quiet so far")).to_be_visible()
-    page.get_by_label("Timeline").fill("3")
-    page.wait_for_function("async () => (await (await fetch('api/runs')).json())[0].tick === 3")
+    with page.expect_response(lambda answer: answer.request.post_data == '{"tick":3}'):
+        page.get_by_label("Timeline").fill("3")
     tab(page, "Steer")
     expect(page.get_by_text("A recording cannot change")).to_be_visible()
     button(page, "Fork here").click()

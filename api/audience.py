@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from townsfolk import protocol
 from townsfolk.ecs import TownsfolkError
 from townsfolk.ecs.errors import unknown
-from townsfolk.events import Event, read_events
+from townsfolk.event_readers import read_events
+from townsfolk.events import Event
 from townsfolk.streaming import Stream
 
 if TYPE_CHECKING:

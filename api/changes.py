@@ -91,8 +91,7 @@ class Direct(Input):
         options = legal_options(world, rows_of(world, [self.agent]), wishes_aside=True)
         fits = options.activity == world[Catalogue].find(self.activity)
         if self.place is not None:
-            place = world[Atlas].find(self.place)
-            fits &= (place <= options.place) & (options.place < world[Atlas].places.end[place])
+            fits &= world[Atlas].within(world[Atlas].find(self.place), options.place)
         if not fits.any():
             mend = "It needs an open place that it knows, can reach and may use."
             raise TownsfolkError(

@@ -5,7 +5,7 @@ from typing import Any
 
 from townsfolk.ecs import TownsfolkError, World
 from townsfolk.ecs.errors import unknown
-from townsfolk.events import BATCHES
+from townsfolk.event_readers import BATCHES
 from townsfolk.minds import Question
 from townsfolk.minds.fingerprints import fingerprint
 from townsfolk.minds.model import Exchange

@@ -17,7 +17,8 @@ from townsfolk.components.wording import Glossary
 from townsfolk.ecs import NONE, Array, Int32, Problem, TownsfolkError, World
 from townsfolk.ecs.clock import HOUR, MINUTE
 from townsfolk.ecs.saving import arrays_of, digest_of, digests
-from townsfolk.events import KINDS, Move, read_events
+from townsfolk.event_readers import read_events
+from townsfolk.events import KINDS, Move
 from townsfolk.explaining import Explainer
 from townsfolk.governance import audit_log, samples_taken
 from townsfolk.minds import Question

@@ -37,7 +37,8 @@ from townsfolk.ecs import (
 from townsfolk.ecs.clock import DAY, HOUR, MINUTE
 from townsfolk.ecs.threads import Threads
 from townsfolk.ecs.world import Origin
-from townsfolk.events import Event, read_events
+from townsfolk.event_readers import read_events
+from townsfolk.events import Event
 from townsfolk.hooks import Hooks, hook_into
 from townsfolk.inputs import INPUTS
 from townsfolk.minding import journalled, name_for, seat_minds, take_late_answers

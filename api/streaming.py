@@ -17,6 +17,7 @@ from townsfolk.components.wording import Glossary
 from townsfolk.ecs import NONE, Array, Int32, World
 from townsfolk.ecs.arrays import positions, where
 from townsfolk.ecs.world import Origin
+from townsfolk.event_readers import read_events
 from townsfolk.explaining import choice_among
 from townsfolk.minds.model.desk import Desk
 from townsfolk.naming import entity_of
@@ -192,7 +193,7 @@ class Stream:
                 )
 
     def _happenings(self, only: Int32 | None) -> Iterator[Message]:
-        for event in events.read_events(self._world, (events.StoryFired, *_FROM_EVENTS), only):
+        for event in read_events(self._world, (events.StoryFired, *_FROM_EVENTS), only):
             time = event.time.strftime(STAMP)
             if isinstance(event, events.StoryFired):
                 targets = event.agents[:MOST_TARGETS]

@@ -78,13 +78,15 @@ def _parser() -> argparse.ArgumentParser:
         "--crowd",
         type=_count,
         default=100_000,
-        help="crowd, threads and models: agents in the crowd",
+        help="crowd, threads, archetypes: agents in the crowd",
     )
     add("--million", type=_count, default=1_000_000, help="million: agents in the largest town")
     add("--month-agents", type=_count, default=1000, help="month: agents in the town")
     add("--month-days", type=_count, default=30, help="month: how long it lives")
     add("--retrievers", type=_count, default=1000, help="retrieval: agents in the batch")
-    add("--town", type=_count, default=10_000, help="society and recording: agents in the town")
+    add(
+        "--town", type=_count, default=10_000, help="society, recording, studio: agents in the town"
+    )
     add("--routes", type=_count, default=100, help="routes: how many in a batch")
     add("--model-town", type=_count, default=200, help="models: agents in the town")
     add("--model-hours", type=_count, default=24, help="models: fewer than a day shorten every run")
@@ -134,15 +136,18 @@ PARTS: dict[str, Callable[[argparse.Namespace], Any]] = {
     "routes": _routes,
     # Imported late, since llama-index takes seconds to load.
     "retrieval": lambda o: import_module("benchmarks.retrieval").measure(o.retrievers),
-    "models": lambda o: models.measure(o.model_town, o.crowd, o.model_hours),
+    "models": lambda o: models.days(o.model_town, o.model_hours),
+    "connections": lambda o: models.connections(o.model_town, o.model_hours),
+    "archetypes": lambda o: models.crowds(o.crowd, o.model_hours),
     "host": lambda o: host.measure(o.host_agents, o.host_ticks),
     "sweeps": lambda _: sweeps.measure(),
+    "studio": lambda o: import_module("benchmarks.studio").measure(o.town),
 }
 
 
 def _problems(results: dict[str, Any]) -> list[str]:
     problems = work.disagreements(results["work"]["per_agent_day"]) if "work" in results else []
-    problems += models.problems(results["models"]) if "models" in results else []
+    problems += models.problems(results)
     problems += host.problems(results["host"]) if "host" in results else []
     problems += sweeps.problems(results["sweeps"]) if "sweeps" in results else []
     if not results.get("threads", {}).get("same_digest", True):

@@ -21,18 +21,16 @@ HOURS_IN_THE_WINDOW = 1
 MOST_IN_A_SMALL_CROWD = 1000
 
 
-def measure(town: int, crowd: int, hours: float) -> dict[str, Any]:
-    """Fewer `hours` than a day shorten every run alike."""
+def days(town: int, hours: float) -> dict[str, Any]:
+    """Here and below, fewer `hours` than a day shorten every run alike."""
     worlds = {name: tf.load(name) for name in ("village", "office")}
     worlds["town"] = tf.load("town", agents=town)
-    small = min(crowd, MOST_IN_A_SMALL_CROWD)
-    return {
-        "days": {name: day(scenario, hours) for name, scenario in worlds.items()},
-        "connections": connections(worlds["town"], hours / HOURS_IN_A_DAY),
-        "archetypes": [
-            archetypes(agents, hours, salt) for agents, salt in ((crowd, 0), (small, 0), (small, 1))
-        ],
-    }
+    return {name: day(scenario, hours) for name, scenario in worlds.items()}
+
+
+def crowds(agents: int, hours: float) -> list[dict[str, Any]]:
+    small = min(agents, MOST_IN_A_SMALL_CROWD)
+    return [archetypes(size, hours, salt) for size, salt in ((agents, 0), (small, 0), (small, 1))]
 
 
 def day(scenario: tf.Scenario, hours: float) -> dict[str, Any]:
@@ -58,9 +56,9 @@ def day(scenario: tf.Scenario, hours: float) -> dict[str, Any]:
     }
 
 
-def connections(town: tf.Scenario, share: float) -> list[dict[str, Any]]:
+def connections(agents: int, hours: float) -> list[dict[str, Any]]:
     """The same window with few connections and with many. The hours before it have no latency."""
-    runs = []
+    town, share, runs = tf.load("town", agents=agents), hours / HOURS_IN_A_DAY, []
     for limit in CONNECTIONS:
         with _served(concurrency=limit) as (server, mind):
             sim = tf.Simulation(town, SEED, mind=mind)
@@ -95,10 +93,9 @@ def archetypes(agents: int, hours: float, salt: int) -> dict[str, Any]:
 
 def problems(results: dict[str, Any]) -> list[str]:
     found = []
-    if len({run["digest"] for run in results["connections"]}) > 1:
+    if len({run["digest"] for run in results.get("connections", ())}) > 1:
         found.append("models: the number of connections changed the run")
-    *_, one, other = results["archetypes"]
-    if one["time_use"] == other["time_use"]:
+    if (runs := results.get("archetypes")) and runs[-1]["time_use"] == runs[-2]["time_use"]:
         found.append("models: other answers gave archetypes the same day")
     return found
 

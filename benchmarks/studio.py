@@ -3,7 +3,6 @@
 Chromium is headless and draws without a GPU, on the same cores as the server.
 """
 
-import json
 import socket
 import tempfile
 import threading
@@ -82,7 +81,3 @@ def measure(agents: int = AGENTS, seconds: float = SECONDS) -> dict[str, float]:
         "ratio": frames / empty,
         "ticks_a_second": ticks / seconds,
     }
-
-
-if __name__ == "__main__":
-    print(json.dumps(measure(), indent=2))

@@ -6,12 +6,31 @@ from typing import Any
 
 from benchmarks.workload import OURS
 
+#: Systems that take less than this share of the largest town's tick are left out.
+WORTH_A_ROW = 0.001
+
 
 def render(results: dict[str, Any]) -> dict[str, str]:
     """The tables that these results fill, by name."""
-    tables = {"machine": _machine(results["machine"])}
-    if "work" in results:
-        tables["work"] = _work(results["work"])
+    simple = {
+        "machine": _machine,
+        "work": _work,
+        "threads": _threads,
+        "million": _million,
+        "month": _month,
+        "society": _society,
+        "recording": _recording,
+        "startup": _startup,
+        "routes": _routes,
+        "retrieval": _retrieval,
+        "models": _model_days,
+        "connections": _connections,
+        "archetypes": _archetypes,
+        "host": _host,
+        "sweeps": _sweeps,
+        "studio": _studio,
+    }
+    tables = {name: table(results[name]) for name, table in simple.items() if name in results}
     if runs := results.get("speed", []) + ([results["crowd"]] if "crowd" in results else []):
         tables["speed"] = _speed(runs)
         tables["systems"] = _systems(runs)
@@ -20,29 +39,6 @@ def render(results: dict[str, Any]) -> dict[str, str]:
     if "crowd" in results:
         agents, peak = results["crowd"]["agents"], results["crowd"]["peak_bytes"]
         tables["memory"] = _table(["Agents", "Peak resident MB"], [[agents, peak / 1e6]])
-    if "society" in results:
-        tables["society"] = _society(results["society"])
-    if "recording" in results:
-        tables["recording"] = _recording(results["recording"])
-    if "startup" in results:
-        tables["startup"] = _startup(results["startup"])
-    if "routes" in results:
-        tables["routes"] = _routes(results["routes"])
-    if "models" in results:
-        tables["model_days"] = _model_days(results["models"]["days"])
-        tables["connections"] = _connections(results["models"]["connections"])
-        tables["archetypes"] = _archetypes(results["models"]["archetypes"])
-    if "host" in results:
-        tables["host"] = _host(results["host"])
-    for name, table in (
-        ("threads", _threads),
-        ("million", _million),
-        ("month", _month),
-        ("retrieval", _retrieval),
-        ("sweeps", _sweeps),
-    ):
-        if name in results:
-            tables[name] = table(results[name])
     return tables
 
 
@@ -106,9 +102,11 @@ def _windows(run: dict[str, Any]) -> str:
 
 def _systems(runs: list[dict[str, Any]]) -> str:
     columns = [run["seconds_per_tick_by_system"] for run in runs]
+    least = WORTH_A_ROW * sum(columns[-1].values())
+    shown = [name for name, seconds in columns[-1].items() if seconds >= least]
     return _table(
         ["System, µs a tick", *(f"{run['agents']:,} agents" for run in runs)],
-        ([name, *(1e6 * column.get(name, 0) for column in columns)] for name in columns[-1]),
+        ([name, *(1e6 * column.get(name, 0) for column in columns)] for name in shown),
     )
 
 
@@ -267,6 +265,14 @@ def _sweeps(run: dict[str, Any]) -> str:
     return _table(
         [f"Workers, {run['cells']} cells", "Seconds", "Times one"],
         ([workers, spent, seconds[1] / spent] for workers, spent in seconds.items()),
+    )
+
+
+def _studio(run: dict[str, Any]) -> str:
+    figures = ("ticks_a_second", "frames_a_second", "empty_canvas_frames_a_second", "ratio")
+    return _table(
+        ["Agents", "Ticks a second", "Frames a second", "With an empty canvas", "Share kept"],
+        [[f"{run['agents']:,}", *(run[figure] for figure in figures)]],
     )
 
 

@@ -88,11 +88,7 @@ def _meet(world: World, step: Step, held: Rows) -> None:
         world.rows(Agent, items.recipient[held]),
     )
     area, free = places.area[action.place[holders]], free_to_talk(world)
-    together = (
-        (action.stage[holders] == Stage.DOING)
-        & (area <= at[recipients])
-        & (at[recipients] < places.end[area])
-    )
+    together = (action.stage[holders] == Stage.DOING) & world[Atlas].within(area, at[recipients])
     if len(
         met := where(
             together & free[holders] & free[recipients] & ~np.isin(recipients, holders[together])

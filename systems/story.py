@@ -69,6 +69,5 @@ def _audience(world: World, event: StoryEvent) -> Rows:
         np.isin(agents.entities, event.targets) | np.isin(agents.role, event.roles) | event.everyone
     )
     if (place := event.witnessed_at) != NONE:
-        at = world[Position].place
-        told |= (place <= at) & (at < world[Atlas].places.end[place]) & ~world[Action].asleep
+        told |= world[Atlas].within(place, world[Position].place) & ~world[Action].asleep
     return where(told)

@@ -11,7 +11,8 @@ from townsfolk.components.bargains import Side, price_in_words
 from townsfolk.components.phrases import Phrases
 from townsfolk.components.validation import validate
 from townsfolk.ecs import NONE, World
-from townsfolk.events import BargainEnded, Speech, read_batches
+from townsfolk.event_readers import read_batches
+from townsfolk.events import BargainEnded, Speech
 from townsfolk.lab.negotiation.config import Draw, Negotiation, Party
 from townsfolk.lab.negotiation.results import Episode, Message, Version
 from townsfolk.lab.negotiation.utilities import Tactic, Terms

@@ -12,10 +12,10 @@ def test_the_cost_of_models_is_measured_at_a_tiny_size(tmp_path, monkeypatch, ca
     monkeypatch.setattr(models, "LATENCY", 0.001)
     sizes = ["--model-town", "20", "--crowd", "60", "--model-hours", "1"]
     out = tmp_path / "out.json"
-    assert main(["--only", "models", *sizes, "--out", str(out)]) == 0
+    assert main(["--only", "models", "connections", "archetypes", *sizes, "--out", str(out)]) == 0
     assert "Calls per agent-hour" in capsys.readouterr().out
-    results = json.loads(out.read_text())["models"]
-    village = results["days"]["village"]
+    results = json.loads(out.read_text())
+    village = results["models"]["village"]
     # With no repairs, the server has counted one call for each question.
     assert village["calls_per_agent_hour"] * village["agents"] == pytest.approx(
         sum(village["questions"].values())

@@ -26,7 +26,14 @@ def _own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if BLOCK.search(read(p))], ids=lambda p: p.name)
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(page, id=page.name, marks=[pytest.mark.slow] * (page.parent != ROOT))
+        for page in PAGES
+        if BLOCK.search(read(page))
+    ],
+)
 def test_the_code_on_a_page_runs(page, monkeypatch):
     text, module = read(page), ModuleType("page")
     monkeypatch.setitem(sys.modules, "page", module)
@@ -36,6 +43,7 @@ def test_the_code_on_a_page_runs(page, monkeypatch):
         exec(compile(code, str(page), "exec"), vars(module))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("example", sorted(ROOT.glob("examples/*.py")), ids=lambda p: p.name)
 def test_an_example_runs_and_prints(example, capsys):
     runpy.run_path(str(example), run_name="__main__")

@@ -192,9 +192,10 @@ def office():
 @pytest.mark.parametrize(("world", "hours"), [(village, 3), (prison, 1.5), (office, 5)])
 def test_every_kind_of_question_is_answered_late_and_replayed(server, tmp_path, world, hours):
     sim = deferred(server, world())
-    if world is village:
-        gathering = {"place": "The Heron", "at": "19:00", "until": "20:00"}
-        sim.submit(tf.AddStory(id="tea", text="Tea!", targets="all", gathering=gathering))
+    # So that a verdict and a line are wanted, whatever the luck.
+    gathering = {"place": sim.agents[0].known_places[0], "at": "19:00", "until": "20:00"}
+    sim.submit(tf.AddStory(id="tea", text="Tea!", targets="all", gathering=gathering))
+    sim.conversations.start_random()
     with sim.record(tmp_path / "run", **CLOSE_CHECKPOINTS):
         passed = patiently(sim, sim.ticks_in(hours=hours) + 7)
     assert {each.question for each in passed if not each.fallback} >= EVERYDAY | {"Weigh"}

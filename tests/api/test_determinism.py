@@ -36,7 +36,8 @@ def test_seeds_give_different_runs():
     assert [agent.position for agent in first.agents] != [agent.position for agent in second.agents]
 
 
-@pytest.mark.parametrize("hash_seed", ["1", pytest.param("2", marks=pytest.mark.install)])
+@pytest.mark.slow
+@pytest.mark.parametrize("hash_seed", ["1", "2"])
 def test_another_process_and_hash_seed_give_the_same_digest(alone, hash_seed):
     command = f"-m townsfolk.cli run village --seed 7 --ticks {TICKS} --minutes-per-tick 10 --json"
     environment = os.environ | {"PYTHONHASHSEED": hash_seed}

@@ -2,13 +2,13 @@ import json
 import os
 import threading
 import time
-from pathlib import Path
 
 import numpy as np
 import pytest
 from scenes import refusal, start, street
 
 import townsfolk as tf
+from benchmarks.model_server import Fault, ModelServer
 from townsfolk.components.phrases import Phrases
 from townsfolk.minds import LexicalEmbedder
 from townsfolk.minds.embedders import MiniLM, ProviderEmbedder, embedder_named
@@ -183,30 +183,23 @@ def test_a_tick_is_carried_on_after_the_server_fails():
 
 
 @pytest.mark.slow
-def test_a_village_that_embeds_on_a_server_lives_again_without_it(monkeypatch):
-    def live(embedder):
-        sim = tf.Simulation(tf.load("village"), embedder=embedder)
-        sim.step(120)
-        sim.restore(sim.snapshot())
-        sim.step(120)
-        return sim.digest()
-
-    monkeypatch.syspath_prepend(Path(__file__).parents[2])
-    from benchmarks.model_server import Fault, ModelServer
-
+def test_a_village_that_embeds_on_a_server_lives_again_without_it(monkeypatch, tmp_path):
     for name in [name for name in os.environ if name.startswith(("OLLAMA", "AZURE", "OPENAI"))]:
         monkeypatch.delenv(name)
-    journal = Journal()
     with ModelServer(faults=[Fault.RATE_LIMIT, None, Fault.SERVER_ERROR]) as server:
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
         monkeypatch.setenv("OPENAI_API_KEY", "sk-test")
         embedder = embedder_named("provider:nomic:latest")
-        digest = live(Journalled(embedder, journal, embedder.name))
+        sim = tf.Simulation(tf.load("village"), embedder=embedder)
+        sim.step(120)
+        sim.restore(sim.snapshot())
+        with sim.record(tmp_path / "run"):
+            sim.step(120)
         embedder.provider.close()
     texts = [text for call in server.requests if not call.fault for text in call.body["input"]]
     assert len(set(texts)) == len(texts) > BATCH
     assert {call.body["model"] for call in server.requests} == {"nomic:latest"}
-    assert live(Journalled(None, journal, embedder.name)) == digest
+    assert tf.Run(tmp_path / "run").replay().sim.digest() == sim.digest()
 
 
 @pytest.mark.parametrize(

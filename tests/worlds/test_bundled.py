@@ -49,6 +49,7 @@ def test_the_hours_of_a_day_add_up(coarse):
     assert sum(coarse[0].summary()["time_use"].values()) == pytest.approx(24)
 
 
+@pytest.mark.slow
 def test_ten_minute_ticks_give_the_same_kind_of_day(name, fine):
     def figures(sim):
         summary = sim.summary()

@@ -43,6 +43,8 @@ def sentences(question, index):
     if isinstance(question, tf.Reflect):
         slots = range(*question.first_evidence[question.first_subject[index : index + 2]])
         return [words.memory(question.evidence, slot) for slot in slots]
+    if isinstance(question, tf.Narrate):
+        return [question.outcomes[index]]
     return []
 
 
@@ -55,7 +57,7 @@ def spied_on(seed):
         sim.step()
         ticks.append((sim.events(Action, AllianceChanged, NewsLearned, Speech), spy.shown))
         spy.shown = []
-    assert spy.kinds == {tf.PlanDay, tf.Choose, tf.Reflect, tf.Speak, tf.Weigh}
+    assert spy.kinds >= {tf.PlanDay, tf.Choose, tf.Reflect, tf.Speak, tf.Weigh}
     return sim, ticks
 
 

@@ -18,20 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import townsfolk as tf
-from benchmarks import (
-    fresh,
-    host,
-    models,
-    recording,
-    routes,
-    society,
-    speed,
-    sweeps,
-    tables,
-    threads,
-    work,
-)
-from benchmarks.contenders import BASELINES
+from benchmarks import fresh, host, models, recording, routes, society, sweeps, tables, work
 
 LIBRARIES = ("numpy", "numba", "mesa", "esper", "tcod", "pyastar2d", "llama-index-core")
 MOST_FOR_BASELINES = 10_000
@@ -111,8 +98,9 @@ def _file(text: str) -> Path:
 
 
 def _speed(options: argparse.Namespace) -> Any:
+    """Apart, since Mesa keeps every agent that it has made, which slows whatever comes next."""
     return [
-        speed.measure(agents, BASELINES if agents <= MOST_FOR_BASELINES else {})
+        fresh.in_child("contenders", "race", agents, agents <= MOST_FOR_BASELINES)
         for agents in sorted(options.agents)
     ]
 
@@ -127,7 +115,7 @@ PARTS: dict[str, Callable[[argparse.Namespace], Any]] = {
     "work": lambda o: {"agents": o.work_agents, "per_agent_day": work.measure(o.work_agents)},
     "speed": _speed,
     "crowd": lambda o: fresh.crowd(o.crowd),
-    "threads": lambda o: threads.measure(o.crowd),
+    "threads": lambda o: fresh.in_child("threads", "measure", o.crowd),
     "million": lambda o: fresh.million(o.million),
     "month": lambda o: fresh.month(o.month_agents, o.month_days),
     "society": lambda o: society.measure(o.town),
@@ -139,7 +127,7 @@ PARTS: dict[str, Callable[[argparse.Namespace], Any]] = {
     "models": lambda o: models.days(o.model_town, o.model_hours),
     "connections": lambda o: models.connections(o.model_town, o.model_hours),
     "archetypes": lambda o: models.crowds(o.crowd, o.model_hours),
-    "host": lambda o: host.measure(o.host_agents, o.host_ticks),
+    "host": lambda o: fresh.in_child("host", "measure", o.host_agents, o.host_ticks),
     "sweeps": lambda _: sweeps.measure(),
     "studio": lambda o: import_module("benchmarks.studio").measure(o.town),
 }

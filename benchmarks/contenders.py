@@ -1,9 +1,10 @@
 """The baselines, by name."""
 
 from collections.abc import Callable
-from typing import Protocol
+from typing import Any, Protocol
 
 import townsfolk as tf
+from benchmarks import speed
 from benchmarks.baselines.on_esper import EsperTown
 from benchmarks.baselines.on_mesa import MesaTown
 from benchmarks.baselines.parts import Person
@@ -20,3 +21,7 @@ class Baseline(Protocol):
 
 
 BASELINES: dict[str, Callable[[tf.Simulation], Baseline]] = {"Mesa": MesaTown, "esper": EsperTown}
+
+
+def race(agents: int, with_peers: bool) -> dict[str, Any]:
+    return speed.measure(agents, BASELINES if with_peers else {})

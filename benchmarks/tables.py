@@ -200,7 +200,7 @@ def _threads(run: dict[str, Any]) -> str:
     rates = run["agent_ticks_per_second"]
     return _table(
         [f"Threads, {run['agents']:,} agents", "Agent-ticks/s", "Times one"],
-        ([count, rate, rate / rates[1]] for count, rate in rates.items()),
+        ([count, rate, rate / rates[0]] for count, rate in enumerate(rates, 1)),
     )
 
 

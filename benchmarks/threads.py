@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from benchmarks.speed import TICKS, timed
+from benchmarks.speed import TICKS
 from benchmarks.workload import build, windows
+from townsfolk.ecs.kernels import working_seconds
 
 COUNTS = (1, 2)
 
@@ -20,7 +21,9 @@ def measure(agents: int) -> dict[str, Any]:
             sim.step()
         for _ in range(TICKS):
             for count, sim in twins.items():
-                seconds[count] += timed(sim.step, 1)
+                started = working_seconds()
+                sim.step()
+                seconds[count] += working_seconds() - started
         ticks, same = ticks + TICKS, same and twins[1].digest() == leader.digest()
-    rates = {count: agents * ticks / spent for count, spent in seconds.items()}
+    rates = [agents * ticks / spent for spent in seconds.values()]
     return {"agents": agents, "agent_ticks_per_second": rates, "same_digest": same}

@@ -24,7 +24,8 @@ def measure(agents: int, ticks: int) -> dict[str, Any]:
     town = tf.load("town", agents=agents)
     with _server_apart() as url:
         provider = tf.connect("stand-in", kind="openai", base_url=url, api_key="none")
-        minds = {"model": tf.ModelMind(provider, deferred=True)}
+        # Unpaced ticks pass the usual deadline in about a second, before a first reply can come.
+        minds = {"model": tf.ModelMind(provider, deferred=True, deadline_minutes=60)}
         sim = tf.Simulation(town, SEED, clock=tf.Clock(town.start, SECONDS_PER_TICK), minds=minds)
         chosen = [agent.id for agent in sim.agents[:: max(agents // ON_MODEL, 1)]]
         sim.submit(tf.SetMind(agents=chosen, mind="model"))

@@ -16,9 +16,10 @@ from townsfolk.minds import Options
 from townsfolk.naming import Who, entity_of, resolving, rows_of
 from townsfolk.systems.activity import stop
 from townsfolk.systems.asking import MindNames
-from townsfolk.systems.decision import legal_options, take_up
+from townsfolk.systems.decision import legal_options
 from townsfolk.systems.inputs import Input
 from townsfolk.systems.movement import set_tiles
+from townsfolk.systems.setting_out import take_up
 from townsfolk.worlds import limits
 from townsfolk.worlds.cohorts import Cohort, Resolver
 from townsfolk.worlds.populate import Founding, admit, tell

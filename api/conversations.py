@@ -39,7 +39,7 @@ class StartConversation(Input):
         open_conversations(world, np.array([len(rows)]), rows, agenda)
 
     def _members(self, world: World) -> Rows:
-        if not world[Repertoire].opens.any():
+        if not world[Repertoire].grammar.opens:
             raise TownsfolkError("this world is without conversation")
         talking, asleep = world[Talker].conversation != NONE, world[Action].asleep
         if not self.agents:

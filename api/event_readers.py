@@ -34,12 +34,12 @@ from townsfolk.systems import (
     alliances,
     bargaining,
     conversation,
-    decision,
     dice,
     meeting,
     movement,
     news,
     parting,
+    setting_out,
     story,
     ventures,
     work,
@@ -136,7 +136,7 @@ class _Reader:
                 (int(position.x[row]), int(position.y[row])),
             )
 
-    def changed(self, batch: decision.Decided | activity.Begun) -> Iterator[Event]:
+    def changed(self, batch: setting_out.Decided | activity.Begun) -> Iterator[Event]:
         entities = self.world[Agent].entities[batch.agent]
         for entity in entities[self.wanted(entities)].tolist():
             if entity not in self.updated:
@@ -259,7 +259,7 @@ _READERS: dict[type, tuple[type[Event], Callable[[_Reader, Any], Iterator[Event]
     dice.Rolled: (Action, _Reader.rolled),
     ventures.Narrated: (Account, _Reader.narrated),
     movement.Walked: (Move, _Reader.walked),
-    decision.Decided: (AgentUpdated, _Reader.changed),
+    setting_out.Decided: (AgentUpdated, _Reader.changed),
     activity.Begun: (AgentUpdated, _Reader.changed),
     meeting.Opened: (ConversationStarted, _Reader.opened),
     parting.Parted: (ConversationEnded, _Reader.parted),

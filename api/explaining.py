@@ -17,7 +17,7 @@ from townsfolk.events import Answer
 from townsfolk.minds import LATER, Choice, Choose, Question
 from townsfolk.minds.model import Exchange
 from townsfolk.systems.asking import RULES
-from townsfolk.systems.decision import Decided
+from townsfolk.systems.setting_out import Decided
 from townsfolk.turn import Watcher
 from townsfolk.views import AgentView
 

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from townsfolk.components.space import Grid
 from townsfolk.ecs import Float64, Int32, Problem, TownsfolkError
-from townsfolk.systems.routes import find_routes
+from townsfolk.systems.routes import route_lengths
 
 
 def path_lengths(grid: Any, starts: ArrayLike, goals: ArrayLike, diagonal: bool = False) -> Float64:
@@ -21,7 +21,7 @@ def path_lengths(grid: Any, starts: ArrayLike, goals: ArrayLike, diagonal: bool 
     ends = _tiles(starts, "starts", blocked.shape), _tiles(goals, "goals", blocked.shape)
     if len(ends[0]) != len(ends[1]):
         raise TownsfolkError(f"there are {len(ends[0])} starts and {len(ends[1])} goals")
-    return find_routes(Grid(blocked), *ends, diagonal).lengths
+    return route_lengths(Grid(blocked), *ends, diagonal)
 
 
 def _tiles(pairs: ArrayLike, field: str, shape: tuple[int, ...]) -> Int32:

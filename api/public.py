@@ -76,9 +76,9 @@ from townsfolk.society import Attempt
 from townsfolk.space import Intentions, SetPlace, SetPositions
 from townsfolk.systems.activity import Begun, Done
 from townsfolk.systems.asking import by_mind
-from townsfolk.systems.decision import Decided
 from townsfolk.systems.inputs import Input
 from townsfolk.systems.moves import Floor, Made, Move, Offer
+from townsfolk.systems.setting_out import Decided
 from townsfolk.systems.setup import Setup
 from townsfolk.tuning import SetSettings
 from townsfolk.views import AgentView

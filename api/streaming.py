@@ -22,8 +22,8 @@ from townsfolk.explaining import choice_among
 from townsfolk.minds.model.desk import Desk
 from townsfolk.naming import entity_of
 from townsfolk.protocol import STAMP, Message, Tile
-from townsfolk.systems.decision import Decided
 from townsfolk.systems.inputs import Logged
+from townsfolk.systems.setting_out import Decided
 from townsfolk.views import AgentView
 from townsfolk.worlds.cohorts import common_to
 from townsfolk.worlds.populate import Founding

@@ -13,6 +13,7 @@ from townsfolk.components.agents import Agent
 from townsfolk.conversations import StartConversation, StopConversations
 from townsfolk.ecs import TownsfolkError
 from townsfolk.ecs.clock import MINUTE
+from townsfolk.ecs.threads import load_helper
 from townsfolk.hooks import Inform
 from townsfolk.minding import minds_in_use
 from townsfolk.minds.model import ArchetypeMind, ModelMind
@@ -38,6 +39,7 @@ LATE_IMPORTS = ("scipy.ndimage", "scipy.spatial")
 def warm_up(sim: "Simulation", preflight: bool) -> None:
     for module in LATE_IMPORTS:
         import_module(module)
+    load_helper()
     _rehearse(understudy(sim))
     for name in minds_in_use(sim.world) if preflight else ():
         mind = sim.world[Minds].others.get(name)

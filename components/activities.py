@@ -1,7 +1,6 @@
 """What agents can do, what they are doing, and what they plan to."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from townsfolk.components.phrases import Phrases
 from townsfolk.ecs import (
@@ -13,14 +12,18 @@ from townsfolk.ecs import (
     Int16,
     Int32,
     Pool,
+    Rows,
     State,
     TownsfolkError,
     UInt8,
     column,
 )
+from townsfolk.ecs.arrays import where
+from townsfolk.ecs.bundles import Bundle
 from townsfolk.ecs.codes import Code
 from townsfolk.ecs.errors import unknown
-from townsfolk.ecs.kernels import inner, prefetch_span
+from townsfolk.ecs.kernels import inner
+from townsfolk.ecs.machine import prefetch_span
 
 #: The two activities that every world has: what is left when there is nothing else, and looking
 #: for a place that serves a need.
@@ -28,7 +31,8 @@ IDLE, EXPLORE = 0, 1
 RECENT_ACTIVITIES = 3
 
 
-class Activities(NamedTuple):
+@dataclass(frozen=True)
+class Activities(Bundle):
     """One row for each activity."""
 
     seconds: Float32
@@ -104,6 +108,10 @@ class Action(Component):
     #: What onlookers see.
     appearance: Int32 = column(refers_to=Phrases)
     recent: Int32 = column(NONE, width=RECENT_ACTIVITIES)
+
+
+def in_stage(action: Action, stage: Stage) -> Rows:
+    return where(action.stage == int(stage))
 
 
 @dataclass

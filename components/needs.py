@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from townsfolk.ecs import Component, Float32, Float64, Rows, UInt8, column
+from townsfolk.ecs.kernels import inner
+from townsfolk.ecs.machine import prefetch
 
 NeedName = Literal[
     "energy", "hunger", "social", "hygiene", "comfort", "fun", "bladder", "environment"
@@ -49,11 +51,31 @@ class Needs(Component):
     @property
     def levels(self) -> tuple[Float32, ...]:
         """The columns in the order of `NEEDS`."""
-        return self[1:]
+        return self._values[1:]
 
     def table(self, rows: Rows) -> Float32:
         """A copy with one row for each of some agents and one column for each need."""
         return np.array([level[rows] for level in self.levels]).T.copy()
+
+
+@inner
+def levels_of(needs: Needs) -> tuple[Float32, ...]:
+    """`needs.levels`, for kernels."""
+    return needs[1:]  # type: ignore[index, no-any-return]
+
+
+@inner
+def lowest_need(needs: Needs, row: int) -> int:
+    levels, lowest = levels_of(needs), 0
+    for need in range(len(levels)):
+        lowest = need if levels[need][row] < levels[lowest][row] else lowest
+    return lowest
+
+
+@inner
+def fetch_needs(needs: Needs, row: int) -> None:
+    for level in levels_of(needs):
+        prefetch(level, row)
 
 
 class Drives(Component):

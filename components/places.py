@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from townsfolk.ecs import NONE, Array, Bool, Float32, Int16, Int32, Int64, Problem, TownsfolkError
+from townsfolk.ecs.bundles import Bundle
 from townsfolk.ecs.clock import DAY
 from townsfolk.ecs.errors import unknown
 from townsfolk.ecs.kernels import inner
@@ -17,7 +17,8 @@ UNLIMITED = 2**31 - 1
 EVERY_ROLE = -1
 
 
-class Places(NamedTuple):
+@dataclass(frozen=True)
+class Places(Bundle):
     """One row for each place, listed depth first: `p` holds the places from `p` up to `end[p]`."""
 
     at: Int32  # [y, x]: the innermost place on a tile, or NONE

@@ -1,12 +1,14 @@
 """How agents feel about one another."""
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
 from townsfolk.ecs import NONE, Float32, Int32, Int64, Pool
+from townsfolk.ecs.bundles import Bundle
 from townsfolk.ecs.kernels import inner
+from townsfolk.ecs.machine import prefetch_span
 
 STRONGEST = 100.0
 FRIENDLY, CLOSE = 20.0, 50.0
@@ -28,7 +30,8 @@ class Ties(Pool):
     seeking: Float32
 
 
-class Regard(NamedTuple):
+@dataclass(frozen=True)
+class Regard(Bundle):
     """[role, role of the other]: the feeling for a stranger, and how much their acts count."""
 
     first_feeling: Float32
@@ -48,6 +51,15 @@ def feeling_band(feeling: float) -> int:
     return sum(
         map(int, (feeling > -CLOSE, feeling > -FRIENDLY, feeling >= FRIENDLY, feeling >= CLOSE))
     )
+
+
+@inner
+def fetch_ties(ties: Ties, row: int) -> None:
+    start, size = ties.start[row], ties.size[row]
+    prefetch_span(ties.other, start, size)
+    prefetch_span(ties.feeling, start, size)
+    prefetch_span(ties.rest, start, size)
+    prefetch_span(ties.changed, start, size)
 
 
 @inner

@@ -1,13 +1,12 @@
 """The grid of tiles."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from townsfolk.ecs import Bool, Int32, State, UInt8
+from townsfolk.ecs.bundles import Bundle
 
 #: (dx, dy) of each step: four straight ones, then four diagonals.
 MOVES = np.array([(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)], np.int32)
@@ -18,8 +17,9 @@ MOVE_LENGTHS = np.hypot(MOVES[:, 0], MOVES[:, 1])
 OPEN, WALL = 0, 255
 
 
-class Slate(NamedTuple):
-    """Working memory for route searches, which leave it as they found it.
+@dataclass(frozen=True)
+class Slates(Bundle):
+    """Working memory, a row for each thread, for route searches, which leave it as they found it.
 
     `marks` is the grid inside a border of walls, flattened. The rest is untouched until used.
     """
@@ -41,7 +41,7 @@ class Grid(State):
 
     def clear_cache(self) -> None:
         self._regions: Int32 | None = None
-        self._slates: list[Slate] = []
+        self._slates: list[Slates] = []
 
     def contains(self, x: int, y: int) -> bool:
         height, width = self.blocked.shape
@@ -56,16 +56,16 @@ class Grid(State):
             self._regions = ndimage.label(~self.blocked)[0].astype(np.int32, copy=False)
         return self._regions
 
-    @contextmanager
-    def slate(self) -> Iterator[Slate]:
-        """One that no other thread is using."""
-        try:
-            slate = self._slates.pop()
-        except IndexError:
-            marks = np.pad(self.blocked * np.uint8(WALL), 1, constant_values=WALL)
-            visited = np.empty(marks.size, np.int32)
-            # Each edge between two tiles is pushed once at most: two for each tile.
-            frontier = np.empty((2, 2 * marks.size), np.int32)
-            slate = Slate(marks.ravel(), marks.shape[1], visited, frontier)
-        yield slate
-        self._slates.append(slate)
+    def borrow_slates(self, threads: int) -> Slates:
+        """Some that no other caller is using, until they are given back."""
+        with suppress(IndexError):
+            if len((slates := self._slates.pop()).marks) >= threads:
+                return slates
+        marks = np.pad(self.blocked * np.uint8(WALL), 1, constant_values=WALL)
+        visited = np.empty((threads, marks.size), np.int32)
+        # Each edge between two tiles is pushed once at most: two for each tile.
+        frontier = np.empty((threads, 2, 2 * marks.size), np.int32)
+        return Slates(np.tile(marks.ravel(), (threads, 1)), marks.shape[1], visited, frontier)
+
+    def give_back(self, slates: Slates) -> None:
+        self._slates.append(slates)

@@ -18,6 +18,7 @@ from townsfolk.ecs.component import Component, Pool, column
 from townsfolk.ecs.errors import Problem, StaleEntityError, TownsfolkError
 from townsfolk.ecs.saving import Snapshot, digest, restore, snapshot
 from townsfolk.ecs.schedule import Asking, Schedule
+from townsfolk.ecs.sharing import own_part
 from townsfolk.ecs.state import Resource, State
 from townsfolk.ecs.world import Query, World
 
@@ -48,6 +49,7 @@ __all__ = [
     "World",
     "column",
     "digest",
+    "own_part",
     "restore",
     "snapshot",
 ]

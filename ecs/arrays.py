@@ -30,6 +30,13 @@ def where(mask: Array) -> Rows:
     return mask.nonzero()[0]
 
 
+def each(rows: Array, value: Array | float, dtype: type) -> Array:
+    """A new array with a value for each row, given one for all or one each."""
+    values: Array = np.empty(len(rows), dtype)
+    values[:] = value
+    return values
+
+
 def distinct(values: Array) -> Array:
     """Like `np.unique`, which takes ten times as long over the few values of a tick."""
     ordered = np.sort(values)
@@ -93,6 +100,13 @@ def position(ordered: Int32, value: int) -> int:
         middle = (low + high) // 2
         low, high = (middle + 1, high) if ordered[middle] < value else (low, middle)
     return int(high) if ordered[high] == value else NONE
+
+
+@inner
+def copy_span(source: Array, start: int, target: Array, to: int, size: int) -> None:
+    """In a kernel, assigning to a slice is slow to compile and to run."""
+    for offset in range(np.uint64(size)):
+        target[np.uint64(to) + offset] = source[np.uint64(start) + offset]
 
 
 @kernel

@@ -1,7 +1,7 @@
 """Randomness with no state: a number is a hash of seed, stream, tick and key."""
 
 import hashlib
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -35,26 +35,7 @@ def unit(key: int, draw: int) -> float:
     return (combine(key, draw) >> 10) * 2.0**-53
 
 
-@kernel
-def _keys(stream: int, tick: int, keys: Int64) -> Int64:
-    mixed = np.empty(len(keys), np.int64)
-    moment = combine(stream, tick)
-    for i in range(len(keys)):
-        mixed[i] = combine(moment, keys[i])
-    return mixed
-
-
-@kernel
-def _lucky(stream: int, tick: int, keys: Int64, chance: float) -> Int64:
-    found, count, moment = np.empty(len(keys), np.int64), 0, combine(stream, tick)
-    for i in range(len(keys)):
-        found[count] = i
-        count += (combine(moment, keys[i]) >> 10) * 2.0**-53 < chance
-    return found[:count]
-
-
-@dataclass(frozen=True)
-class Stream:
+class Stream(NamedTuple):
     """The luck of one purpose at one tick. The same key always draws the same number."""
 
     name_key: int
@@ -62,7 +43,7 @@ class Stream:
 
     def bits(self, keys: Array) -> Int64:
         """63 random bits for each key, which can in turn key a kernel's draws."""
-        return _keys(self.name_key, self.tick, np.array(keys, np.int64))
+        return _bits(self, np.array(keys, np.int64))
 
     def uniform(self, keys: Array) -> Float64:
         """A number from 0 up to 1 for each key."""
@@ -70,8 +51,36 @@ class Stream:
 
     def lucky(self, keys: Int64, chance: float) -> Int64:
         """The positions of the keys whose `uniform` is below a chance."""
-        return _lucky(self.name_key, self.tick, frozen(keys), float(chance))
+        return _lucky(self, frozen(keys), float(chance))
 
     def integers(self, keys: Array, low: int, high: int) -> Int64:
         """A whole number from `low` to `high`, both included, for each key."""
         return low + self.bits(keys) % (high - low + 1)
+
+
+@inner
+def bits_of(stream: Stream, key: int) -> int:
+    """`stream.bits` for one key. For use in kernels."""
+    return combine(combine(stream.name_key, stream.tick), key)
+
+
+@inner
+def uniform_of(stream: Stream, key: int) -> float:
+    """`stream.uniform` for one key. For use in kernels."""
+    return unit(combine(stream.name_key, stream.tick), key)
+
+
+@kernel
+def _bits(stream: Stream, keys: Int64) -> Int64:
+    for index in range(len(keys)):
+        keys[index] = bits_of(stream, keys[index])
+    return keys
+
+
+@kernel
+def _lucky(stream: Stream, keys: Int64, chance: float) -> Int64:
+    found, count = np.empty(len(keys), np.int64), 0
+    for index in range(len(keys)):
+        found[count] = index
+        count += uniform_of(stream, keys[index]) < chance
+    return found[:count]

@@ -10,6 +10,8 @@ from townsfolk.ecs.state import State
 MINUTE = 60
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
+#: The share of an interval by which a sum of short ticks may miss its end.
+HAIR = 5e-10
 
 
 @dataclass
@@ -51,9 +53,8 @@ class Clock(State):
 
     def passes(self, interval: float) -> bool:
         """Whether a multiple of some seconds since midnight falls within this tick."""
-        # Rounded, since a sum of short ticks may miss the mark by a hair.
-        begins, ends = (round(time / interval, 9) for time in (self.seconds, self.tick_end))
-        return math.ceil(begins) < ends
+        begins, ends = self.seconds / interval, self.tick_end / interval
+        return math.ceil(begins - HAIR) < ends - HAIR
 
     def advance(self) -> None:
         self.tick += 1

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from operator import itemgetter
+from functools import cache
 from typing import Any, ClassVar, Self, get_args, get_origin, get_type_hints
 
 import numpy as np
 
 from townsfolk.ecs.arrays import Array, Int32, Int64, Rows, spans
+from townsfolk.ecs.bundles import Bundle, array_type, bundle_type
 from townsfolk.ecs.errors import TownsfolkError, unknown
 
 
@@ -32,18 +33,16 @@ class Values:
     fields: dict[str, Any]
 
 
-class Component(tuple[Array, ...]):
+class Component(Bundle):
     """Numbers that many entities have. Subclass it and annotate each field with an array type.
 
     `world[Kind]` is an instance whose fields are the columns themselves, in the order of
-    `entities`. It is a named tuple underneath, so a numba kernel takes it as one argument.
+    `entities`. A numba kernel takes it as one argument.
     """
 
-    __slots__ = ()
     entities: Int32
 
     columns: ClassVar[dict[str, Column]]
-    _fields: ClassVar[tuple[str, ...]]
 
     def __init_subclass__(cls) -> None:
         inherited = getattr(cls, "columns", {})
@@ -53,8 +52,12 @@ class Component(tuple[Array, ...]):
             if get_origin(hint) is not ClassVar
         }
         cls._fields = tuple(cls.columns)
-        for position, name in enumerate(cls._fields):
-            setattr(cls, name, _in_place(position))
+
+    def __init__(self, arrays: Iterable[Array], readonly: bool = False) -> None:
+        """The arrays must be contiguous, and of the declared types."""
+        own, values = vars(self), tuple(arrays)
+        own.update(zip(self._fields, values, strict=True))
+        own["_values"], own["_numba_type_"] = values, _type_in_kernels(type(self), readonly)
 
     @classmethod
     def of(cls, **fields: Any) -> Values:
@@ -71,12 +74,13 @@ class Component(tuple[Array, ...]):
         return cls._fields[1:]
 
     def _asdict(self) -> dict[str, Array]:
-        return dict(zip(self._fields, self, strict=True))
+        return dict(zip(self._fields, self._values, strict=True))
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name not in self._fields:
             raise TownsfolkError(unknown("field", name, self._fields, type(self).__name__))
-        super().__setattr__(name, value)
+        if value is not (column := getattr(self, name)):
+            column[...] = value
 
     def __len__(self) -> int:
         return len(self.entities)
@@ -102,12 +106,10 @@ def _scalar_in(hint: Any) -> type | None:
     return next(filter(None, map(_scalar_in, get_args(hint))), None)
 
 
-def _in_place(position: int) -> property:
-    def write(component: Component, value: Any) -> None:
-        if value is not component[position]:
-            component[position][...] = value
-
-    return property(itemgetter(position), write)
+@cache
+def _type_in_kernels(kind: type[Component], readonly: bool) -> Any:
+    columns = kind.columns.values()
+    return bundle_type(kind, (array_type(c.dtype, 1 + len(c.shape), readonly) for c in columns))
 
 
 class Pool(Component):
@@ -117,7 +119,6 @@ class Pool(Component):
     `start[i]` to `start[i] + size[i]`.
     """
 
-    __slots__ = ()
     start: Int64
     size: Int32
     capacity: Int32
@@ -129,11 +130,16 @@ class Pool(Component):
     @classmethod
     def records(cls, count: int, **fields: Any) -> Self:
         """New records, which belong to no entity. Fields left out take their defaults."""
-        arrays = []
-        for position, (name, column) in enumerate(cls.columns.items()):
-            arrays.append(np.empty((count * (position >= POOL_INDEX), *column.shape), column.dtype))
-            arrays[-1][...] = fields.get(name, column.default)
-        return cls(arrays)
+        records = cls.blank(count)
+        for name, column in list(cls.columns.items())[POOL_INDEX:]:
+            getattr(records, name)[...] = fields.get(name, column.default)
+        return records
+
+    @classmethod
+    def blank(cls, count: int) -> Self:
+        """Room for records that belong to no entity, for a kernel to fill."""
+        index, fields = _layout(cls)
+        return cls([*index, *[np.empty((count, *shape), dtype) for shape, dtype in fields]])
 
     def span(self, row: int) -> slice:
         """The filled slots of one entity."""
@@ -149,11 +155,18 @@ class Pool(Component):
 
     def take(self, slots: Array | slice) -> Self:
         """A copy of some records, which belongs to no entity."""
-        index = [array[:0].copy() for array in self[:POOL_INDEX]]
         if isinstance(slots, slice):
             slots = np.arange(slots.start, slots.stop)
-        return type(self)([*index, *(array[slots] for array in self[POOL_INDEX:])])
+        index, _ = _layout(type(self))
+        return type(self)([*index, *[array[slots] for array in self._values[POOL_INDEX:]]])
 
 
 #: How many of a pool's fields are indexed by row. The rest are indexed by slot.
 POOL_INDEX = len(Pool.columns)
+
+
+@cache
+def _layout(kind: type[Pool]) -> tuple[list[Array], list[tuple[tuple[int, ...], Any]]]:
+    """The index of no entities, and the shape and type of each field of a record."""
+    fields = [(column.shape, column.dtype) for column in kind.columns.values()]
+    return [np.empty(0, dtype) for _, dtype in fields[:POOL_INDEX]], fields[POOL_INDEX:]

@@ -7,14 +7,9 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
-from llvmlite import ir
-from numba.core import cgutils, event
-from numba.extending import intrinsic
+from numba.core import event
 
 F = TypeVar("F", bound=Callable[..., Any])
-CACHE_LINE = 64
-#: How many agents ahead a kernel asks for what it will read.
-LOOKAHEAD = 4
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
@@ -27,31 +22,6 @@ def inner(function: F) -> F:
     """Compile a step that kernels call. It cannot allocate, so it counts no references."""
     options = {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True}
     return cast(F, numba.njit(**_OPTIONS, **options)(function))
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def prefetch(_: Any, array: Any, index: Any) -> Any:
-    """In a kernel, `prefetch(array, index)` starts to load an element that is soon needed."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        byte, number = ir.IntType(8).as_pointer(), ir.IntType(32)
-        declared = ir.FunctionType(ir.VoidType(), [byte, number, number, number])
-        fetch = cgutils.get_or_insert_function(builder.module, declared, "llvm.prefetch.p0")
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), byte)
-        # For reading, into every level of cache, as data.
-        builder.call(fetch, [address, number(0), number(3), number(1)])
-
-    return numba.void(array, numba.int64), generate
-
-
-@inner
-def prefetch_span(array: Any, start: int, size: int) -> None:
-    """Of a long span only the beginning, after which the processor sees what is going on."""
-    size = min(size, 4 * CACHE_LINE)
-    for offset in range(0, size, CACHE_LINE // array.itemsize):
-        prefetch(array, start + offset)
-    prefetch(array, start + size - 1)
 
 
 class _Stopwatch(threading.local):

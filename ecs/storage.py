@@ -132,7 +132,7 @@ class Table:
     @property
     def readable(self) -> Any:
         if self._readable is None:
-            self._readable = self.kind(map(frozen, self.writable))
+            self._readable = self.kind(map(frozen, self.writable._values), readonly=True)
         return self._readable
 
 

@@ -1,20 +1,23 @@
-"""Sharing a kernel's range among threads. What a kernel gives never depends on how it was split."""
+"""A world's threads. What a kernel gives never depends on how its range was split among them."""
 
 import os
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
-from typing import Any, TypeVar
+
+import numpy as np
 
 from townsfolk.ecs.errors import Problem, TownsfolkError
+from townsfolk.ecs.sharing import BOARD_WORDS, Part, help_out
 
-T = TypeVar("T")
 #: The tick waits on memory more than on arithmetic, so more than this seldom helps.
 USUAL_MOST, MOST = 4, 256
+#: Enough that the threads finish close together.
+PARTS_EACH = 8
+#: How often a helper looks at an empty board before it goes to sleep: some milliseconds.
+PATIENCE = 10_000
 
 
 class Threads:
-    """One world's. None is started until there is enough work to share."""
+    """None is started until there is enough work to share."""
 
     def __init__(self, count: int | None = None) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
@@ -29,24 +32,43 @@ class Threads:
         if not (isinstance(count, int) and 1 <= count <= MOST):
             raise TownsfolkError(Problem(f"it must be from 1 to {MOST}, not {count!r}", "threads"))
         self._count = count
-        self._pools: dict[int, ThreadPoolExecutor] = {}
-
-    def run(self, kernel: Callable[..., T], size: int, *arguments: Any, grain: int) -> list[T]:
-        """Call `kernel(low, high, *arguments)` for parts of `range(size)`, and give the results in order.
-
-        No part is smaller than `grain`, which should be about a tenth of a millisecond's work.
-        """
-        parts = min(self._count, size // grain)
-        if parts < 2:
-            return [kernel(0, size, *arguments)]
         # By process, since threads do not survive a fork.
-        if (pool := self._pools.get(os.getpid())) is None:
-            pool = self._pools[os.getpid()] = ThreadPoolExecutor(self._count - 1, "townsfolk")
-        own, *others = pairwise(size * part // parts for part in range(parts + 1))
-        futures = [pool.submit(kernel, *part, *arguments) for part in others]
-        try:
-            first = kernel(*own, *arguments)
-        finally:
-            # Also after an interrupt, nothing may still be writing.
-            rest = [future.result() for future in futures]
-        return [first, *rest]
+        self._crews: dict[int, _Crew] = {}
+
+    def over(self, size: int, grain: int) -> Part:
+        """The first argument of a kernel that begins with `own_part`, to share `range(size)`.
+
+        No part but the last is smaller than `grain`, which should be some 10 µs of work.
+        """
+        if size < 2 * grain or self._count == 1:
+            return whole(size)
+        if (crew := self._crews.get(process := os.getpid())) is None:
+            crew = self._crews[process] = _Crew(self._count - 1)
+        crew.wake()
+        return 0, size, 0, crew.address, max(grain, -(-size // (PARTS_EACH * self._count)))
+
+
+def whole(size: int) -> Part:
+    """For a kernel that could be shared, to run it in the caller's thread alone."""
+    return 0, size, 0, 0, 0
+
+
+def load_helper() -> None:
+    """Compile or load now what the first helper would."""
+    help_out(0, 0, 0)
+
+
+class _Crew:
+    def __init__(self, helpers: int) -> None:
+        self._board = np.zeros(BOARD_WORDS, np.int64)
+        self.address: int = self._board.ctypes.data
+        self._pool = ThreadPoolExecutor(helpers, "townsfolk")
+        self._asleep = list(range(1, helpers + 1))
+
+    def wake(self) -> None:
+        while self._asleep:
+            self._pool.submit(self._help, self._asleep.pop())
+
+    def _help(self, thread: int) -> None:
+        help_out(self.address, thread, PATIENCE)
+        self._asleep.append(thread)

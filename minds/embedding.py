@@ -13,7 +13,7 @@ from typing import ClassVar, Protocol
 import numpy as np
 
 from townsfolk.components.phrases import Phrases
-from townsfolk.ecs import Float32, Problem, Resource, TownsfolkError
+from townsfolk.ecs import Float32, Int32, Problem, Resource, TownsfolkError
 from townsfolk.minds.journal import Journal
 
 # Scripts that are written without spaces: Thai, kana and Han.
@@ -120,6 +120,10 @@ class Journalled:
         return hashlib.sha256(json.dumps(["embedding", self.name, text]).encode()).hexdigest()
 
 
+def unknown_cosines(queries: int, phrases: int) -> Float32:
+    return np.full((queries, phrases), np.nan, np.float32)
+
+
 class PhraseVectors(Resource):
     """The embedding of every phrase, made once. An embedder that raises leaves it as it was."""
 
@@ -131,6 +135,7 @@ class PhraseVectors(Resource):
         self._vectors = np.zeros((0, 0), np.float32)
         self._row_of: dict[str, int] = {}
         self._queries: dict[str, Float32] = {}
+        self._usual: tuple[Int32, Float32, Float32] | None = None
 
     def table(self) -> Float32:
         """A row for each phrase, with spare rows after them."""
@@ -142,6 +147,16 @@ class PhraseVectors(Resource):
                 self._put(new, self._embed(list(new.values())))
             unembedded.clear()
         return self._vectors
+
+    def usual(self, phrases: Int32) -> tuple[Float32, Float32]:
+        """The vectors of phrases that are asked again and again, and where their cosines are kept.
+
+        Those are [query, phrase], and NaN until somebody has worked them out.
+        """
+        table = self.table()
+        if self._usual is None or self._usual[0] is not phrases:
+            self._usual = phrases, table[phrases], unknown_cosines(len(phrases), len(table))
+        return self._usual[1:]
 
     def of(self, text: str) -> Float32:
         """A table of one row for any text, which does not become a phrase."""
@@ -170,7 +185,16 @@ class PhraseVectors(Resource):
             self._vectors = np.zeros((last * 3 // 2 + 1, vectors.shape[1]), np.float32)
             self._vectors[: len(old), : old.shape[1]] = old
         self._vectors[list(texts)] = vectors
+        self._forget_cosines(list(texts))
         for row, text in texts.items():
             if row in self.texts and self._row_of.get(self.texts[row]) == row:
                 del self._row_of[self.texts[row]]
             self.texts[row], self._row_of[text] = text, row
+
+    def _forget_cosines(self, phrases: list[int]) -> None:
+        if self._usual is not None:
+            queries, _, cosines = self._usual
+            if cosines.shape[1] < len(self._vectors) or np.isin(queries, phrases).any():
+                self._usual = None
+            else:
+                cosines[:, phrases] = np.nan

@@ -6,14 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from townsfolk.ecs import Array
+from townsfolk.ecs import Array, Component
 from townsfolk.minds.questions import Choose, Question
 
 
 def arrays_in(value: object) -> Iterator[Array]:
-    """Every array in a batch of arrays, however it is nested in tuples and dicts."""
+    """Every array in a batch of arrays, however it is nested in components, tuples and dicts."""
     if isinstance(value, np.ndarray):
         yield np.ascontiguousarray(value)
+    elif isinstance(value, Component):
+        yield from arrays_in(value._asdict())
     elif isinstance(value, tuple | dict):
         for part in value.values() if isinstance(value, dict) else value:
             yield from arrays_in(part)

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from townsfolk.components.conversation import Said
-from townsfolk.ecs import Array, Bool, Float32, Float64, Int32, Int64, TownsfolkError
+from townsfolk.ecs import NONE, Array, Bool, Float32, Float64, Int32, Int64, TownsfolkError
+from townsfolk.ecs.kernels import kernel
 from townsfolk.minds.questions import (
     LATER,
     Question,
@@ -89,15 +90,20 @@ class Speak(Question[Utterance]):
 
     def lines(self, index: Int64, move: Int64, line: Int64, price: Float64 | None = None) -> Said:
         """The records of some of the agents making some moves."""
-        return Said.records(
-            len(index),
-            speaker=self.agents[index],
-            listener=self.listener[index],
-            move=move,
-            line=self.first_line[index, move] + line,
-            price=self._prices(index, move, price),
-            **dict(zip(ARGUMENTS, self.arguments[:, index, move], strict=True)),
+        said = Said.blank(len(index))
+        _put_into_words(
+            said,
+            self.agents,
+            self.listener,
+            self.first_line,
+            self.arguments,
+            index.astype(np.int64),
+            move.astype(np.int64),
+            line.astype(np.int64),
         )
+        if self.haggle:
+            said.price[:] = self._prices(self.haggle, index, move, price)
+        return said
 
     def some_line(self, moves: Int64) -> Int64:
         """For a move of each agent, one of the lines that suit it."""
@@ -117,22 +123,44 @@ class Speak(Question[Utterance]):
         if self.haggle and answer.price is not None:
             if np.shape(answer.price) != (count,):
                 raise TownsfolkError(f"the answer's price must be an array of {count} numbers")
-            prices = self._prices(np.arange(count), answer.move, answer.price)
+            prices = self._prices(self.haggle, np.arange(count), answer.move, answer.price)
             beyond = (prices < self.haggle.lowest) | (prices > self.haggle.highest)
             if (beyond & ~later).any():
                 raise TownsfolkError(
                     f"{prices[beyond & ~later][0]:g} is beyond the speaker's limit"
                 )
 
-    def _prices(self, index: Int64, move: Int64, named: Float64 | None) -> Any:
-        if (haggle := self.haggle) is None:
-            return np.nan
+    def _prices(self, haggle: Haggle, index: Int64, move: Int64, named: Float64 | None) -> Any:
         act, ask = (
             np.where(haggle.bargaining[index], np.array(self.acts)[move], ""),
             haggle.ask[index],
         )
         offered = ask if named is None else np.where(np.isnan(named), ask, named)
         return np.select([act == OFFER, act == ACCEPT], [offered, haggle.standing[index]], np.nan)
+
+
+@kernel
+def _put_into_words(
+    said: Said,
+    agents: Int32,
+    listener: Int32,
+    first_line: Int32,
+    arguments: Int32,
+    index: Int64,
+    moves: Int64,
+    line: Int64,
+) -> None:
+    for slot, turn in enumerate(index):
+        move, about = moves[slot], arguments[:, turn, moves[slot]]
+        said.speaker[slot], said.listener[slot], said.move[slot] = (
+            agents[turn],
+            listener[turn],
+            move,
+        )
+        said.line[slot] = first_line[turn, move] + line[slot]
+        said.topic[slot], said.subject[slot], said.object[slot] = about[0], about[1], about[2]
+        said.place[slot], said.matter[slot] = about[3], about[4]
+        said.own_words[slot], said.price[slot] = NONE, np.nan
 
 
 class Verdict(NamedTuple):

@@ -16,21 +16,22 @@ from townsfolk.components.activities import (
     Stage,
     Wait,
 )
-from townsfolk.components.agents import Agent, Walk
-from townsfolk.components.memory import MemoryKind
+from townsfolk.components.agents import Agent
+from townsfolk.components.memory import MOST_IMPORTANT, MemoryKind
 from townsfolk.components.needs import Mood
 from townsfolk.components.phrases import Phrases
 from townsfolk.components.places import Atlas, Places, holds
 from townsfolk.components.tally import WAITED, WALKED, Tally
 from townsfolk.components.tendency import Learning
 from townsfolk.components.wording import Glossary
-from townsfolk.ecs import NONE, Array, Bool, Float32, Float64, Int32, Int64, Rows, World
-from townsfolk.ecs.arrays import where
+from townsfolk.ecs import NONE, Array, Float32, Float64, Int32, Int64, Rows, World
+from townsfolk.ecs.chance import Stream, uniform_of
 from townsfolk.ecs.clock import HOUR, MINUTE
 from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs.machine import LOOKAHEAD, ahead, prefetch
 from townsfolk.systems.asking import deadline
-from townsfolk.systems.memory import remember
-from townsfolk.systems.needs import move_mood
+from townsfolk.systems.memory import DRAFT, draft, keep_drafts, remember
+from townsfolk.systems.needs import move_mood, shift_mood
 
 #: However late it is, an activity that has begun gets this long.
 SHORTEST_STAY = 5 * MINUTE
@@ -71,26 +72,29 @@ class Effects:
 
 def endings(world: World) -> None:
     """End the activities and waits whose time is up."""
-    action = world[Action]
-    rows = where((action.until <= world.clock.seconds) & (action.stage != Stage.DECIDING))
+    rows, turned_away = _out_of_time(world[Action], world.clock.seconds)
+    if len(turned_away):
+        _remember_being_turned_away(world, turned_away)
     if len(rows):
-        turned_away = rows[
-            (action.wait[rows] == Wait.FOR_ROOM) & (action.stage[rows] == Stage.WAITING)
-        ]
-        if len(turned_away):
-            _remember_being_turned_away(world, turned_away)
         stop(world, rows)
 
 
 def stop(world: World, rows: Rows) -> None:
     """End what some agents are doing, with all that follows from it. They then decide again."""
-    action = world[Action]
-    doing = rows[action.stage[rows] == Stage.DOING]
-    hours = (np.minimum(action.until[doing], world.clock.seconds) - action.since[doing]) / HOUR
-    done = Done(doing, action.activity[doing], action.place[doing], hours)
+    action, activities = world[Action], world[Catalogue].activities
+    done = Done._make(_doing(action, rows, world.clock.seconds))
     release(world, rows)
-    if len(doing):
-        _remember_doing(world, done)
+    if len(done.agent):
+        drafts = _look_back(
+            done.agent,
+            action,
+            world[Agent],
+            world[Mood].value,
+            activities,
+            world[Atlas].places.appeal,
+            world.random("enjoyment"),
+        )
+        keep_drafts(world, drafts, grouped=True)
         for activity, effect in world[Effects].by_activity:
             if (own := done.activity == activity).any():
                 effect(world, Done(*(column[own] for column in done)))
@@ -100,27 +104,6 @@ def stop(world: World, rows: Rows) -> None:
 def release(world: World, rows: Rows) -> None:
     """Free the places that some agents hold, and close their accounts of time."""
     _release(world[Action], rows, world[Occupancy].users, world[Tally].seconds, world.clock.seconds)
-
-
-def set_out(
-    world: World,
-    rows: Rows,
-    activity: Int32,
-    place: Int32,
-    x: Int32,
-    y: Int32,
-    length: Float64,
-    latest: Float64,
-) -> None:
-    """Start walking, from the moment within the last tick at which each became free."""
-    action, walk, clock = world[Action], world[Walk], world.clock
-    action.activity[rows], action.place[rows] = activity, place
-    action.length[rows], action.latest[rows] = length, latest
-    action.appearance[rows] = world[Phrases].template(world[Glossary].wording.seen_walking)
-    walk.goal_x[rows], walk.goal_y[rows], walk.needs_route[rows] = x, y, True
-    _depart(
-        action, walk.stepped_at, rows, world[Tally].seconds, clock.seconds - clock.seconds_per_tick
-    )
 
 
 def await_answer(world: World, rows: Rows) -> None:
@@ -133,12 +116,11 @@ def await_answer(world: World, rows: Rows) -> None:
 def arrivals(world: World) -> None:
     """Those who have arrived begin, first come first served, or wait for room."""
     action = world[Action]
-    rows = where((action.wait == Wait.FOR_ROOM) & (action.stage == Stage.WAITING))
-    if not len(rows):
+    if not len(rows := _at_the_door(action)):
         return
     rows, tally = rows[action.since[rows].argsort(kind="stable")], world[Tally]
     waiting = world[Phrases].template(world[Glossary].wording.seen_waiting)
-    admitted = _admit(
+    rows = _admit(
         action,
         rows,
         world[Plan],
@@ -150,34 +132,9 @@ def arrivals(world: World) -> None:
         waiting,
         world.clock.seconds,
     )
-    if len(rows := rows[admitted]):
-        world[Learning].next_sample[rows] = action.since[rows]
-        world.events.emit(
-            Begun(rows, action.activity[rows], action.place[rows], action.since[rows])
-        )
-
-
-def _remember_doing(world: World, done: Done) -> None:
-    activities, agents = world[Catalogue].activities, world[Agent]
-    luck = world.random("enjoyment").uniform(agents.key[done.agent])
-    valence, phrase, importance = _how_it_felt(
-        done, world[Mood].value, luck, activities, world[Atlas].places.appeal
-    )
-    move_mood(world, done.agent, valence * np.float32(MOOD_FROM_A_TIME))
-    # What was done nowhere in particular leaves no trace.
-    kept = where(done.place != NONE)
-    rows = done.agent[kept]
-    remember(
-        world,
-        rows,
-        MemoryKind.ACTION,
-        phrase[kept],
-        subject=agents.entities[rows],
-        place=done.place[kept],
-        activity=done.activity[kept],
-        importance=importance[kept],
-        valence=valence[kept],
-    )
+    if len(rows):
+        since = world[Learning].next_sample[rows] = action.since[rows]
+        world.events.emit(Begun(rows, action.activity[rows], action.place[rows], since))
 
 
 def _remember_being_turned_away(world: World, rows: Rows) -> None:
@@ -208,22 +165,64 @@ def enter(action: Action, row: int, stage: int, when: float, seconds: Float64) -
     action.stage[row], action.since[row], action.wait[row] = stage, when, Wait.NOT_WAITING
 
 
+@inner
+def fetch_action(action: Action, row: int) -> None:
+    for times in (action.since, action.until, action.latest, action.settled):
+        prefetch(times, row)
+    for numbers in (action.activity, action.place, action.appearance):
+        prefetch(numbers, row)
+    prefetch(action.length, row)
+    prefetch(action.recent, row * RECENT_ACTIVITIES)
+
+
+@kernel
+def _out_of_time(action: Action, now: float) -> tuple[Rows, Rows]:
+    """All whose time is up, and those of them who waited for room in vain."""
+    rows, count = np.empty(len(action.until), np.int64), 0
+    for row in range(len(rows)):
+        rows[count] = row
+        count += (action.until[row] <= now) & (action.stage[row] != Stage.DECIDING)
+    waiting, waited = np.empty(count, np.int64), 0
+    for row in rows[:count]:
+        waiting[waited] = row
+        waited += _waits_for_room(action, row)
+    return rows[:count], waiting[:waited]
+
+
+@kernel
+def _at_the_door(action: Action) -> Rows:
+    rows, count = np.empty(len(action.until), np.int64), 0
+    for row in range(len(rows)):
+        rows[count] = row
+        count += _waits_for_room(action, row)
+    return rows[:count]
+
+
+@inner
+def _waits_for_room(action: Action, row: int) -> bool:
+    return bool((action.wait[row] == Wait.FOR_ROOM) & (action.stage[row] == Stage.WAITING))
+
+
+@kernel
+def _doing(action: Action, rows: Rows, now: float) -> tuple[Rows, Int32, Int32, Float64]:
+    """The fields of `Done`."""
+    agent, hours, count = np.empty(len(rows), np.int64), np.empty(len(rows)), 0
+    activity, place = np.empty(len(rows), np.int32), np.empty(len(rows), np.int32)
+    for row in rows:
+        agent[count], activity[count], place[count] = row, action.activity[row], action.place[row]
+        hours[count] = (min(action.until[row], now) - action.since[row]) / HOUR
+        count += action.stage[row] == Stage.DOING
+    return agent[:count], activity[:count], place[:count], hours[:count]
+
+
 @kernel
 def _release(action: Action, rows: Rows, users: Int32, seconds: Float64, now: float) -> None:
-    for row in rows:
+    for index, row in enumerate(rows):
+        prefetch(users, action.place[ahead(rows, index)])
         if action.stage[row] == Stage.DOING and action.place[row] != NONE:
             users[action.place[row]] -= 1
         action.asleep[row], action.until[row] = False, min(action.until[row], now)
         enter(action, row, Stage.DECIDING, action.until[row], seconds)
-
-
-@kernel
-def _depart(
-    action: Action, stepped_at: Float64, rows: Rows, seconds: Float64, earliest: float
-) -> None:
-    for row in rows:
-        enter(action, row, Stage.WALKING, earliest, seconds)
-        stepped_at[row], action.until[row] = max(stepped_at[row], action.since[row]), np.inf
 
 
 @kernel
@@ -238,9 +237,17 @@ def _admit(
     begun: Int64,
     waiting_phrase: int,
     now: float,
-) -> Bool:
-    admitted = np.zeros(len(rows), np.bool_)
+) -> Rows:
+    admitted, count = np.empty(len(rows), np.int64), 0
     for index, row in enumerate(rows):
+        fetch_action(action, ahead(rows, index, 2 * LOOKAHEAD))
+        prefetch(plan.start, ahead(rows, index, 2 * LOOKAHEAD))
+        prefetch(plan.size, ahead(rows, index, 2 * LOOKAHEAD))
+        coming = ahead(rows, index)
+        prefetch(plan.activity, plan.start[coming])
+        prefetch(plan.once, plan.start[coming])
+        prefetch(users, action.place[coming])
+        prefetch(places.capacity, action.place[coming])
         activity, place = action.activity[row], action.place[row]
         if place != NONE and users[place] >= places.capacity[place]:
             action.appearance[row] = waiting_phrase
@@ -264,38 +271,47 @@ def _admit(
         )
         for back in range(RECENT_ACTIVITIES - 1, 0, -1):
             action.recent[row, back] = action.recent[row, back - 1]
-        action.recent[row, 0], admitted[index] = activity, True
+        action.recent[row, 0], admitted[count], count = activity, row, count + 1
         begun[activity] += 1
         for block in range(plan.start[row], plan.start[row] + plan.size[row]):
-            same = plan.activity[block] == activity or (
-                plan.activity[block] == NONE and holds(places, plan.place[block], place)
+            same = plan.once[block] and (
+                plan.activity[block] == activity
+                or (plan.activity[block] == NONE and holds(places, plan.place[block], place))
             )
-            if plan.once[block] and same and plan.begins[block] - DONE_EARLY <= began:
+            if same and plan.begins[block] - DONE_EARLY <= began:
                 plan.weight[block] = 0
-    return admitted
+    return admitted[:count]
 
 
 @kernel
-def _how_it_felt(
-    done: Done, mood: Float32, luck: Float64, activities: Activities, appeal: Array
-) -> tuple[Float32, Int32, Int32]:
-    valence = np.zeros(len(luck), np.float32)
-    phrase, importance = np.empty(len(luck), np.int32), np.empty(len(luck), np.int32)
-    for index, activity in enumerate(done.activity):
-        felt = activities.mood[activity] + (
-            0.0 if done.place[index] == NONE else appeal[done.place[index]]
-        )
+def _look_back(
+    rows: Rows,
+    action: Action,
+    agent: Agent,
+    mood: Float32,
+    activities: Activities,
+    appeal: Float32,
+    luck: Stream,
+) -> Array:
+    """Move each one's mood by how its activity felt, and draft the memories."""
+    drafts, count = np.empty(len(rows), DRAFT), 0
+    for index, row in enumerate(rows):
+        prefetch(appeal, action.place[ahead(rows, index)])
+        activity, place = action.activity[row], action.place[row]
+        felt = activities.mood[activity] + (0.0 if place == NONE else appeal[place])
         if felt:
-            felt += COLOUR_OF_MOOD * mood[done.agent[index]] + COLOUR_OF_LUCK * (
-                2 * luck[index] - 1
+            whim = 2 * uniform_of(luck, agent.key[row]) - 1
+            felt += COLOUR_OF_MOOD * mood[row] + COLOUR_OF_LUCK * whim
+        valence = np.float32(min(max(felt, -1.0), 1.0))
+        shift_mood(mood, row, valence * np.float32(MOOD_FROM_A_TIME))
+        # What was done nowhere in particular leaves no trace.
+        if place != NONE:
+            phrases = activities.enjoyed if felt > 0 else activities.disliked
+            phrase = (phrases if abs(felt) >= MEMORABLE else activities.done)[activity]
+            importance = min(
+                activities.importance[activity] + int(abs(felt) / MEMORABLE), MOST_IMPORTANT
             )
-        valence[index] = min(max(felt, -1.0), 1.0)
-        phrase[index] = (
-            activities.enjoyed[activity]
-            if felt >= MEMORABLE
-            else activities.disliked[activity]
-            if felt <= -MEMORABLE
-            else activities.done[activity]
-        )
-        importance[index] = min(activities.importance[activity] + int(abs(felt) / MEMORABLE), 10)
-    return valence, phrase, importance
+            new = draft(drafts, count, row, MemoryKind.ACTION.value, phrase, importance)
+            new.subject, new.place, new.activity = agent.entities[row], place, activity
+            new.valence, count = valence, count + 1
+    return drafts[:count]

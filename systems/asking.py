@@ -125,9 +125,12 @@ def by_mind(
     if not len(rows):
         return
     agents, names = world[Agent], world[MindNames].names
-    luck = world.random(topic).bits(agents.key[rows] ^ salt)
+    luck, entities = world.random(topic).bits(agents.key[rows] ^ salt), agents.entities[rows]
+    words, briefing = world[Glossary], world[Minds].briefing
+    if len(names) == 1 and len(rows) <= LARGEST_BATCH:
+        yield Heading(names[0], entities, luck, words, briefing), np.arange(len(rows))
+        return
     for number, name in enumerate(names):
-        everyone = where(agents.mind[rows] == number) if len(names) > 1 else np.arange(len(rows))
+        everyone = where(agents.mind[rows] == number)
         for own in batches(everyone, LARGEST_BATCH):
-            entities, briefing = agents.entities[rows[own]], world[Minds].briefing
-            yield Heading(name, entities, luck[own], world[Glossary], briefing), own
+            yield Heading(name, entities[own], luck[own], words, briefing), own

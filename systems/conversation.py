@@ -5,35 +5,25 @@ from dataclasses import dataclass
 import numpy as np
 
 from townsfolk.components.activities import Action
-from townsfolk.components.agents import Agent
+from townsfolk.components.agents import Walk
 from townsfolk.components.conversation import Conversation, Ending, Genre, Phase, Said, Seats
-from townsfolk.components.needs import Drives, per_need
+from townsfolk.components.needs import Drives, Mood, Needs
 from townsfolk.components.phrases import Phrases
+from townsfolk.components.postponed import Postponed
 from townsfolk.components.settings import Settings
-from townsfolk.ecs import (
-    NONE,
-    Array,
-    Asking,
-    Bool,
-    Float64,
-    Int32,
-    Int64,
-    Rows,
-    TownsfolkError,
-    World,
-)
-from townsfolk.ecs.arrays import offsets, where
-from townsfolk.ecs.kernels import kernel
+from townsfolk.ecs import NONE, Asking, Float32, Float64, Int16, Int32, Rows, UInt8, World
+from townsfolk.ecs.arrays import position, where
+from townsfolk.ecs.copying import copy_record
+from townsfolk.ecs.kernels import inner, kernel
 from townsfolk.minds import LATER, Speak, Utterance
-from townsfolk.minds.social import ARGUMENTS
 from townsfolk.systems.asking import Heading, by_mind
 from townsfolk.systems.cues import have_cues, hold, keep_waiting, take_cues
 from townsfolk.systems.meeting import ALL_BUT_SOCIAL
-from townsfolk.systems.movement import detain
-from townsfolk.systems.moves import Floor, Made, Repertoire
-from townsfolk.systems.needs import move_mood, move_needs
-from townsfolk.systems.parting import close, part, seated
-from townsfolk.systems.relationships import feelings_of, move_feelings
+from townsfolk.systems.moves import Floor, Grammar, Made, Repertoire
+from townsfolk.systems.needs import Metabolism, shift_mood, shift_needs
+from townsfolk.systems.offers import floor_of, pose
+from townsfolk.systems.parting import close, part
+from townsfolk.systems.relationships import move_feelings
 
 MOOD_PER_FEELING = 0.015
 #: Even somebody in a hurry stays for this many lines.
@@ -50,241 +40,217 @@ class Spoke:
 
 
 def conversation(world: World) -> Asking:
-    talks = world[Conversation]
+    talks, tick_end = world[Conversation], world.clock.tick_end
     keep_waiting(world)
-    if not len(under_way := where(talks.phase != Phase.ENDED)):
+    if not len(talks):
         return
-    _excuse_the_needy(world, under_way)
+    under_way = _excuse_the_needy(
+        talks, world[Seats], world[Said].size, world[Drives].critical, world[Action]
+    )
     rounds = 0
-    while len(
-        due := where((talks.next_turn < world.clock.tick_end) & (talks.phase != Phase.ENDED))
-    ):
-        floor = _floor(world, due, rounds)
+    while len(due := _due(talks, tick_end)):
+        floor = floor_of(world, due, rounds)
         for heading, own in by_mind(world, floor.speaker, "speaking", rounds):
-            if (cued := have_cues(world, heading.agents)).any():
-                question = _pose(world, heading.take(cued), floor.take(own[cued]))
+            if world[Postponed].cues and (cued := have_cues(world, heading.agents)).any():
+                question = pose(world, heading.take(cued), floor.take(own[cued]))
                 _say(world, floor.take(own[cued]), question, take_cues(world, question))
                 heading, own = heading.take(~cued), own[~cued]
             if len(own):
-                yield from _ask(world, heading, floor.take(own))
+                yield from _ask(world, heading, floor if len(own) == len(due) else floor.take(own))
         rounds += 1
-    if len(over := under_way[talks.phase[under_way] == Phase.ENDED]):
+    if len(over := under_way[talks.phase[under_way] == int(Phase.ENDED)]):
         part(world, over)
 
 
 def _ask(world: World, heading: Heading, floor: Floor) -> Asking:
-    question = _pose(world, heading, floor)
+    question = pose(world, heading, floor)
     utterance: Utterance = yield question
-    if (later := utterance.move == LATER).any():
+    if len(where(later := utterance.move == LATER)):
         hold(world, floor.conversation[later])
         if later.all():
             return
         floor, utterance = floor.take(~later), utterance.keep(~later)
-        question = _pose(world, heading.take(~later), floor)
+        question = pose(world, heading.take(~later), floor)
     _say(world, floor, question, utterance)
 
 
-def _excuse_the_needy(world: World, talks: Rows) -> None:
-    talk, rows = seated(world, talks)
-    needy = (world[Drives].critical[rows] & ALL_BUT_SOCIAL != 0) & (
-        world[Said].size[talk] >= COURTESY
-    )
-    close(world, talk[needy | world[Action].asleep[rows]], Ending.CALLED_AWAY)
-
-
-def _floor(world: World, due: Rows, rounds: int) -> Floor:
-    talks, seats, said = world[Conversation], world[Seats], world[Said]
-    speaker, listener = world.find(
-        Agent, seats.agent[seats.start[due] + np.array([talks.speaker[due], talks.listener[due]])]
-    )
-    lines = said.size[due]
-    last = said.start[due] + np.maximum(lines - 1, 0)
-    luck = world.random("inclination").bits(world[Agent].key[speaker] ^ rounds)
-    last_move = np.where(lines > 0, said.move[last], NONE)
-    feeling, acquainted = feelings_of(world, speaker, listener)
-    return Floor(
-        due,
-        speaker,
-        listener,
-        feeling,
-        acquainted,
-        lines,
-        luck,
-        last_move,
-        said.topic[last],
-        said.subject[last],
-        said.matter[last],
-    )
-
-
-def _open_moves(world: World, floor: Floor) -> Bool:
-    """[move, turn]: what the state of each conversation allows."""
-    repertoire, talks = world[Repertoire], world[Conversation]
-    flags = repertoire.opens, repertoire.is_reply, repertoire.needs_reply, repertoire.genre
-    return _allowed(
-        floor.conversation,
-        floor.lines_said,
-        floor.last_move,
-        talks,
-        world[Seats],
-        repertoire.replies,
-        *flags,
-    )
-
-
-@kernel
-def _allowed(
-    rows: Rows,
-    lines_said: Int32,
-    last_move: Array,
-    talks: Conversation,
-    seats: Seats,
-    replies: Bool,
-    opens: Bool,
-    is_reply: Bool,
-    needs_reply: Bool,
-    genre: Array,
-) -> Bool:
-    allowed = np.empty((len(opens), len(rows)), np.bool_)
-    for turn, talk in enumerate(rows):
-        made = seats.moves_made[seats.start[talk] + talks.speaker[talk]] * (
-            talks.genre[talk] == Genre.CHAT
-        )
-        time_to_reply = lines_said[turn] + 2 <= talks.most_lines[talk]
-        for move in range(len(opens)):
-            fresh = (
-                not (made >> move & 1 or is_reply[move] or opens[move])
-                and genre[move] == talks.genre[talk]
-            )
-            fresh &= talks.phase[talk] == Phase.FREE and (time_to_reply or not needs_reply[move])
-            opening = talks.phase[talk] == Phase.OPENING
-            allowed[move, turn] = (
-                opens[move] if opening else fresh or replies[last_move[turn], move]
-            )
-    return allowed
-
-
-def _pose(world: World, heading: Heading, floor: Floor) -> Speak:
-    repertoire, allowed = world[Repertoire], _open_moves(world, floor)
-    # By move and then turn, so that each offer fills one row.
-    urge, voice = np.full(allowed.shape, -np.inf, np.float32), np.zeros(allowed.shape, np.int64)
-    arguments = np.full((len(ARGUMENTS), *allowed.shape), NONE, np.int32)
-    floors: dict[bytes, Floor] = {}
-
-    def add_offers(number: int, turns: Rows) -> None:
-        # Many moves are open at just the same turns.
-        if (own := floors.get(key := turns.tobytes())) is None:
-            own = floors[key] = floor if len(turns) == len(floor.speaker) else floor.take(turns)
-        offer = repertoire.moves[number].offer(world, own)
-        urge[number][turns], voice[number][turns] = offer.urge, offer.voice
-        for argument, values in enumerate(offer[2:]):
-            if values is not NONE:
-                arguments[argument, number][turns] = values
-
-    for number in np.flatnonzero(allowed.any(axis=1)).tolist():
-        add_offers(number, where(allowed[number]))
-    if len(speechless := where(urge.max(axis=0) == -np.inf)):
-        add_offers(int(repertoire.closes.argmax()), speechless)
-    if (voice.max(axis=1) >= repertoire.voice_counts).any() or voice.min() < 0:
-        raise TownsfolkError("a move was offered in a voice that it does not have")
-    voice += repertoire.first_voice[:, None]
-    said = world[Said]
-    return Speak(
-        *heading,
-        world[Agent].entities[floor.listener],
-        floor.feeling,
-        said.take(said.slots(floor.conversation)),
-        offsets(floor.lines_said),
-        repertoire.names,
-        repertoire.acts,
-        urge.T,
-        repertoire.first_line[voice].T,
-        repertoire.line_count[voice].T,
-        arguments.transpose(0, 2, 1),
-        float(world[Settings].talk_temperature),
-        repertoire.haggle(world, floor) if repertoire.haggle else None,
-    )
-
-
 def _say(world: World, floor: Floor, question: Speak, utterance: Utterance) -> None:
-    talks, repertoire, settings, move = (
+    talks, seats, repertoire, settings = (
         world[Conversation],
+        world[Seats],
         world[Repertoire],
         world[Settings],
-        utterance.move,
     )
-    said = question.lines(np.arange(len(move)), move, utterance.line, utterance.price)
+    rows, grammar = floor.conversation, repertoire.grammar
+    said = question.lines(np.arange(len(rows)), utterance.move, utterance.line, utterance.price)
     for index, text in sorted((utterance.texts or {}).items()):
         said.own_words[index] = world[Phrases].text(text)
-    world.pool(Said).append(floor.conversation, np.ones(len(move), np.int64), **said._asdict())
-    world.events.emit(
-        Spoke(talks.entities[floor.conversation], talks.next_turn[floor.conversation], said)
+    while not _write_down(rows, said, world[Said]):
+        world.pool(Said).reserve(rows, floor.lines_said + 1)
+    world.events.emit(Spoke(talks.entities[rows], talks.next_turn[rows], said))
+    heard_in, hearer, moves_made = _hear_out(
+        rows,
+        said.move,
+        talks,
+        seats,
+        world[Walk].stepped_at,
+        world[Needs],
+        world[Drives].felt,
+        world[Metabolism].talk,
+        float(settings.seconds_per_turn),
     )
-    talks.next_turn[floor.conversation] += settings.seconds_per_turn
-
-    talk, rows = seated(world, floor.conversation)
-    turn = floor.conversation.searchsorted(talk)
-    detain(world, rows, talks.next_turn[talk])
-    move_needs(world, rows, per_need(settings.talk_restores))
-    if len(felt := where(feeling := repertoire.feeling[move])):
-        talks.warmth[floor.conversation] += feeling
-        move_feelings(world, floor.listener[felt], floor.speaker[felt], feeling[felt])
-        move_mood(world, floor.listener[felt], feeling[felt] * np.float32(MOOD_PER_FEELING))
-    hears = rows != floor.speaker[turn]
-    for number in where(np.bincount(move)).tolist():
-        if effect := repertoire.moves[number].effect:
-            made, heard = where(move == number), hears & (move[turn] == number)
+    listener, speaker, change = _take_to_heart(
+        floor, said.move, talks.warmth, world[Mood].value, grammar.feeling
+    )
+    move_feelings(world, listener, speaker, change)
+    for number, effect in repertoire.effects:
+        if moves_made == 1 << number:
+            effect(world, Made(floor, said, heard_in, hearer))
+        elif moves_made >> number & 1:
+            made, heard = where(said.move == number), said.move[heard_in] == number
             effect(
                 world,
                 Made(
-                    floor.take(made), said.take(made), made.searchsorted(turn[heard]), rows[heard]
+                    floor.take(made),
+                    said.take(made),
+                    made.searchsorted(heard_in[heard]),
+                    hearer[heard],
                 ),
             )
-    _pass_the_floor(
-        floor.conversation,
-        move.astype(np.int64),
-        talks,
-        world[Seats],
-        repertoire.replies,
-        repertoire.needs_reply,
-    )
-    _end_those_that_are_over(world, floor, question, said)
+    _pass_the_floor(rows, said.move, floor.lines_said, question.urge, talks, seats, grammar)
+    if utterance.texts:
+        _end_repetition(world, floor, question.transcript, said)
+
+
+def _end_repetition(world: World, floor: Floor, before: Said, said: Said) -> None:
+    turn = np.arange(len(floor.speaker)).repeat(floor.lines_said)
+    again = (before.own_words == said.own_words[turn]) & (before.speaker == said.speaker[turn])
+    # In a bargain, the same words may come with another price.
+    again &= np.isnan(said.price[turn]) | (before.price == said.price[turn])
+    close(world, floor.conversation[turn[again & (before.own_words != NONE)]], Ending.REPEATING)
+
+
+@inner
+def _end(talks: Conversation, talk: int, ending: Ending) -> None:
+    talks.phase[talk], talks.ending[talk] = Phase.ENDED.value, ending.value
+
+
+@kernel
+def _excuse_the_needy(
+    talks: Conversation, seats: Seats, lines_said: Int32, critical: UInt8, action: Action
+) -> Rows:
+    """Gives the conversations that were under way."""
+    under_way, count = np.empty(len(lines_said), np.int64), 0
+    for talk in range(len(lines_said)):
+        if talks.phase[talk] == Phase.ENDED:
+            continue
+        under_way[count], count = talk, count + 1
+        for seat in range(seats.start[talk], seats.start[talk] + seats.size[talk]):
+            row = position(action.entities, seats.agent[seat])
+            if action.asleep[row] or (
+                critical[row] & ALL_BUT_SOCIAL and lines_said[talk] >= COURTESY
+            ):
+                _end(talks, talk, Ending.CALLED_AWAY)
+    return under_way[:count]
+
+
+@kernel
+def _due(talks: Conversation, tick_end: float) -> Rows:
+    rows, count = np.empty(len(talks.phase), np.int64), 0
+    for talk in range(len(rows)):
+        rows[count] = talk
+        count += (talks.next_turn[talk] < tick_end) & (talks.phase[talk] != Phase.ENDED)
+    return rows[:count]
+
+
+@kernel
+def _write_down(rows: Rows, lines: Said, said: Said) -> bool:
+    """Unless a transcript lacks the room, in which case it does nothing and says so."""
+    for talk in rows:
+        if said.size[talk] == said.capacity[talk]:
+            return False
+    for turn, talk in enumerate(rows):
+        copy_record(lines, turn, said, said.start[talk] + said.size[talk])
+        said.size[talk] += 1
+    return True
+
+
+@kernel
+def _hear_out(
+    rows: Rows,
+    moves: Int16,
+    talks: Conversation,
+    seats: Seats,
+    stepped_at: Float64,
+    needs: Needs,
+    felt: UInt8,
+    restores: Float32,
+    seconds: float,
+) -> tuple[Rows, Rows, int]:
+    """A line holds everybody there. Gives (turn, row) of the hearers, and the moves made, as bits."""
+    count, made = 0, 0
+    for talk in rows:
+        count += seats.size[talk]
+    heard_in, hearer, count = np.empty(count, np.int64), np.empty(count, np.int64), 0
+    for turn, talk in enumerate(rows):
+        talks.next_turn[talk] += seconds
+        made |= 1 << np.int64(moves[turn])
+        for seat in range(seats.size[talk]):
+            row = position(needs.entities, seats.agent[seats.start[talk] + seat])
+            stepped_at[row] = max(stepped_at[row], talks.next_turn[talk])
+            shift_needs(needs, felt, row, restores)
+            heard_in[count], hearer[count] = turn, row
+            count += seat != talks.speaker[talk]
+    return heard_in[:count], hearer[:count], made
+
+
+@kernel
+def _take_to_heart(
+    floor: Floor, moves: Int16, warmth: Float32, mood: Float32, feeling: Float32
+) -> tuple[Rows, Rows, Float32]:
+    """Gives whose feeling is moved, for whom, and by how much."""
+    listener, speaker = np.empty(len(moves), np.int64), np.empty(len(moves), np.int64)
+    change, count = np.empty(len(moves), np.float32), 0
+    for turn, move in enumerate(moves):
+        if feeling[move]:
+            warmth[floor.conversation[turn]] += feeling[move]
+            shift_mood(mood, floor.listener[turn], feeling[move] * np.float32(MOOD_PER_FEELING))
+            listener[count], speaker[count] = floor.listener[turn], floor.speaker[turn]
+            change[count], count = feeling[move], count + 1
+    return listener[:count], speaker[:count], change[:count]
 
 
 @kernel
 def _pass_the_floor(
-    rows: Rows, moves: Int64, talks: Conversation, seats: Seats, replies: Bool, needs_reply: Bool
+    rows: Rows,
+    moves: Int16,
+    lines_before: Int32,
+    urge: Float32,
+    talks: Conversation,
+    seats: Seats,
+    grammar: Grammar,
 ) -> None:
-    """To the one addressed, if there is a reply to make; or else to the next seat."""
-    for talk, move in zip(rows, moves):  # noqa: B905
+    """To the one addressed, if there is a reply to make; or else to the next seat; or to nobody."""
+    for turn, talk in enumerate(rows):
         speaker, listener, size = talks.speaker[talk], talks.listener[talk], seats.size[talk]
-        seats.moves_made[seats.start[talk] + speaker] |= 1 << move
-        if size == 2 or replies[move].any():
+        move = 1 << np.int64(moves[turn])
+        seats.moves_made[seats.start[talk] + speaker] |= move
+        if size == 2 or grammar.replies[moves[turn]]:
             talks.speaker[talk], talks.listener[talk] = listener, speaker
         else:
             # After a reply in a chat, the seat that follows both of them speaks, so that all get a turn.
             skips = (speaker + 1) % size == listener and talks.genre[talk] == Genre.CHAT
             talks.speaker[talk] = (speaker + 1 + skips) % size
             talks.listener[talk] = (talks.speaker[talk] + 1) % size
+        if move & grammar.closes:
+            exhausted = True
+            for other in range(urge.shape[1]):
+                exhausted &= urge[turn, other] == -np.inf or grammar.closes >> other & 1 == 1
+            _end(talks, talk, Ending.REPEATING if exhausted else Ending.DONE)
+        elif lines_before[turn] + 1 >= talks.most_lines[talk]:
+            _end(talks, talk, Ending.LIMIT)
         # A move's effect may have ended it.
-        if talks.phase[talk] != Phase.ENDED:
-            talks.phase[talk] = Phase.ANSWERING.value if needs_reply[move] else Phase.FREE.value
-
-
-def _end_those_that_are_over(world: World, floor: Floor, question: Speak, said: Said) -> None:
-    closes = world[Repertoire].closes
-    closing, ending = closes[said.move], np.full(len(said.move), NONE)
-    ending[floor.lines_said + 1 >= world[Conversation].most_lines[floor.conversation]] = (
-        Ending.LIMIT
-    )
-    if closing.any():
-        exhausted = (question.urge[:, ~closes] == -np.inf).all(axis=1)
-        ending[closing] = np.where(exhausted, Ending.REPEATING, Ending.DONE)[closing]
-    if (said.own_words != NONE).any():
-        turn, before = np.arange(len(ending)).repeat(floor.lines_said), question.transcript
-        again = (before.own_words == said.own_words[turn]) & (before.speaker == said.speaker[turn])
-        # In a bargain, the same words may come with another price.
-        again &= np.isnan(said.price[turn]) | (before.price == said.price[turn])
-        ending[turn[again & (before.own_words != NONE)]] = Ending.REPEATING
-    if len(over := where(ending != NONE)):
-        close(world, floor.conversation[over], ending[over])
+        elif talks.phase[talk] != Phase.ENDED:
+            talks.phase[talk] = (
+                Phase.ANSWERING.value if move & grammar.needs_reply else Phase.FREE.value
+            )

@@ -45,8 +45,7 @@ def keep_waiting(world: World) -> None:
 
 
 def have_cues(world: World, speakers: Int32) -> Bool:
-    cues = world[Postponed].cues
-    return np.isin(speakers, list(cues)) if cues else np.zeros(len(speakers), bool)
+    return np.isin(speakers, list(world[Postponed].cues))
 
 
 def take_cues(world: World, question: Speak) -> Utterance:

@@ -3,31 +3,38 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from townsfolk.components.activities import Action, Activities, Catalogue, Plan, Stage
-from townsfolk.components.agents import Agent, Walk
-from townsfolk.components.places import Atlas, Places, open_for
+from townsfolk.components.activities import Action, Catalogue, Stage, in_stage
 from townsfolk.components.settings import Settings
-from townsfolk.components.space import Grid
-from townsfolk.components.tally import Tally
-from townsfolk.ecs import NONE, Array, Asking, Float64, Int32, Int64, Rows, TownsfolkError, World
+from townsfolk.ecs import Array, Asking, Float32, Rows, TownsfolkError, World
 from townsfolk.ecs.arrays import where
-from townsfolk.ecs.kernels import inner, kernel
 from townsfolk.minds import LATER, Choice, Choose, Options
-from townsfolk.systems.activity import await_answer, set_out
+from townsfolk.systems.activity import await_answer
 from townsfolk.systems.asking import RULES, Heading, ask_ahead, by_mind
-from townsfolk.systems.options import EARLINESS, options_for
+from townsfolk.systems.options import options_for
 from townsfolk.systems.retrieval import recalled_by
-from townsfolk.systems.spots import spot
+from townsfolk.systems.setting_out import take_up
 
 #: Gives one number for each option.
 Term: TypeAlias = Callable[[World, Options], ArrayLike]
 #: Gives, for each option, whether it is allowed.
 Condition: TypeAlias = Callable[[World, Options], ArrayLike]
+
+
+@dataclass(frozen=True)
+class TermRow:
+    """A term that is one row of a table. Terms of one table have it worked out once."""
+
+    table: Callable[[World, Options], Float32]
+    row: int
+
+    def __call__(self, world: World, options: Options) -> Array:
+        scores: Array = self.table(world, options)[self.row]
+        return scores
 
 
 @dataclass
@@ -38,16 +45,8 @@ class Considerations:
     conditions: list[tuple[int, Condition]] = field(default_factory=list)
 
 
-class Decided(NamedTuple):
-    """An event: these agents, by row, have set out for an activity."""
-
-    agent: Rows
-    activity: Int32
-    place: Int32
-
-
 def decision(world: World) -> Asking:
-    deciding = where(world[Action].stage == Stage.DECIDING)
+    deciding = in_stage(world[Action], Stage.DECIDING)
     for heading, own in by_mind(world, deciding, "decision"):
         question = _pose(world, heading, deciding[own])
         if heading.mind == RULES:
@@ -59,10 +58,11 @@ def decision(world: World) -> Asking:
 
 
 def _follow(world: World, options: Options, choice: Choice) -> None:
-    answered = choice.option != LATER
-    if not answered.all():
-        await_answer(world, options.rows[~answered])
-    take_up(world, options, (options.first[:-1] + choice.option)[answered])
+    chosen = options.first[:-1] + choice.option
+    if len(later := where(choice.option == LATER)):
+        await_answer(world, options.rows[later])
+        chosen = np.delete(chosen, later)
+    take_up(world, options, chosen)
 
 
 def _follow_if_still_open(world: World, offered: Options, choice: Choice) -> None:
@@ -77,63 +77,48 @@ def _follow_if_still_open(world: World, offered: Options, choice: Choice) -> Non
 
 
 def legal_options(world: World, rows: Rows, wishes_aside: bool = False) -> Options:
-    conditional = np.zeros(len(world[Catalogue].names), bool)
-    conditional[[activity for activity, _ in world[Considerations].conditions]] = True
+    conditional, conditions = (
+        np.zeros(len(world[Catalogue].names), bool),
+        world[Considerations].conditions,
+    )
+    for activity, _ in conditions:
+        conditional[activity] = True
     options = options_for(world, rows, conditional, wishes_aside)
+    if not conditions:
+        return options
     barred = np.zeros(len(options.agent), bool)
-    for activity, condition in world[Considerations].conditions:
+    for activity, condition in conditions:
         if (own := options.activity == activity).any():
             barred |= own & ~_one_each(condition(world, options), options, "a condition", np.bool_)
     return options.keep(~barred) if barred.any() else options
 
 
-def take_up(world: World, options: Options, chosen: Array) -> None:
-    """Send agents off to the options at some positions, one for each agent at most."""
-    rows, keys = options.agent[chosen], world[Agent].key
-    spread = world[Settings].duration_spread
-    stretch = 1 + spread * (2 * world.random("duration").uniform(keys[rows]) - 1)
-    length, latest = _time_allowed(
-        options,
-        chosen.astype(np.int64),
-        stretch,
-        keys,
-        world[Walk].seconds_per_tile,
-        world[Plan],
-        world[Catalogue].activities,
-        world[Atlas].places,
-        world[Grid].regions,
-        world.clock.seconds,
-    )
-    set_out(
-        world,
-        rows,
-        options.activity[chosen],
-        options.place[chosen],
-        options.x[chosen],
-        options.y[chosen],
-        length,
-        latest,
-    )
-    world[Tally].decisions += len(rows)
-    world.events.emit(Decided(rows, options.activity[chosen], options.place[chosen]))
-
-
 def _pose(world: World, heading: Heading, rows: Rows) -> Choose:
     options, recalled = legal_options(world, rows), recalled_by(world, rows)
-    terms = {
-        name: _one_each(term(world, options), options, f"the term {name!r}", np.float32)
-        * np.float32(weight)
-        for name, (term, weight) in world[Considerations].terms.items()
-        if weight
-    }
     return Choose(
         *heading,
         options,
-        terms,
+        _weighted_terms(world, options),
         recalled.memories,
         recalled.first,
         float(world[Settings].temperature),
     )
+
+
+def _weighted_terms(world: World, options: Options) -> dict[str, Array]:
+    weighted, tables = {}, {}
+    for name, (term, weight) in world[Considerations].terms.items():
+        if not weight:
+            continue
+        if isinstance(term, TermRow):
+            if term.table not in tables:
+                tables[term.table] = term.table(world, options)
+            scores = tables[term.table][term.row]
+            weighted[name] = scores if weight == 1 else scores * float(weight)
+        else:
+            scores = _one_each(term(world, options), options, f"the term {name!r}", np.float32)
+            weighted[name] = scores * float(weight)
+    return weighted
 
 
 def _one_each(values: ArrayLike, options: Options, source: str, dtype: type) -> Array:
@@ -144,56 +129,3 @@ def _one_each(values: ArrayLike, options: Options, source: str, dtype: type) -> 
             f"not shape {array.shape}. Index an agent's column with options.agent."
         )
     return array
-
-
-@kernel
-def _time_allowed(
-    options: Options,
-    chosen: Int64,
-    stretch: Float64,
-    keys: Int64,
-    seconds_per_tile: Array,
-    plan: Plan,
-    activities: Activities,
-    places: Places,
-    regions: Int32,
-    now: float,
-) -> tuple[Float64, Float64]:
-    """How long each will take, and when it must end: at closing time, or for the plan's sake."""
-    length, latest = np.empty(len(chosen)), np.full(len(chosen), np.inf)
-    for index, option in enumerate(chosen):
-        activity, place, block = (
-            options.activity[option],
-            options.place[option],
-            options.block[option],
-        )
-        row, arrival = options.agent[option], now + options.seconds_away[option]
-        length[index] = activities.seconds[activity] * stretch[index]
-        if block != NONE and not plan.once[block]:
-            latest[index] = plan.ends[block]
-            length[index] = np.inf if activities.sleep[activity] else length[index]
-        if place != NONE:
-            latest[index] = min(latest[index], arrival + open_for(places, place, arrival))
-        if not _is_necessity(activities, activity):
-            x, y = options.x[option], options.y[option]
-            for other in range(plan.start[row], plan.start[row] + plan.size[row]):
-                if plan.weight[other] and plan.begins[other] - EARLINESS > arrival:
-                    to_x, to_y = (
-                        (NONE, NONE)
-                        if plan.place[other] == NONE
-                        else spot(places, plan.place[other], regions, regions[y, x], keys[row])
-                    )
-                    tiles = 0 if to_x == NONE else abs(to_x - x) + abs(to_y - y)
-                    latest[index] = min(
-                        latest[index], plan.begins[other] - tiles * seconds_per_tile[row]
-                    )
-    return length, latest
-
-
-@inner
-def _is_necessity(activities: Activities, activity: int) -> bool:
-    """What is only done when needed is finished, even if that makes the agent late."""
-    necessity = False
-    for need in range(activities.below.shape[1]):
-        necessity |= activities.below[activity, need] < np.inf
-    return necessity

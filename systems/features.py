@@ -46,7 +46,7 @@ def with_conversation(setup: Setup) -> None:
 
 
 def with_bargaining(setup: Setup) -> None:
-    if not setup.world[Repertoire].opens.any():
+    if not setup.world[Repertoire].grammar.opens:
         return
     if setup.world[Stalls]:
         setup.system("meeting", stalls)

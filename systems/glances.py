@@ -1,15 +1,18 @@
 """What each agent saw when it last looked, so that only those round whom something changed look again."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
 from townsfolk.components.activities import Action, Stage
+from townsfolk.components.agents import Position
 from townsfolk.components.space import Grid
-from townsfolk.ecs import NONE, Bool, Int32, Int64, Resource, UInt8
+from townsfolk.ecs import NONE, Bool, Int32, Int64, Resource, UInt8, own_part
+from townsfolk.ecs.bundles import Bundle
 from townsfolk.ecs.chance import combine
 from townsfolk.ecs.kernels import inner, kernel
-from townsfolk.systems.neighbours import Nearest, Points
+from townsfolk.ecs.sharing import Part
+from townsfolk.systems.neighbours import Cells, Nearest, cells_in, room_for_cells, sort_into
 
 #: Changes are noted for squares of two to this power across.
 PATCH = 2
@@ -19,7 +22,8 @@ X, Y, ROOM, APPEARANCE, PLACE = range(5)
 UNSEEN = -2
 
 
-class Glance(NamedTuple):
+@dataclass(frozen=True)
+class Glance(Bundle):
     """As of the last look. It is all worked out from the state, and is no part of it."""
 
     people: Nearest
@@ -34,6 +38,9 @@ class Glance(NamedTuple):
     stirred: UInt8
     #: For each tile: the low bits of the last tick that changed it. A stale match costs one look.
     stamps: UInt8
+    #: The `first` and `targets` of `Cells`, for everybody.
+    first: Int32
+    ordered: Int32
 
 
 class Glances(Resource):
@@ -63,6 +70,7 @@ class Glances(Resource):
                 np.zeros(count, np.int32),
                 np.zeros(((height >> PATCH) + 1, (width >> PATCH) + 1), np.uint8),
                 np.zeros((height, width), np.uint8),
+                *room_for_cells(count),
             )
         return glance
 
@@ -73,9 +81,27 @@ def fingerprint_of(subject: int, phrase: int, place: int) -> int:
 
 
 @kernel
-def note_changes(glance: Glance, entities: Int32, here: Points, action: Action, stamp: int) -> None:
+def take_stock(
+    part: Part, glance: Glance, here: Position, action: Action, radius: int, stamp: int
+) -> None:
+    """Two jobs, which two threads can do at once."""
+    low, high = own_part(part)
+    for job in range(low, high):
+        if job:
+            _note_changes(glance, here, action, stamp)
+        else:
+            sort_into(cells_of(glance, radius), here)
+
+
+@inner
+def cells_of(glance: Glance, radius: int) -> Cells:
+    return cells_in(glance.first, glance.ordered, radius, glance.stamps.shape[1])
+
+
+@inner
+def _note_changes(glance: Glance, here: Position, action: Action, stamp: int) -> None:
     """Mark where anybody was and now is, if anything about it differs from the last look."""
-    shown, stirred = glance.shown, glance.stirred
+    shown, stirred, entities = glance.shown, glance.stirred, here.entities
     stirred[:] = 0
     for row in range(len(entities)):
         x, y, room, appearance = here.x[row], here.y[row], here.room[row], action.appearance[row]

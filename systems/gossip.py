@@ -2,110 +2,78 @@
 
 import numpy as np
 
-from townsfolk.components.agents import Agent, Position
-from townsfolk.components.conversation import Talker
+from townsfolk.components.agents import Position
+from townsfolk.components.conversation import Conversation, Said, Talker
 from townsfolk.components.memory import FULL_VALENCE, MOST_IMPORTANT, Memories, MemoryKind
 from townsfolk.components.phrases import Phrases
 from townsfolk.components.places import Atlas, Places, holds
 from townsfolk.components.wording import Glossary
-from townsfolk.ecs import NONE, Array, Float32, Int32, Int64, Rows, World
-from townsfolk.ecs.arrays import joined, where
+from townsfolk.ecs import NONE, Array, Float64, Int32, Rows, World, own_part
+from townsfolk.ecs.arrays import position
 from townsfolk.ecs.chance import unit
 from townsfolk.ecs.clock import DAY
-from townsfolk.ecs.kernels import inner, kernel, prefetch_span
+from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs.machine import ahead, prefetch_span
+from townsfolk.ecs.sharing import Part
 from townsfolk.systems.knowledge import learn_places
-from townsfolk.systems.memory import remember
-from townsfolk.systems.moves import Floor, Made, Move, Offer, open_if
-from townsfolk.systems.parting import note_gist
+from townsfolk.systems.memory import DRAFT, draft, keep_drafts
+from townsfolk.systems.moves import (
+    MATTER,
+    OBJECT,
+    PLACE,
+    SUBJECT,
+    TOPIC,
+    Floor,
+    Jointly,
+    Made,
+    Move,
+    Sheet,
+    allows,
+    write_offer,
+)
+from townsfolk.systems.parting import give_gist
 from townsfolk.systems.relationships import colour_feelings
 
 #: What is only heard counts for this share of what is lived.
 HEARSAY = 0.6
 FEELING_FROM_HEARSAY = 6.0
 WORTH_TELLING_IMPORTANCE, WORTH_TELLING_VALENCE = 4, 20
-GIST_IMPORTANCE = 2
-VOICES = OWN, GOOD_PLACE, BAD_PLACE, GOOD_WORD, BAD_WORD, SIGHTING = range(6)
-_VOICE_NAMES = ("own", "good_place", "bad_place", "good_word", "bad_word", "sighting")
+GIST_IMPORTANCE = LEAST_IMPORTANCE = 2
+OWN, GOOD_PLACE, BAD_PLACE, GOOD_WORD, BAD_WORD, SIGHTING = range(6)
+VOICES = ("own", "good_place", "bad_place", "good_word", "bad_word", "sighting")
 
 
-def _offer(world: World, floor: Floor) -> Offer:
-    memories, entities, places = world[Memories], world[Agent].entities, world[Atlas].places
-    parts = world.threads.run(
-        _most_tellable,
-        len(floor.speaker),
-        memories,
-        floor.speaker,
-        entities[floor.speaker],
-        entities[floor.listener],
-        world[Position].place[floor.speaker],
-        places,
-        floor.luck,
+@Jointly
+def _offers(world: World, floor: Floor, sheet: Sheet, first: int) -> None:
+    _write(
+        world.threads.over(len(floor.speaker), grain=16),
+        sheet,
+        first,
+        floor,
+        world[Memories],
+        world[Talker],
+        world[Position].place,
+        world[Atlas].places,
         world.clock.seconds,
-        grain=100,
-    )
-    slot, interest, voice = joined(parts)
-    # Nobody in a group is talked about to their face.
-    talked_of, talks = world.find(Agent, memories.subject[slot]), world[Talker].conversation
-    present = (voice != OWN) & (talked_of != NONE) & (talks[talked_of] == talks[floor.speaker])
-    urge = open_if((slot != NONE) & ~present, 0.6 * interest - 0.1)
-    # The matter holds the memory's serial and the voice, since its slot may be reused.
-    matter = memories.serial[slot] * len(VOICES) + voice
-    return Offer(
-        urge,
-        voice,
-        memories.phrase[slot],
-        memories.subject[slot],
-        memories.object[slot],
-        memories.place[slot],
-        matter,
     )
 
 
 def _pass_on(world: World, made: Made) -> None:
-    memories, said, wording, phrases = (
-        world[Memories],
+    wording, phrases = world[Glossary].wording, world[Phrases]
+    words = map(phrases.template, (wording.recommended, wording.warned, wording.somebody_else))
+    drafts, good_place, hearer, talked_of, change = _retell(
+        made.floor,
         made.said,
-        world[Glossary].wording,
-        world[Phrases],
-    )
-    serial, voice = np.divmod(said.matter, len(VOICES))
-    slot = _with_serial(memories, made.floor.speaker, serial)
-    memories.accessed[slot[slot != NONE]] = int(world.clock.seconds)
-    valence = memories.valence[slot] * (slot != NONE) * (HEARSAY / FULL_VALENCE)
-    importance = np.maximum(memories.importance[slot] * HEARSAY * (slot != NONE), 2)
-    # The speaker's "I liked it" becomes the hearer's "So-and-so recommends it".
-    of_place = (voice == GOOD_PLACE) | (voice == BAD_PLACE)
-    advice = np.where(
-        voice == GOOD_PLACE, phrases.template(wording.recommended), phrases.template(wording.warned)
-    )
-    phrase, subject = np.where(of_place, advice, said.topic), np.where(of_place, NONE, said.subject)
-    other, turn = np.where(of_place, said.speaker, said.object), made.heard_in
-    remember(
-        world,
+        made.heard_in,
         made.hearer,
-        MemoryKind.CONVERSATION,
-        phrase[turn],
-        subject=subject[turn],
-        other=other[turn],
-        place=said.place[turn],
-        importance=importance[turn],
-        valence=valence[turn],
-        source=said.speaker[turn],
+        world[Memories],
+        world[Conversation],
+        int(world.clock.seconds),
+        *words,
     )
-    learn_places(world, made.hearer, np.where(voice == GOOD_PLACE, said.place, NONE)[turn])
-    talked_of = world.find(Agent, subject[turn])
-    judged = where((talked_of != NONE) & ((voice == GOOD_WORD) | (voice == BAD_WORD))[turn])
-    colour_feelings(
-        world, made.hearer[judged], talked_of[judged], valence[turn[judged]] * FEELING_FROM_HEARSAY
-    )
-    gist = np.where(subject == NONE, NONE, phrases.template(wording.somebody_else))
-    note_gist(
-        world, made.floor.conversation, np.where(voice == OWN, NONE, gist), GIST_IMPORTANCE, subject
-    )
-
-
-def _respond(world: World, floor: Floor) -> Offer:
-    return Offer(0.7, floor.last_matter % len(VOICES), subject=floor.last_subject)
+    keep_drafts(world, drafts, grouped=True)
+    learn_places(world, made.hearer, good_place)
+    colour_feelings(world, hearer, talked_of, change)
 
 
 @inner
@@ -137,63 +105,137 @@ def _voice(memories: Memories, slot: int, speaker: int, here: int, places: Place
 
 
 @kernel
-def _most_tellable(
-    low: int,
-    high: int,
+def _write(
+    part: Part,
+    sheet: Sheet,
+    tell: int,
+    floor: Floor,
     memories: Memories,
-    rows: Rows,
-    speaker: Int32,
-    listener: Int32,
+    talker: Talker,
     here: Int32,
     places: Places,
-    luck: Int64,
     now: float,
-) -> tuple[Int64, Float32, Int32]:
-    best, interest, voices = (
-        np.full(len(rows), NONE),
-        np.zeros(len(rows), np.float32),
-        np.zeros(len(rows), np.int32),
-    )
-    for index in range(low, high):
-        row, coming = rows[index], rows[min(index + 1, high - 1)]
-        start, size = memories.start[coming], memories.size[coming]
-        prefetch_span(memories.kind, start, size)
-        prefetch_span(memories.valence, start, size)
-        prefetch_span(memories.subject, start, size)
-        prefetch_span(memories.place, start, size)
-        prefetch_span(memories.activity, start, size)
-        prefetch_span(memories.importance, start, size)
-        for slot in range(memories.start[row], memories.start[row] + memories.size[row]):
-            voice = _voice(memories, slot, speaker[index], here[index], places)
-            if (
-                voice != NONE
-                and memories.subject[slot] != listener[index]
-                and memories.object[slot] != listener[index]
-            ):
-                freshness = 1 / (1 + (now - memories.time[slot]) / DAY)
-                # Mostly luck, or each would have the one story.
-                score = (
-                    memories.importance[slot]
-                    / MOST_IMPORTANT
-                    * (0.5 + freshness)
-                    * unit(luck[index], memories.serial[slot]) ** 3
-                )
-                if score > interest[index]:
-                    best[index], interest[index], voices[index] = slot, score, voice
-    return best[low:high], interest[low:high], voices[low:high]
+) -> None:
+    (low, high), respond = own_part(part), tell + 1
+    for turn in range(low, high):
+        if allows(sheet, min(turn + 1, high - 1), tell):
+            _fetch(memories, ahead(floor.speaker, turn, 1))
+        if allows(sheet, turn, respond):
+            write_offer(sheet, turn, respond, 0.7, floor.last_matter[turn] % len(VOICES))
+            sheet.about[turn, respond, SUBJECT] = floor.last_subject[turn]
+        if not allows(sheet, turn, tell):
+            continue
+        row, listener = floor.speaker[turn], talker.entities[floor.listener[turn]]
+        slot, interest, voice = _most_tellable(
+            memories, row, listener, here[row], places, floor.luck[turn], now
+        )
+        if slot == NONE:
+            continue
+        # Nobody in a group is talked about to their face.
+        talked_of = NONE if voice == OWN else position(talker.entities, memories.subject[slot])
+        if talked_of == NONE or talker.conversation[talked_of] != talker.conversation[row]:
+            write_offer(sheet, turn, tell, 0.6 * interest - 0.1, voice)
+            about = sheet.about[turn, tell]
+            about[TOPIC], about[SUBJECT] = memories.phrase[slot], memories.subject[slot]
+            about[OBJECT], about[PLACE] = memories.object[slot], memories.place[slot]
+            # The matter holds the memory's serial and the voice, since its slot may be reused.
+            about[MATTER] = memories.serial[slot] * len(VOICES) + voice
+
+
+@inner
+def _fetch(memories: Memories, row: int) -> None:
+    start, size = memories.start[row], memories.size[row]
+    for column in (
+        memories.subject,
+        memories.place,
+        memories.object,
+        memories.time,
+        memories.serial,
+    ):
+        prefetch_span(column, start, size)
+    prefetch_span(memories.kind, start, size)
+    prefetch_span(memories.valence, start, size)
+    prefetch_span(memories.activity, start, size)
+    prefetch_span(memories.importance, start, size)
+
+
+@inner
+def _most_tellable(
+    memories: Memories, row: int, listener: int, here: int, places: Places, luck: int, now: float
+) -> tuple[int, float, int]:
+    """A slot or NONE, how much the speaker wants to tell it, and in which voice."""
+    best, interest, best_voice = NONE, 0.0, 0
+    for slot in range(memories.start[row], memories.start[row] + memories.size[row]):
+        voice = _voice(memories, slot, memories.entities[row], here, places)
+        if (
+            voice != NONE
+            and memories.subject[slot] != listener
+            and memories.object[slot] != listener
+        ):
+            freshness = 1 / (1 + (now - memories.time[slot]) / DAY)
+            # Mostly luck, or each would have the one story.
+            whim = unit(luck, memories.serial[slot]) ** 3
+            score = memories.importance[slot] / MOST_IMPORTANT * (0.5 + freshness) * whim
+            if score > interest:
+                best, interest, best_voice = slot, score, voice
+    return best, interest, best_voice
 
 
 @kernel
-def _with_serial(memories: Memories, rows: Rows, serial: Array) -> Int64:
-    found = np.full(len(rows), NONE)
-    for index, row in enumerate(rows):
-        for slot in range(memories.start[row], memories.start[row] + memories.size[row]):
-            if memories.serial[slot] == serial[index]:
-                found[index] = slot
-    return found
+def _retell(
+    floor: Floor,
+    said: Said,
+    heard_in: Rows,
+    hearers: Rows,
+    memories: Memories,
+    talks: Conversation,
+    now: int,
+    recommended: int,
+    warned: int,
+    somebody_else: int,
+) -> tuple[Array, Int32, Rows, Rows, Float64]:
+    """For each hearer, a draft and a place to learn; and who thinks more or less of whom, how much."""
+    count, judged = len(hearers), 0
+    drafts, good_place, change = np.empty(count, DRAFT), np.empty(count, np.int32), np.empty(count)
+    judges, talked_of = np.empty(count, np.int64), np.empty(count, np.int64)
+    for index, turn in enumerate(heard_in):
+        serial, voice = divmod(said.matter[turn], len(VOICES))
+        valence, importance = _hearsay(memories, floor.speaker[turn], serial, now)
+        new = draft(
+            drafts,
+            index,
+            hearers[index],
+            MemoryKind.CONVERSATION.value,
+            said.topic[turn],
+            importance,
+        )
+        new.subject, new.object, new.place = said.subject[turn], said.object[turn], said.place[turn]
+        new.valence, new.source = valence, said.speaker[turn]
+        if voice == GOOD_PLACE or voice == BAD_PLACE:
+            # The speaker's "I liked it" becomes the hearer's "So-and-so recommends it".
+            new.phrase = recommended if voice == GOOD_PLACE else warned
+            new.subject, new.object = NONE, said.speaker[turn]
+        good_place[index] = new.place if voice == GOOD_PLACE else NONE
+        judges[judged], talked_of[judged] = hearers[index], position(memories.entities, new.subject)
+        change[judged] = valence * FEELING_FROM_HEARSAY
+        judged += talked_of[judged] != NONE and (voice == GOOD_WORD or voice == BAD_WORD)
+        if voice != OWN and new.subject != NONE:
+            give_gist(talks, floor.conversation[turn], somebody_else, GIST_IMPORTANCE, new.subject)
+    return drafts, good_place, judges[:judged], talked_of[:judged], change[:judged]
+
+
+@inner
+def _hearsay(memories: Memories, row: int, serial: int, now: int) -> tuple[float, int]:
+    """The valence and importance that a memory has for a hearer. Telling it makes it fresh."""
+    for slot in range(memories.start[row], memories.start[row] + memories.size[row]):
+        if memories.serial[slot] == serial:
+            memories.accessed[slot] = now
+            valence = memories.valence[slot] * (HEARSAY / FULL_VALENCE)
+            return valence, max(int(memories.importance[slot] * HEARSAY), LEAST_IMPORTANCE)
+    return 0.0, LEAST_IMPORTANCE
 
 
 MOVES = (
-    Move("tell_memory", "tell", _offer, _pass_on, _VOICE_NAMES),
-    Move("respond_to_memory", "tell", _respond, voices=_VOICE_NAMES, replies_to=["tell_memory"]),
+    Move("tell_memory", "tell", _offers, _pass_on, VOICES),
+    Move("respond_to_memory", "tell", _offers, voices=VOICES, replies_to=["tell_memory"]),
 )

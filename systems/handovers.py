@@ -100,7 +100,7 @@ def _meet(world: World, step: Step, held: Rows) -> None:
 def _talk(world: World, step: Step, held: Rows, holders: Rows, recipients: Rows) -> None:
     settings, action = world[Settings], world[Action]
     # In a world without conversation, meeting is enough.
-    if world[Repertoire].opens.any():
+    if world[Repertoire].grammar.opens:
         pairs = np.column_stack((holders, recipients)).ravel()
         began = (
             open_conversations(world, np.full(len(held), 2), pairs, world[Phrases].text(step.topic))

@@ -7,31 +7,27 @@ from townsfolk.components.agents import Agent, KnownPlaces, Position, Walk
 from townsfolk.components.memory import Senses
 from townsfolk.components.places import Atlas, Places, holds, may_use
 from townsfolk.components.space import MOVES, STRAIGHT_MOVES, Grid
-from townsfolk.ecs import NONE, Array, Bool, Int32, Rows, World
-from townsfolk.ecs.arrays import where
-from townsfolk.ecs.kernels import inner, kernel, prefetch
+from townsfolk.ecs import NONE, Array, Bool, Float64, Int32, Rows, World, own_part
+from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs.machine import ahead, prefetch
+from townsfolk.ecs.sharing import Part
 
 
 def sightseeing(world: World) -> None:
     """Those who have just moved look along the street and through open doors."""
     action, last_tick = world[Action], world.clock.seconds - world.clock.seconds_per_tick
-    # Somebody who is held in talk has a late `stepped_at` too.
-    afoot = (action.stage == Stage.WALKING) | (action.since > last_tick)
-    moved = where(afoot & (world[Walk].stepped_at > last_tick))
-    if len(moved):
-        radius, blocked = world[Senses].radius, world[Grid].blocked
-        world.threads.run(
-            _look,
-            len(moved),
-            world[KnownPlaces],
-            moved,
-            world[Agent],
-            world[Position],
-            radius,
-            world[Atlas].places,
-            blocked,
-            grain=250,
-        )
+    _look(
+        world.threads.over(len(action), grain=500),
+        world[KnownPlaces],
+        action,
+        world[Walk].stepped_at,
+        world[Agent],
+        world[Position],
+        world[Senses].radius,
+        world[Atlas].places,
+        world[Grid].blocked,
+        last_tick,
+    )
 
 
 def learn_places(world: World, rows: Rows, places: Array, for_good: bool = False) -> None:
@@ -96,19 +92,27 @@ def _learn_each(known: KnownPlaces, rows: Rows, told: Int32, places: Places, lea
 
 @kernel
 def _look(
-    low: int,
-    high: int,
+    part: Part,
     known: KnownPlaces,
-    rows: Rows,
+    action: Action,
+    stepped_at: Float64,
     agent: Agent,
     position: Position,
     radius: Int32,
     places: Places,
     blocked: Bool,
+    last_tick: float,
 ) -> None:
-    height, width = blocked.shape
-    for index in range(low, high):
-        row, coming = rows[index], rows[min(index + 2, high - 1)]
+    (low, high), (height, width) = own_part(part), blocked.shape
+    rows, count = np.empty(high - low, np.int64), 0
+    for row in range(low, high):
+        # Somebody who is held in talk has a late `stepped_at` too.
+        afoot = (action.stage[row] == Stage.WALKING) | (action.since[row] > last_tick)
+        rows[count] = row
+        count += afoot & (stepped_at[row] > last_tick)
+    rows = rows[:count]
+    for index, row in enumerate(rows):
+        coming = ahead(rows, index, 2)
         prefetch(known.place, known.start[coming])
         for y in range(
             max(position.y[coming] - radius[coming], 0),

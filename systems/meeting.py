@@ -8,13 +8,28 @@ from townsfolk.components.activities import Action
 from townsfolk.components.agents import Agent, Position
 from townsfolk.components.conversation import Conversation, Cooldowns, Said, Seats, Talker
 from townsfolk.components.needs import NEEDS, SATISFIED, Drives, Mood, Needs
-from townsfolk.components.relationships import Regard, Ties, tie_to
+from townsfolk.components.relationships import Regard, Ties, fetch_ties, tie_to
 from townsfolk.components.settings import Settings
 from townsfolk.components.tally import Tally
-from townsfolk.ecs import NONE, Array, Bool, Float32, Float64, Int32, Int64, Rows, World
+from townsfolk.ecs import (
+    NONE,
+    Array,
+    Bool,
+    Float32,
+    Float64,
+    Int32,
+    Int64,
+    Rows,
+    UInt8,
+    World,
+    own_part,
+)
 from townsfolk.ecs.arrays import count_each, offsets
-from townsfolk.ecs.chance import unit
+from townsfolk.ecs.chance import Stream, bits_of, unit
+from townsfolk.ecs.copying import fetch_record
 from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs.machine import ahead
+from townsfolk.ecs.sharing import Part
 from townsfolk.systems.neighbours import Nearest
 from townsfolk.systems.perception import people_seen
 from townsfolk.systems.relationships import feeling_for
@@ -38,36 +53,42 @@ class Opened(NamedTuple):
     agenda: Int32
 
 
-class _Manners(NamedTuple):
-    range: int
-    join_chance: float
-    now: float
-
-
 def meeting(world: World) -> None:
     seen, agents, settings = people_seen(world), world[Agent], world[Settings]
     dice = world.random("approach")
     rows = dice.lucky(agents.key, settings.approaches_per_hour * world.clock.hours_per_tick)
-    if not len(rows) or not len(rows := rows[seen.size[rows] > 0]):
+    if not len(rows):
         return
-    luck, talker, now = dice.bits(agents.key[rows]), world[Talker], world.clock.seconds
-    sociable = AT_LEAST + WHEN_LONELY * (1 - world[Needs].social[rows] / SATISFIED)
-    sociable += WHEN_CHEERFUL * world[Mood].value[rows] + WHEN_EAGER * (
-        talker.eager_until[rows] > now
+    cooldowns, now = world[Cooldowns], world.clock.seconds
+    pulls = np.zeros((len(rows), seen.target.shape[1]), np.float32)
+    _pulls(
+        world.threads.over(len(rows), grain=32),
+        pulls,
+        rows,
+        seen,
+        world[Talker].conversation,
+        world[Action].asleep,
+        world[Drives].critical,
+        world[Position],
+        agents.role,
+        world[Ties],
+        cooldowns,
+        world[Regard],
+        settings.talk_range,
+        now,
     )
     sizes, members = _gather(
         rows,
-        luck,
-        sociable.astype(np.float64),
-        free_to_talk(world),
+        pulls,
         seen,
-        world[Position],
-        agents.entities,
-        agents.role,
-        world[Ties],
-        world[Cooldowns],
-        world[Regard],
-        _Manners(settings.talk_range, float(settings.join_chance), now),
+        agents.key,
+        world[Needs].social,
+        world[Mood].value,
+        world[Talker].eager_until,
+        cooldowns,
+        dice,
+        float(settings.join_chance),
+        now,
     )
     if len(sizes):
         world.commands.call(lambda: open_conversations(world, sizes, members))
@@ -114,43 +135,78 @@ def _cooling(cooldowns: Cooldowns, row: int, other: int, now: float) -> bool:
     return False
 
 
+@inner
+def _is_free(conversation: Int32, asleep: Bool, critical: UInt8, row: int) -> bool:
+    """`free_to_talk`, for kernels."""
+    return bool(
+        conversation[row] == NONE and not asleep[row] and not critical[row] & ALL_BUT_SOCIAL
+    )
+
+
 @kernel
-def _gather(
+def _pulls(
+    part: Part,
+    pulls: Float32,
     rows: Rows,
-    luck: Int64,
-    sociable: Float64,
-    free: Bool,
     seen: Nearest,
-    position: Position,
-    entities: Int32,
+    conversation: Int32,
+    asleep: Bool,
+    critical: UInt8,
+    here: Position,
     role: Array,
     ties: Ties,
     cooldowns: Cooldowns,
     regard: Regard,
-    manners: _Manners,
+    talk_range: int,
+    now: float,
+) -> None:
+    """How much each of some agents is drawn to each whom it sees and could talk to."""
+    (low, high), entities = own_part(part), here.entities
+    for index in range(low, high):
+        row, coming = rows[index], ahead(rows, index)
+        if seen.size[coming]:
+            fetch_ties(ties, coming)
+            fetch_record(cooldowns, cooldowns.start[coming])
+        for rank in range(seen.size[row] if _is_free(conversation, asleep, critical, row) else 0):
+            other = seen.target[row, rank]
+            apart = max(abs(here.x[other] - here.x[row]), abs(here.y[other] - here.y[row]))
+            within_reach = apart <= talk_range and _is_free(conversation, asleep, critical, other)
+            if within_reach and not _cooling(cooldowns, row, entities[other], now):
+                feeling = feeling_for(ties, row, other, entities, role, regard, now)
+                tie = tie_to(ties, row, entities[other])
+                seeking = 0 if tie == NONE else ties.seeking[tie]
+                pulls[index, rank] = 2 ** (feeling / FEELING_TO_DOUBLE) * (1 + seeking)
+
+
+@kernel
+def _gather(
+    rows: Rows,
+    all_pulls: Float32,
+    seen: Nearest,
+    keys: Int64,
+    social: Float32,
+    mood: Float32,
+    eager_until: Float64,
+    cooldowns: Cooldowns,
+    dice: Stream,
+    join_chance: float,
+    now: float,
 ) -> tuple[Int64, Rows]:
     """Each who is stirred may approach one of those near it, and others may join the two."""
     sizes, members = np.empty(len(rows), np.int64), np.empty(len(rows) * LARGEST_GROUP, np.int64)
-    pulls: Float32 = np.empty(seen.target.shape[1], np.float32)
-    groups, seated = 0, 0
+    taken, entities, groups, seated = np.zeros(len(keys), np.bool_), cooldowns.entities, 0, 0
     for index, row in enumerate(rows):
-        total = 0.0
-        for rank in range(seen.size[row]):
-            other, pulls[rank] = seen.target[row, rank], 0
-            apart = max(
-                abs(position.x[other] - position.x[row]), abs(position.y[other] - position.y[row])
-            )
-            if free[row] and free[other] and apart <= manners.range:
-                feeling, tie = (
-                    feeling_for(ties, row, other, entities, role, regard, manners.now),
-                    tie_to(ties, row, entities[other]),
-                )
-                pulls[rank] = 2 ** (feeling / FEELING_TO_DOUBLE) * (
-                    1 + (0 if tie == NONE else ties.seeking[tie])
-                )
-                pulls[rank] *= not _cooling(cooldowns, row, entities[other], manners.now)
-                total += pulls[rank]
-        mark, size = unit(luck[index], 0) * max(total, 1 / max(sociable[index], 1e-9)), 0
+        pulls, total = all_pulls[index], 0.0
+        for rank in range(len(pulls)):
+            if pulls[rank] and (taken[row] or taken[seen.target[row, rank]]):
+                pulls[rank] = 0
+            total += pulls[rank]
+        if not total:
+            continue
+        sociable = AT_LEAST + WHEN_LONELY * (1 - social[row] / SATISFIED)
+        sociable += WHEN_CHEERFUL * mood[row] + WHEN_EAGER * (eager_until[row] > now)
+        luck = bits_of(dice, keys[row])
+        mark, size = unit(luck, 0) * max(total, 1 / max(sociable, 1e-9)), 0
         for rank in range(seen.size[row]):
             if not size and 0 <= mark < pulls[rank]:
                 members[seated], members[seated + 1], size = row, seen.target[row, rank], 2
@@ -160,13 +216,13 @@ def _gather(
             joins = (
                 size < LARGEST_GROUP
                 and other != members[seated + 1]
-                and unit(luck[index], rank + 1) < manners.join_chance * min(pulls[rank], 2)
+                and unit(luck, rank + 1) < join_chance * min(pulls[rank], 2)
             )
             for seat in range(seated + 1, seated + size):
-                joins &= not _cooling(cooldowns, other, entities[members[seat]], manners.now)
+                joins &= not _cooling(cooldowns, other, entities[members[seat]], now)
             if joins:
                 members[seated + size], size = other, size + 1
         for seat in range(seated, seated + size):
-            free[members[seat]] = False
+            taken[members[seat]] = True
         sizes[groups], groups, seated = size, groups + (size > 0), seated + size
     return sizes[:groups], members[:seated]

@@ -1,5 +1,7 @@
 """Storing memories, and forgetting the faintest to make room."""
 
+from typing import Any
+
 import numpy as np
 
 from townsfolk.components.memory import (
@@ -12,10 +14,22 @@ from townsfolk.components.memory import (
 )
 from townsfolk.components.phrases import Phrases
 from townsfolk.components.tally import Tally
-from townsfolk.ecs import NONE, Array, Float32, Int32, Rows, World
-from townsfolk.ecs.kernels import LOOKAHEAD, inner, kernel, prefetch, prefetch_span
+from townsfolk.ecs import NONE, Array, Float32, Int32, Int64, Rows, World, own_part
+from townsfolk.ecs.copying import copy_record, fetch_record
+from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs.machine import LOOKAHEAD, ahead, prefetch, prefetch_span
+from townsfolk.ecs.sharing import Part
+from townsfolk.ecs.threads import whole
 
-KIND, PHRASE, SUBJECT, OTHER, PLACE, ACTIVITY, IMPORTANCE, SOURCE, EVIDENCE = range(9)
+#: A memory that is about to be stored, with the row of its agent. Its evidence is serials.
+DRAFT = np.dtype(
+    [
+        *[(name, np.int32) for name in ("row", "kind", "phrase", "importance", "subject")],
+        *[(name, np.int32) for name in ("object", "place", "activity", "source")],
+        ("valence", np.float32),
+        ("evidence", np.int32, MOST_CITED),
+    ]
+)
 
 
 def remember(
@@ -36,25 +50,26 @@ def remember(
     """Give one memory to each of some rows. A value is one for all, or an array with one each."""
     if not len(rows):
         return
-    drafts, valences = (
-        np.empty((EVIDENCE + MOST_CITED, len(rows)), np.int32),
-        np.empty(len(rows), np.float32),
-    )
-    drafts[KIND], drafts[PHRASE], drafts[IMPORTANCE] = kind, phrase, importance
-    drafts[SUBJECT], drafts[OTHER], drafts[PLACE] = subject, other, place
-    drafts[ACTIVITY], drafts[SOURCE], drafts[EVIDENCE:].T[:], valences[:] = (
-        activity,
-        source,
-        evidence,
-        valence,
-    )
-    memories, now = world[Memories], int(world.clock.seconds)
-    # Threads share out agents and not drafts, so that each agent's come in order.
-    grain = len(memories) * 400 // len(rows) + 1
-    world.threads.run(
-        _store, len(memories), memories, world[Cognition], rows, drafts, valences, now, grain=grain
-    )
-    world[Tally].memories += len(rows)
+    drafts = np.empty(len(rows), DRAFT)
+    values = (rows, kind, phrase, importance, subject, other, place, activity, source, valence)
+    for name, value in zip(DRAFT.names or (), (*values, evidence), strict=True):
+        drafts[name] = value
+    keep_drafts(world, drafts)
+
+
+def keep_drafts(world: World, drafts: Array, grouped: bool = False) -> None:
+    """`grouped` says that each agent's drafts stand together, which lets threads share them."""
+    if count := len(drafts):
+        part = world.threads.over(count, grain=24) if grouped else whole(count)
+        _keep(part, drafts, world[Memories], world[Cognition], int(world.clock.seconds))
+        world[Tally].memories += count
+
+
+def copies_of(world: World, slots: Int64) -> Memories:
+    """`world[Memories].take(slots)`, sooner."""
+    copies = Memories.blank(len(slots))
+    _copy(world.threads.over(len(slots), grain=100), world.read(Memories), slots, copies)
+    return copies
 
 
 def collect_phrases(world: World) -> None:
@@ -62,6 +77,17 @@ def collect_phrases(world: World) -> None:
     phrases = world[Phrases]
     if len(phrases) >= 2 * phrases.kept_last_time:
         phrases.keep_only(world.references(Phrases))
+
+
+@inner
+def draft(drafts: Array, index: int, row: int, kind: int, phrase: int, importance: int) -> Any:
+    """Begin a draft, and give it, for whatever else is known to be filled in."""
+    new = drafts[index]
+    new.row, new.kind, new.phrase, new.importance, new.valence = row, kind, phrase, importance, 0
+    new.subject = new.object = new.place = new.activity = new.source = NONE
+    for cited in range(MOST_CITED):
+        new.evidence[cited] = NONE
+    return new
 
 
 @inner
@@ -86,65 +112,69 @@ def _faintest(memories: Memories, row: int, now: int, fading: Float32, order: In
 
 
 @kernel
-def _store(
-    low: int,
-    high: int,
-    memories: Memories,
-    cognition: Cognition,
-    rows: Rows,
-    drafts: Int32,
-    valence: Float32,
-    now: int,
-) -> None:
-    """Keep the drafts of the agents in the rows from `low` to `high`."""
-    own, count, longest = np.empty(len(rows), np.int64), 0, 0
-    for index, row in enumerate(rows):
-        if low <= row < high:
-            own[count], count, longest = index, count + 1, max(longest, memories.capacity[row])
-    fading = np.empty(longest, np.float32)
-    order, slots = fading.view(np.int32), np.empty(count, np.int64)
-    for turn in range(count):
-        index, coming = own[turn], rows[own[min(turn + LOOKAHEAD, count - 1)]]
-        prefetch_span(memories.accessed, memories.start[coming], memories.size[coming])
-        prefetch_span(memories.importance, memories.start[coming], memories.size[coming])
-        row = rows[index]
-        if memories.size[row] < memories.capacity[row]:
-            slot = memories.start[row] + memories.size[row]
-            memories.size[row] += 1
-        else:
-            slot = _faintest(memories, row, now, fading, order)
-        memories.accessed[slot], memories.importance[slot] = now, drafts[IMPORTANCE, index]
-        slots[turn] = slot
-    # The rest is written apart, since where it goes is now known in time to fetch it.
-    for turn in range(count):
-        index, slot, coming = own[turn], slots[turn], slots[min(turn + LOOKAHEAD, count - 1)]
-        for column in (
-            memories.phrase,
-            memories.subject,
-            memories.object,
-            memories.place,
-            memories.time,
-            memories.source,
-            memories.serial,
-        ):
-            prefetch(column, coming)
-        prefetch(memories.kind, coming)
-        prefetch(memories.activity, coming)
-        prefetch(memories.valence, coming)
-        prefetch(memories.evidence, coming * MOST_CITED)
-        row = rows[index]
-        memories.kind[slot], memories.phrase[slot] = drafts[KIND, index], drafts[PHRASE, index]
-        memories.subject[slot], memories.object[slot] = drafts[SUBJECT, index], drafts[OTHER, index]
-        memories.place[slot], memories.activity[slot] = (
-            drafts[PLACE, index],
-            drafts[ACTIVITY, index],
+def _keep(part: Part, drafts: Array, memories: Memories, cognition: Cognition, now: int) -> None:
+    low, high = own_part(part)
+    store(drafts[_next_agent(drafts, low) : _next_agent(drafts, high)], memories, cognition, now)
+
+
+@inner
+def _next_agent(drafts: Array, index: int) -> int:
+    while 0 < index < len(drafts) and drafts[index].row == drafts[index - 1].row:
+        index += 1
+    return index
+
+
+@kernel
+def store(drafts: Array, memories: Memories, cognition: Cognition, now: int) -> None:
+    count, longest = len(drafts), 0
+    for new in drafts:
+        longest = max(longest, memories.capacity[new.row])
+        prefetch(memories.start, new.row)
+        prefetch(memories.size, new.row)
+        prefetch(cognition.memories_made, new.row)
+        prefetch(cognition.unreflected, new.row)
+    fading, slots = np.empty(longest, np.float32), np.empty(count, np.int64)
+    order = fading.view(np.int32)
+    # Three steps, each a little behind the last, so that what it reads has had time to come.
+    for index in range(-LOOKAHEAD, count + LOOKAHEAD):
+        if index + LOOKAHEAD < count:
+            row = drafts[index + LOOKAHEAD].row
+            prefetch_span(memories.accessed, memories.start[row], memories.size[row])
+            prefetch_span(memories.importance, memories.start[row], memories.size[row])
+        if 0 <= index < count:
+            row = drafts[index].row
+            if memories.size[row] < memories.capacity[row]:
+                slot = memories.start[row] + memories.size[row]
+                memories.size[row] += 1
+            else:
+                slot = _faintest(memories, row, now, fading, order)
+            memories.accessed[slot], memories.importance[slot] = now, drafts[index].importance
+            slots[index] = slot
+            fetch_record(memories, slot)
+        if index >= LOOKAHEAD:
+            _fill(memories, slots[index - LOOKAHEAD], drafts[index - LOOKAHEAD], cognition, now)
+
+
+@inner
+def _fill(memories: Memories, slot: int, new: Any, cognition: Cognition, now: int) -> None:
+    memories.kind[slot], memories.phrase[slot] = new.kind, new.phrase
+    memories.subject[slot], memories.object[slot] = new.subject, new.object
+    memories.place[slot], memories.activity[slot] = new.place, new.activity
+    memories.time[slot], memories.source[slot] = now, new.source
+    memories.valence[slot] = round(min(max(new.valence, -1.0), 1.0) * FULL_VALENCE)
+    serial = memories.serial[slot] = cognition.memories_made[new.row]
+    for cited in range(MOST_CITED):
+        back = serial - new.evidence[cited]
+        memories.evidence[slot, cited] = back * (
+            new.evidence[cited] != NONE and back <= FURTHEST_CITED
         )
-        memories.time[slot], memories.source[slot] = now, drafts[SOURCE, index]
-        memories.valence[slot] = round(min(max(valence[index], -1.0), 1.0) * FULL_VALENCE)
-        for cited in range(MOST_CITED):
-            serial = drafts[EVIDENCE + cited, index]
-            back = cognition.memories_made[row] - serial
-            memories.evidence[slot, cited] = back * (serial != NONE and back <= FURTHEST_CITED)
-        memories.serial[slot] = cognition.memories_made[row]
-        cognition.memories_made[row] += 1
-        cognition.unreflected[row] += drafts[IMPORTANCE, index]
+    cognition.memories_made[new.row] += 1
+    cognition.unreflected[new.row] += new.importance
+
+
+@kernel
+def _copy(part: Part, memories: Memories, slots: Int64, copies: Memories) -> None:
+    low, high = own_part(part)
+    for index in range(low, high):
+        fetch_record(memories, ahead(slots, index))
+        copy_record(memories, slots[index], copies, index)

@@ -4,16 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from townsfolk.components.activities import IDLE, Action, Stage, Wait
+from townsfolk.components.activities import IDLE, Action, Stage, Wait, in_stage
 from townsfolk.components.agents import ROUTE_ROOM, Position, Route, Walk
 from townsfolk.components.places import Atlas, Places
 from townsfolk.components.settings import Settings
 from townsfolk.components.space import MOVE_LENGTHS, MOVES, Grid
 from townsfolk.components.tally import WALKED, Tally
-from townsfolk.ecs import NONE, Array, Bool, Float64, Int32, Rows, World
-from townsfolk.ecs.arrays import batches, where
+from townsfolk.ecs import NONE, Array, Bool, Float64, Int32, Int64, Rows, UInt8, World, own_part
+from townsfolk.ecs.arrays import batches, copy_span, where
 from townsfolk.ecs.clock import HOUR, MINUTE
-from townsfolk.ecs.kernels import LOOKAHEAD, kernel, prefetch
+from townsfolk.ecs.kernels import kernel
+from townsfolk.ecs.machine import ahead, prefetch
+from townsfolk.ecs.sharing import Part
 from townsfolk.systems.activity import enter, release, stop
 from townsfolk.systems.asking import deadline
 from townsfolk.systems.routes import find_routes
@@ -41,46 +43,39 @@ def pathfinding(world: World) -> None:
 
 
 def _find_ways(world: World, rows: Rows) -> None:
-    walk, position = world[Walk], world[Position]
-    starts = np.column_stack((position.x[rows], position.y[rows]))
-    goals = np.column_stack((walk.goal_x[rows], walk.goal_y[rows]))
+    walk = world[Walk]
+    starts, goals = _journeys(rows, world[Position], walk)
     routes = find_routes(world[Grid], starts, goals, world[Settings].diagonal, world.threads)
-    world.pool(Route).assign(rows, routes.sizes, move=routes.moves)
-    walk.needs_route[rows], walk.steps_taken[rows] = False, 0
+    while not _take_routes(rows, routes.sizes, routes.moves, world[Route], walk):
+        world[Route].size[rows] = 0
+        world.pool(Route).reserve(rows, routes.sizes)
     if len(lost := rows[routes.lengths == np.inf]):
         release(world, lost)
         world[Action].activity[lost], world[Action].place[lost] = IDLE, NONE
 
 
 def movement(world: World) -> None:
-    rows = where(world[Action].stage == Stage.WALKING)
-    if len(rows):
-        world.events.emit(Walked(rows))
-        tally, patience = world[Tally], world[Settings].patience_minutes * MINUTE
-        walk, route, places, tick_end = (
-            world[Walk],
-            world[Route],
-            world[Atlas].places,
-            world.clock.tick_end,
-        )
-        tiles = np.empty(len(rows))
-        world.threads.run(
-            _walk,
-            len(rows),
-            tiles,
-            rows,
-            world[Position],
-            walk,
-            route,
-            places.at,
-            places.room,
-            tick_end,
-            grain=600,
-        )
-        # In one thread, since the order of a sum of floats shows in it.
-        tally.tiles_walked += _arrive(
-            rows, tiles, walk, route.size, world[Action], tally.seconds, tick_end, float(patience)
-        )
+    action = world[Action]
+    if not len(rows := in_stage(action, Stage.WALKING)):
+        return
+    world.events.emit(Walked(rows))
+    walk, route, places, tick_end = (
+        world[Walk],
+        world[Route],
+        world[Atlas].places,
+        world.clock.tick_end,
+    )
+    tiles, tally, patience = (
+        np.empty(len(rows)),
+        world[Tally],
+        float(world[Settings].patience_minutes * MINUTE),
+    )
+    part = world.threads.over(len(rows), grain=64)
+    _walk(part, tiles, rows, world[Position], walk, route, places.at, places.room, tick_end)
+    # In one thread, since the order of a sum of floats shows in it.
+    tally.tiles_walked += _arrive(
+        rows, tiles, walk, route.size, action, tally.seconds, tick_end, patience
+    )
 
 
 def host_movement(world: World) -> None:
@@ -144,9 +139,31 @@ def set_tiles(world: World, x: Array, y: Array, blocked: bool) -> None:
 
 
 @kernel
+def _journeys(rows: Rows, position: Position, walk: Walk) -> tuple[Int32, Int32]:
+    starts, goals = np.empty((len(rows), 2), np.int32), np.empty((len(rows), 2), np.int32)
+    for index, row in enumerate(rows):
+        starts[index, 0], starts[index, 1] = position.x[row], position.y[row]
+        goals[index, 0], goals[index, 1] = walk.goal_x[row], walk.goal_y[row]
+    return starts, goals
+
+
+@kernel
+def _take_routes(rows: Rows, sizes: Int64, moves: UInt8, route: Route, walk: Walk) -> bool:
+    """Unless somebody lacks the room, in which case it does nothing and says so."""
+    fit, at = True, 0
+    for index, row in enumerate(rows):
+        fit &= sizes[index] <= route.capacity[row]
+        prefetch(route.move, route.start[row])
+    for index, row in enumerate(rows if fit else rows[:0]):
+        copy_span(moves, at, route.move, route.start[row], sizes[index])
+        route.size[row], at = sizes[index], at + sizes[index]
+        walk.needs_route[row], walk.steps_taken[row] = False, 0
+    return fit
+
+
+@kernel
 def _walk(
-    low: int,
-    high: int,
+    part: Part,
     tiles: Float64,
     rows: Rows,
     position: Position,
@@ -156,8 +173,9 @@ def _walk(
     room: Int32,
     tick_end: float,
 ) -> None:
+    low, high = own_part(part)
     for index in range(low, high):
-        row, coming = rows[index], rows[min(index + LOOKAHEAD, high - 1)]
+        row, coming = rows[index], ahead(rows, index)
         prefetch(route.move, route.start[coming] + walk.steps_taken[coming])
         x, y, step, time = (
             position.x[row],

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +12,14 @@ from townsfolk.components.relationships import FRIENDLY
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import NONE, Array, Bool, Float32, Int32, Int64, Rows, TownsfolkError, World
 from townsfolk.ecs.arrays import offsets
-from townsfolk.minds.social import Haggle
+from townsfolk.ecs.bundles import Bundle
+from townsfolk.ecs.kernels import inner
+from townsfolk.minds.social import ARGUMENTS, Haggle
 
 MOST_MOVES = 63
 #: The voices of a move whose lines go by what the speaker feels for the listener.
 TONES = ("cold", "plain", "warm")
+TOPIC, SUBJECT, OBJECT, PLACE, MATTER = range(len(ARGUMENTS))
 
 
 class Floor(NamedTuple):
@@ -58,6 +62,27 @@ class Offer(NamedTuple):
     matter: Array | int = NONE
 
 
+class Sheet(NamedTuple):
+    """The offers of all moves for some turns: `Offer`, by [turn, move]."""
+
+    #: For each turn, a bit for each move that the state of its conversation allows.
+    allowed: Int64
+    urge: Float32
+    voice: Int32
+    #: [turn, move, argument], in the order of `ARGUMENTS`.
+    about: Int32
+
+
+@dataclass(frozen=True)
+class Jointly:
+    """The offer of several moves that are added one after another, for a kernel to write.
+
+    `write(world, floor, sheet, first)` is given the number of the first of them.
+    """
+
+    write: Callable[[World, Floor, Sheet, int], None]
+
+
 class Made(NamedTuple):
     """A move that some speakers have made, and all who heard each: (position in `floor`, row)."""
 
@@ -74,7 +99,7 @@ class Move:
     name: str
     #: The speech act that it is: greet, tell, ask, invite, praise, insult, propose, accept, ...
     act: str
-    offer: Callable[[World, Floor], Offer]
+    offer: Callable[[World, Floor], Offer] | Jointly
     effect: Callable[[World, Made], None] | None = None
     voices: Sequence[str] = TONES
     #: For each voice. The world's wording can replace them.
@@ -87,6 +112,25 @@ class Move:
     #: What it does to the listener's feeling for the speaker.
     feeling: float = 0.0
     genre: Genre = Genre.CHAT
+
+
+@dataclass(frozen=True)
+class Grammar(Bundle):
+    """Which move may follow which. Sets of moves are bits."""
+
+    opens: int
+    closes: int
+    needs_reply: int
+    #: By genre: those that bring up something new.
+    fresh: Int64
+    #: By the move before, with a last entry for when nothing has been said.
+    replies: Int64
+    #: By move. Its voices stand together, up to the first of the next.
+    feeling: Float32
+    first_voice: Int64
+    #: By voice.
+    first_line: Int32
+    line_count: Int32
 
 
 class Repertoire:
@@ -117,22 +161,53 @@ class Repertoire:
     def _tabulate(self) -> None:
         moves = self.moves
         self.names, self.acts = [move.name for move in moves], [move.act for move in moves]
-        #: By voice. Those of a move stand together, from its `first_voice` on.
-        self.first_line, self.line_count = np.array(self._voices, np.int32).reshape(-1, 2).T.copy()
-        self.voice_counts = np.array([len(move.voices) for move in moves])
-        self.first_voice = offsets(self.voice_counts)[:-1]
-        self.opens, self.closes, self.needs_reply = (
-            np.array([getattr(move, flag) for move in moves], bool)
-            for flag in ("opens", "closes", "needs_reply")
+        self.grammar = Grammar(
+            self._those(lambda move: move.opens),
+            self._those(lambda move: move.closes),
+            self._those(lambda move: move.needs_reply),
+            np.array([self._those(partial(_is_fresh, genre)) for genre in Genre]),
+            np.array([self._those(partial(_answers, last)) for last in (*self.names, "")]),
+            np.array([move.feeling for move in moves], np.float32),
+            offsets(np.array([len(move.voices) for move in moves])),
+            *np.array(self._voices, np.int32).reshape(-1, 2).T.copy(),
         )
-        self.feeling = np.array([move.feeling for move in moves], np.float32)
-        self.genre = np.array([move.genre for move in moves], np.uint8)
-        self.is_reply = np.array([bool(move.replies_to) for move in moves], bool)
-        #: [last move, move], with a last row for when nothing has been said.
-        self.replies = np.array(
-            [[last in move.replies_to for move in moves] for last in (*self.names, "")]
-        )
+        #: Each offer, with the number of its first move and the bits of all its moves.
+        self.offers: list[tuple[Callable[[World, Floor], Offer] | Jointly, int, int]] = []
+        for number, move in enumerate(moves):
+            first, bits = number, 1 << number
+            if isinstance(move.offer, Jointly) and number and moves[number - 1].offer is move.offer:
+                _, first, before = self.offers.pop()
+                bits |= before
+            self.offers.append((move.offer, first, bits))
+        self.effects = [(n, move.effect) for n, move in enumerate(moves) if move.effect]
+
+    def _those(self, test: Callable[[Move], bool]) -> int:
+        return sum(test(move) << number for number, move in enumerate(self.moves))
+
+
+def _is_fresh(genre: Genre, move: Move) -> bool:
+    return move.genre == genre and not (move.opens or move.replies_to)
+
+
+def _answers(last: str, move: Move) -> bool:
+    return last in move.replies_to
 
 
 def open_if(allowed: Array, urge: Array | float) -> Array:
     return np.where(allowed, urge, -np.inf)
+
+
+@inner
+def tone_of(feeling: float) -> int:
+    """`Floor.tone`, for kernels."""
+    return int(feeling > -FRIENDLY) + int(feeling >= FRIENDLY)
+
+
+@inner
+def allows(sheet: Sheet, turn: int, move: int) -> bool:
+    return bool(sheet.allowed[turn] >> move & 1)
+
+
+@inner
+def write_offer(sheet: Sheet, turn: int, move: int, urge: float, voice: int) -> None:
+    sheet.urge[turn, move], sheet.voice[turn, move] = urge, voice

@@ -1,6 +1,7 @@
 """Needs fall with time and are restored by activities and surroundings. Mood follows them."""
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -14,15 +15,19 @@ from townsfolk.components.needs import (
     Drives,
     Mood,
     Needs,
+    levels_of,
     need_bits,
     per_need,
 )
 from townsfolk.components.places import Atlas
 from townsfolk.components.settings import Settings
 from townsfolk.components.tally import Tally
-from townsfolk.ecs import NONE, Array, Bool, Float32, Int16, Rows, World
+from townsfolk.ecs import NONE, Array, Bool, Float32, Int16, Rows, World, own_part
+from townsfolk.ecs.arrays import each
+from townsfolk.ecs.bundles import Bundle
 from townsfolk.ecs.clock import MINUTE
 from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs.sharing import Part
 
 #: How far the mood's resting point moves for each point of mean need above or below contentment.
 MOOD_PER_POINT = 0.015
@@ -30,13 +35,16 @@ MOOD_WHEN_CRITICAL = -0.3
 BLOCK = 256
 
 
-class Metabolism(NamedTuple):
+@dataclass(frozen=True)
+class Metabolism(Bundle):
     """The settings for needs, as arrays. Rates are for an hour."""
 
     #: The share of each need's decay that applies: [awake or asleep, need].
     decay_share: Float32
     #: [alone or in company, need]
     company: Float32
+    #: For each line that is said or heard.
+    talk: Float32
     critical_threshold: float
     content_at: float
     #: One bit for each need that wakes a sleeper.
@@ -48,6 +56,7 @@ class Metabolism(NamedTuple):
         return cls(
             decay_share=np.array([per_need({}, 1), asleep]) * np.float32(settings.decay_rate),
             company=np.array([per_need({}), per_need(settings.company_per_hour)]),
+            talk=per_need(settings.talk_restores),
             critical_threshold=float(settings.critical_threshold),
             content_at=float(settings.content_at),
             waking=int(need_bits(asleep > 0)),
@@ -58,10 +67,9 @@ def needs(world: World) -> None:
     """Bring needs and mood up to date with what each agent has been doing, and where."""
     clock, atlas, drives = world.clock, world[Atlas], world[Drives]
     half_lives = clock.seconds_per_tick / (world[Settings].mood_half_life_minutes * MINUTE)
-    world.threads.run(
-        _live,
-        len(drives),
-        world[Needs].levels,
+    _live(
+        world.threads.over(len(drives), grain=BLOCK),
+        world[Needs],
         drives,
         world[Mood],
         world[Action],
@@ -75,39 +83,42 @@ def needs(world: World) -> None:
         clock.seconds,
         clock.hours_per_tick,
         1 - 0.5**half_lives,
-        grain=4000,
     )
     world[Tally].critical_agent_ticks += int(np.count_nonzero(drives.critical))
 
 
 def urges(world: World) -> None:
     """A critical need interrupts an activity that does nothing for it."""
-    settings = world[Settings]
+    settings, restores = world[Settings], world[Catalogue].activities.restores
     if settings.urgent_behaviour:
-        restores, grace = (
-            world[Catalogue].activities.restores,
-            settings.urgency_grace_minutes * MINUTE,
-        )
-        _interrupt(
-            world[Drives],
-            world[Action],
-            restores,
-            world[Metabolism].waking,
-            world.clock.seconds,
-            float(grace),
-        )
+        grace, waking = float(settings.urgency_grace_minutes * MINUTE), world[Metabolism].waking
+        _interrupt(world[Drives], world[Action], restores, waking, world.clock.seconds, grace)
 
 
 def move_mood(world: World, rows: Rows, change: Array | float) -> None:
     """Let an event lift or lower some agents' mood. A row may be listed more than once."""
     if len(rows):
-        _move_mood(world[Mood].value, rows.astype(np.int64), np.full(len(rows), change, np.float32))
+        _move_mood(world[Mood].value, rows.astype(np.int64), each(rows, change, np.float32))
 
 
 def move_needs(world: World, rows: Rows, change: Float32) -> None:
     """Let an event change some agents' needs, by an amount for each need. Rows may repeat."""
     if len(rows):
-        _move_needs(world[Needs].levels, world[Drives].felt, rows.astype(np.int64), change)
+        _move_needs(world[Needs], world[Drives].felt, rows.astype(np.int64), change)
+
+
+@inner
+def shift_mood(mood: Float32, row: int, change: float) -> None:
+    mood[row] = min(max(mood[row] + np.float32(change), -1), 1)
+
+
+@inner
+def shift_needs(needs: Needs, felt: Array, row: int, change: Float32) -> None:
+    levels = levels_of(needs)
+    for need in range(len(levels)):
+        if change[need]:
+            moved = levels[need][row] + change[need] * (felt[row] >> need & 1)
+            levels[need][row] = min(max(moved, 0), SATISFIED)
 
 
 @kernel
@@ -119,10 +130,9 @@ def _move_mood(mood: Float32, rows: Rows, change: Float32) -> None:
 
 
 @kernel
-def _move_needs(levels: tuple[Float32, ...], felt: Array, rows: Rows, change: Float32) -> None:
-    for need, level in enumerate(levels):
-        for row in rows[: len(rows) if change[need] else 0]:
-            level[row] = min(max(level[row] + change[need] * (felt[row] >> need & 1), 0), SATISFIED)
+def _move_needs(needs: Needs, felt: Array, rows: Rows, change: Float32) -> None:
+    for row in rows:
+        shift_needs(needs, felt, row, change)
 
 
 @inner
@@ -133,9 +143,8 @@ def urgency(level: float, critical_threshold: float) -> float:
 
 @kernel
 def _live(
-    low: int,
-    high: int,
-    levels: tuple[Float32, ...],
+    part: Part,
+    needs: Needs,
     drives: Drives,
     mood: Mood,
     action: Action,
@@ -150,6 +159,7 @@ def _live(
     hours: float,
     mood_pull: float,
 ) -> None:
+    (low, high), levels = own_part(part), levels_of(needs)
     # A block of agents at a time: first each one's changes, then each need's column. Both loops
     # then run over neighbouring numbers, several at once.
     change, total = np.empty((BLOCK, len(NEEDS)), np.float32), np.empty(BLOCK, np.float32)

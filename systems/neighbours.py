@@ -1,12 +1,15 @@
 """Who can see what: the nearest few, in the same room or along an open line out of doors."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from townsfolk.components.agents import Position
 from townsfolk.ecs import NONE, Bool, Int32, Int64
-from townsfolk.ecs.kernels import inner, kernel, prefetch, prefetch_span
+from townsfolk.ecs.bundles import Bundle
+from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs.machine import prefetch, prefetch_span
 
 
 class Points(NamedTuple):
@@ -15,7 +18,8 @@ class Points(NamedTuple):
     room: Int32
 
 
-class Nearest(NamedTuple):
+@dataclass(frozen=True)
+class Nearest(Bundle):
     """Watcher `i` sees the targets `target[i, :size[i]]`, nearest first and then in their order."""
 
     target: Int32
@@ -36,28 +40,58 @@ def points(position: Position) -> Points:
     return Points(position.x, position.y, position.room)
 
 
-@kernel
 def nearest(
     watchers: Points, radius: Int32, most: Int32, targets: Points, blocked: Bool, same: bool
 ) -> Nearest:
     """Up to `most[i]` targets for each watcher. If they are the `same` points, not itself."""
+    room = room_for_cells(len(targets.x))
+    return Nearest(*_nearest(watchers, radius, most, targets, blocked, same, *room))
+
+
+def room_for_cells(count: int) -> tuple[Int32, Int32]:
+    """The `first` and `targets` of cells for so many targets."""
+    buckets = 1 << max(2 * count - 1, 63).bit_length()
+    return np.empty(buckets + 2, np.int32), np.empty((count, 4), np.int32)
+
+
+@inner
+def cells_in(first: Int32, targets: Int32, radius: int, width: int) -> Cells:
+    shift = 1
+    while 1 << shift < 2 * radius:
+        shift += 1
+    return Cells(shift, (width >> shift) + 2, first, targets)
+
+
+@kernel
+def _nearest(
+    watchers: Points,
+    radius: Int32,
+    most: Int32,
+    targets: Points,
+    blocked: Bool,
+    same: bool,
+    first: Int32,
+    ordered: Int32,
+) -> tuple[Int32, Int32]:
     widest, furthest = 0, 1
     for watcher in range(len(most)):
         widest, furthest = max(widest, most[watcher]), max(furthest, radius[watcher])
-    found = Nearest(np.empty((len(most), widest), np.int32), np.zeros(len(most), np.int32))
+    found, size = np.empty((len(most), widest), np.int32), np.zeros(len(most), np.int32)
     cells, ranks = (
-        sort_into_cells(targets, furthest, blocked.shape[1]),
+        cells_in(first, ordered, furthest, blocked.shape[1]),
         np.empty(widest + 1, np.int64),
     )
+    sort_into(cells, targets)
     for watcher in range(len(most)):
         if most[watcher]:
             itself = watcher if same else NONE
             x, y, room = watchers.x[watcher], watchers.y[watcher], watchers.room[watcher]
-            count = scan(cells, x, y, room, radius[watcher], most[watcher], itself, blocked, ranks)
-            found.size[watcher] = count
-            for rank in range(count):
-                found.target[watcher, rank] = ranks[rank] & 0xFFFFFFFF
-    return found
+            size[watcher] = scan(
+                cells, x, y, room, radius[watcher], most[watcher], itself, blocked, ranks
+            )
+            for rank in range(size[watcher]):
+                found[watcher, rank] = ranks[rank] & 0xFFFFFFFF
+    return found, size
 
 
 @inner
@@ -65,29 +99,26 @@ def _bucket(cells: Cells, column: int, row: int, room: int) -> int:
     return (row * cells.across + column + room * 7) & (len(cells.first) - 3)
 
 
-@kernel
-def sort_into_cells(targets: Points, radius: int, width: int) -> Cells:
-    shift, buckets, count = 1, 64, len(targets.x)
-    while 1 << shift < 2 * radius:
-        shift += 1
-    while buckets < 2 * count:
-        buckets *= 2
-    cells = Cells(
-        shift, (width >> shift) + 2, np.zeros(buckets + 2, np.int32), np.empty((count, 4), np.int32)
-    )
-    for i in range(count):
-        cells.first[
-            _bucket(cells, targets.x[i] >> shift, targets.y[i] >> shift, targets.room[i]) + 2
+@inner
+def sort_into(cells: Cells, points: Points | Position) -> None:
+    first, targets, shift = cells.first, cells.targets, cells.shift
+    for bucket in range(len(first)):
+        first[bucket] = 0
+    for i in range(len(targets)):
+        first[
+            np.uint64(
+                _bucket(cells, points.x[i] >> shift, points.y[i] >> shift, points.room[i]) + 2
+            )
         ] += 1
-    for bucket in range(2, buckets + 2):
-        cells.first[bucket] += cells.first[bucket - 1]
-    for i in range(count):
-        bucket = _bucket(cells, targets.x[i] >> shift, targets.y[i] >> shift, targets.room[i]) + 1
-        slot = cells.first[bucket]
-        cells.targets[slot, 0], cells.targets[slot, 1] = targets.x[i], targets.y[i]
-        cells.targets[slot, 2], cells.targets[slot, 3] = targets.room[i], i
-        cells.first[bucket] += 1
-    return cells
+    total = 0
+    for bucket in range(len(first)):
+        first[bucket] = total = total + first[bucket]
+    for i in range(len(targets)):
+        x, y, room = points.x[i], points.y[i], points.room[i]
+        edge = np.uint64(_bucket(cells, x >> shift, y >> shift, room) + 1)
+        slot = np.uint32(first[edge])
+        targets[slot, 0], targets[slot, 1], targets[slot, 2], targets[slot, 3] = x, y, room, i
+        first[edge] += 1
 
 
 @inner

@@ -9,14 +9,27 @@ from townsfolk.components.conversation import Talker
 from townsfolk.components.memory import MOST_IMPORTANT, MemoryKind
 from townsfolk.components.news import Guests, Heard, Intent, News, Spread, Story
 from townsfolk.components.settings import Settings
-from townsfolk.ecs import NONE, Array, Float32, Int32, Int64, Rows, World
+from townsfolk.ecs import NONE, Array, Int32, Int64, Rows, World
 from townsfolk.ecs.arrays import position, where
 from townsfolk.ecs.chance import combine, unit
 from townsfolk.ecs.clock import DAY, HOUR
 from townsfolk.ecs.kernels import inner, kernel
 from townsfolk.systems.knowledge import learn_places
 from townsfolk.systems.memory import remember
-from townsfolk.systems.moves import Floor, Made, Move, Offer, open_if
+from townsfolk.systems.moves import (
+    MATTER,
+    OBJECT,
+    PLACE,
+    SUBJECT,
+    TOPIC,
+    Floor,
+    Jointly,
+    Made,
+    Move,
+    Sheet,
+    allows,
+    write_offer,
+)
 from townsfolk.systems.parting import note_gist
 from townsfolk.systems.relationships import colour_feelings
 
@@ -139,31 +152,18 @@ def stale_news(world: World) -> None:
         world.commands.despawn(known.entities[stale[~known.traced[stale]]])
 
 
-def _offer(world: World, floor: Floor, inviting: bool) -> Offer:
-    known, agents = world[News], world[Agent]
-    if not world[Heard].size[floor.speaker].any():
-        return Offer(-np.inf)
-    item, interest = _most_pressing(
+@Jointly
+def _offers(world: World, floor: Floor, sheet: Sheet, first: int) -> None:
+    lately = float(world[Settings].seconds_per_turn + world.clock.seconds_per_tick)
+    _write(
+        sheet,
+        first,
+        floor,
         world[Heard],
-        known,
-        floor.speaker,
-        floor.listener,
-        agents.entities,
-        agents.key,
-        inviting,
+        world[News],
+        world[Agent].key,
+        lately,
         world.clock.seconds,
-    )
-    own = (known.subject[item] == agents.entities[floor.speaker]) & (known.own_words[item] != NONE)
-    topic = np.where(own, known.own_words[item], known.phrase[item])
-    urge = open_if(item != NONE, 1.6 * interest + 0.003 * floor.feeling - 0.75)
-    return Offer(
-        urge,
-        own.astype(np.int32),
-        topic,
-        known.subject[item],
-        known.object[item],
-        known.place[item],
-        known.entities[item],
     )
 
 
@@ -183,24 +183,6 @@ def _pass_on(world: World, made: Made) -> None:
     learn(world, made.hearer, news[made.heard_in], made.said.speaker[made.heard_in])
 
 
-def _react(world: World, floor: Floor) -> Offer:
-    """Good news, bad news, plain news, or old news."""
-    slot, item = (
-        slots_of(world, floor.speaker, floor.last_matter),
-        world.find(News, floor.last_matter),
-    )
-    if not len(known := where(slot != NONE)):
-        return Offer(-np.inf)
-    voice, heard = np.zeros(len(slot), np.int32), world[Heard]
-    just_now = (
-        world.clock.seconds - heard.time[slot[known]]
-        <= world[Settings].seconds_per_turn + world.clock.seconds_per_tick
-    )
-    fresh = just_now & (heard.teller[slot[known]] == world[Agent].entities[floor.listener[known]])
-    voice[known] = np.where(fresh, np.sign(world[News].valence[item[known]]) + 1, 3)
-    return Offer(open_if(slot != NONE, 1.1), voice)
-
-
 @inner
 def slot_of(heard: Heard, row: int, news: int) -> int:
     for slot in range(heard.start[row], heard.start[row] + heard.size[row]):
@@ -218,76 +200,91 @@ def _slots_of(heard: Heard, rows: Rows, news: Int32) -> Int64:
 
 
 @kernel
-def _most_pressing(
+def _write(
+    sheet: Sheet,
+    tell: int,
+    floor: Floor,
     heard: Heard,
     known: News,
-    speakers: Rows,
-    listeners: Rows,
-    entities: Int32,
     keys: Int64,
-    inviting: bool,
+    lately: float,
     now: float,
-) -> tuple[Rows, Float32]:
-    """The row of the news that each speaker most wants this listener to hear, and how much."""
-    best, interest = np.full(len(speakers), NONE), np.zeros(len(speakers), np.float32)
-    for index, row in enumerate(speakers):
-        listener = entities[listeners[index]]
-        for slot in range(heard.start[row], heard.start[row] + heard.size[row]):
-            item, theirs = (
-                position(known.entities, heard.news[slot]),
-                slot_of(heard, listeners[index], heard.news[slot]),
-            )
-            told_them = heard.last_told_to[slot] == listener or (
-                theirs != NONE and heard.teller[theirs] == entities[row]
-            )
-            involved = known.subject[item] == listener or known.object[item] == listener
-            they_know = told_them or involved or heard.teller[slot] == listener
-            if (
-                they_know
-                or heard.hushed[slot]
-                or known.stale_at[item] <= now
-                or inviting != (known.ends[item] > now)
-            ):
+) -> None:
+    react, invite = tell + 1, tell + 2
+    for turn, row in enumerate(floor.speaker):
+        listener = floor.listener[turn]
+        for move in (tell, invite):
+            if not allows(sheet, turn, move):
                 continue
-            score = known.importance[item] / MOST_IMPORTANT
-            if known.subject[item] == entities[row]:
-                score *= AFTER_TELLING_OWN ** heard.times_told[slot] * (known.valence[item] >= 0)
-            elif known.object[item] == entities[row]:
-                score = 0.0
-            elif known.traced[item] and heard.teller[slot] == NONE:
-                # A story event that it has at first hand is as good as its own.
-                score *= AFTER_TELLING_OWN ** heard.times_told[slot]
-            else:
-                concern = LEAST_CONCERN + (1 - LEAST_CONCERN) * unit(
-                    combine(keys[row], known.key[item]), 0
+            item, interest = _most_pressing(
+                heard, known, row, listener, keys[row], move == invite, now
+            )
+            if item != NONE:
+                own = known.subject[item] == heard.entities[row] and known.own_words[item] != NONE
+                write_offer(
+                    sheet, turn, move, 1.6 * interest + 0.003 * floor.feeling[turn] - 0.75, int(own)
                 )
-                score *= (
-                    concern
-                    * AFTER_TELLING ** heard.times_told[slot]
-                    * AFTER_A_DAY ** ((now - heard.time[slot]) / DAY)
-                )
-            if score > interest[index]:
-                best[index], interest[index] = item, score
+                about = sheet.about[turn, move]
+                about[TOPIC] = known.own_words[item] if own else known.phrase[item]
+                about[SUBJECT], about[OBJECT] = known.subject[item], known.object[item]
+                about[PLACE], about[MATTER] = known.place[item], known.entities[item]
+        slot = slot_of(heard, row, floor.last_matter[turn]) if allows(sheet, turn, react) else NONE
+        if slot != NONE:
+            # Bad news, plain news, good news, or old news.
+            fresh = (
+                now - heard.time[slot] <= lately and heard.teller[slot] == heard.entities[listener]
+            )
+            valence = known.valence[position(known.entities, heard.news[slot])]
+            write_offer(sheet, turn, react, 1.1, int(np.sign(valence)) + 1 if fresh else 3)
+
+
+@inner
+def _most_pressing(
+    heard: Heard, known: News, row: int, other: int, key: int, inviting: bool, now: float
+) -> tuple[int, float]:
+    """The row of the news that a speaker most wants another to hear, or NONE, and how much."""
+    speaker, listener, best, interest = heard.entities[row], heard.entities[other], NONE, 0.0
+    for slot in range(heard.start[row], heard.start[row] + heard.size[row]):
+        item = position(known.entities, heard.news[slot])
+        if (
+            heard.hushed[slot]
+            or known.stale_at[item] <= now
+            or inviting != (known.ends[item] > now)
+        ):
+            continue
+        theirs = slot_of(heard, other, heard.news[slot])
+        told_them = heard.last_told_to[slot] == listener or (
+            theirs != NONE and heard.teller[theirs] == speaker
+        )
+        involved = known.subject[item] == listener or known.object[item] == listener
+        if told_them or involved or heard.teller[slot] == listener:
+            continue
+        score = known.importance[item] / MOST_IMPORTANT
+        if known.subject[item] == speaker:
+            score *= AFTER_TELLING_OWN ** heard.times_told[slot] * (known.valence[item] >= 0)
+        elif known.object[item] == speaker:
+            score = 0.0
+        elif known.traced[item] and heard.teller[slot] == NONE:
+            # A story event that it has at first hand is as good as its own.
+            score *= AFTER_TELLING_OWN ** heard.times_told[slot]
+        else:
+            concern = LEAST_CONCERN + (1 - LEAST_CONCERN) * unit(combine(key, known.key[item]), 0)
+            days = (now - heard.time[slot]) / DAY
+            score *= concern * AFTER_TELLING ** heard.times_told[slot] * AFTER_A_DAY**days
+        if score > interest:
+            best, interest = item, np.float32(score)
     return best, interest
 
 
 _WHOSE = ("others", "own")
 MOVES = (
-    Move("tell_news", "tell", lambda world, floor: _offer(world, floor, False), _pass_on, _WHOSE),
+    Move("tell_news", "tell", _offers, _pass_on, _WHOSE),
     Move(
         "react_to_news",
         "tell",
-        _react,
+        _offers,
         voices=("bad", "plain", "good", "old"),
         replies_to=["tell_news"],
     ),
-    Move(
-        "invite",
-        "invite",
-        lambda world, floor: _offer(world, floor, True),
-        _pass_on,
-        _WHOSE,
-        needs_reply=True,
-        feeling=2,
-    ),
+    Move("invite", "invite", _offers, _pass_on, _WHOSE, needs_reply=True, feeling=2),
 )

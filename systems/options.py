@@ -1,21 +1,22 @@
 """What an agent could do next: activities at places that it knows, can reach and may use."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from townsfolk.components.activities import EXPLORE, Activities, Catalogue, Plan, fetch_plan
 from townsfolk.components.agents import Agent, KnownPlaces, Position, Walk
-from townsfolk.components.needs import SATISFIED, Drives, Needs
+from townsfolk.components.needs import SATISFIED, Drives, Needs, levels_of
 from townsfolk.components.places import Atlas, Places, holds, may_use, open_for
 from townsfolk.components.settings import Settings
 from townsfolk.components.space import Grid
-from townsfolk.ecs import NONE, Bool, Float32, Int32, Int64, Rows, UInt8, World
-from townsfolk.ecs.arrays import joined, offsets
-from townsfolk.ecs.chance import combine
+from townsfolk.ecs import NONE, Array, Bool, Float32, Int32, Int64, Rows, UInt8, World, own_part
+from townsfolk.ecs.chance import Stream, bits_of, combine
 from townsfolk.ecs.clock import MINUTE
-from townsfolk.ecs.kernels import inner, kernel, prefetch, prefetch_span
+from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs.machine import LOOKAHEAD, prefetch, prefetch_span
+from townsfolk.ecs.sharing import Part
 from townsfolk.minds import Options
 from townsfolk.systems.knowledge import knows, worth_learning
 from townsfolk.systems.spots import Footing, usual_spot
@@ -26,6 +27,23 @@ EARLINESS = 6 * MINUTE
 WORTH_THE_TRIP = 5 * MINUTE
 EXPLORING_GLANCES = 48
 PLACES_IN_A_BUILDING = 12
+
+
+#: An option as it is found. They are then closed up into the columns of `Options`.
+_FOUND = np.dtype(
+    [
+        *[(name, np.int32) for name in ("activity", "place", "x", "y")],
+        ("away", np.float32),
+        ("block", np.int64),
+    ]
+)
+
+
+@dataclass
+class Latitude:
+    """Room for the options of one agent. It grows to the most that any has had."""
+
+    options: int = 16
 
 
 class _Land(NamedTuple):
@@ -47,180 +65,205 @@ class _Decider(NamedTuple):
     y: int
     region: int
     seconds_per_tile: float
-
-
-class _Wanderlust(NamedTuple):
-    below: float
-    range: int
-    #: One bit for each need that some place serves.
-    findable: int
+    #: The slots of the blocks of its plan that are still to be fulfilled.
+    blocks: Int64
 
 
 def options_for(world: World, rows: Rows, conditional: Bool, wishes_aside: bool = False) -> Options:
     """With `wishes_aside`, also what an agent could do but has neither need nor plan for."""
-    settings, catalogue = world[Settings], world[Catalogue]
-    land = _Land(
+    settings, catalogue, grid, places = (
+        world[Settings],
+        world[Catalogue],
+        world[Grid],
         world[Atlas].places,
-        world[Grid].regions,
-        world[Footing].regions(world[Grid], world[Atlas].places),
-        catalogue.activities,
-        conditional,
-        world.clock.seconds,
     )
-    wanderlust = _Wanderlust(
-        float(settings.explore_below), settings.explore_range, catalogue.findable_needs
+    latitude, first, lack = (
+        world[Latitude],
+        np.zeros(len(rows) + 1, np.int64),
+        np.empty(len(rows), np.float32),
     )
-    agents = world.read(Agent)
-    parts = world.threads.run(
-        _gather,
-        len(rows),
+    found = np.empty((len(rows), latitude.options), _FOUND)
+    _gather(
+        world.threads.over(len(rows), grain=8),
+        found,
+        first[1:],
+        lack,
         rows,
-        agents,
+        world.read(Agent),
         world.read(Position),
         world.read(Walk).seconds_per_tile,
-        world.read(Needs).levels,
+        world.read(Needs),
         world.read(Drives).felt,
         world.read(KnownPlaces),
         world.read(Plan),
-        land,
-        wanderlust,
-        world.random("exploring").bits(agents.key[rows]),
+        places,
+        grid.regions,
+        world[Footing].regions(grid, places),
+        catalogue.activities,
+        conditional,
+        world.clock.seconds,
+        float(settings.explore_below),
+        settings.explore_range,
+        catalogue.findable_needs,
+        world.random("exploring"),
         wishes_aside,
-        grain=50,
     )
-    sizes, *columns = joined(parts)
-    return Options._make([rows, offsets(sizes), *columns])
+    if (most := _add_up(first)) > found.shape[1]:
+        latitude.options = most * 5 // 4
+        return options_for(world, rows, conditional, wishes_aside)
+    return Options(rows, first, lack, *_close_up(found, first, rows))
 
 
-def scored(world: World, term: Callable[..., None], options: Options, *arguments: Any) -> Float32:
-    """The scores that a kernel writes: `term(low, high, scores, options, *arguments)`, for some agents."""
-    scores = np.zeros(len(options.agent), np.float32)
-    world.threads.run(term, len(options.rows), scores, options, *arguments, grain=400)
-    return scores
+@kernel
+def _add_up(sizes: Int64) -> int:
+    """Turn sizes into their running total, and give the largest."""
+    most = 0
+    for index in range(1, len(sizes)):
+        most = max(most, sizes[index])
+        sizes[index] += sizes[index - 1]
+    return most
+
+
+@kernel
+def _close_up(
+    found: Array, first: Int64, rows: Rows
+) -> tuple[Rows, Int32, Int32, Int32, Int32, Float32, Int64]:
+    """The fields of `Options` from `agent` on."""
+    count = first[-1]
+    agent, block, away = (
+        np.empty(count, np.int64),
+        np.empty(count, np.int64),
+        np.empty(count, np.float32),
+    )
+    activity, place = np.empty(count, np.int32), np.empty(count, np.int32)
+    x, y = np.empty(count, np.int32), np.empty(count, np.int32)
+    for index, row in enumerate(rows):
+        prefetch_span(found, (index + LOOKAHEAD) * found.shape[1], 16)
+        for at in range(first[index], first[index + 1]):
+            option = found[index, at - first[index]]
+            agent[at], activity[at], place[at] = row, option.activity, option.place
+            x[at], y[at], away[at], block[at] = option.x, option.y, option.away, option.block
+    return agent, activity, place, x, y, away, block
 
 
 @kernel
 def _gather(
-    low: int,
-    high: int,
+    part: Part,
+    found: Array,
+    sizes: Int64,
+    lack: Float32,
     rows: Rows,
     agent: Agent,
     position: Position,
     seconds_per_tile: Float32,
-    levels: tuple[Float32, ...],
+    needs: Needs,
     felt: UInt8,
     known: KnownPlaces,
     plan: Plan,
-    land: _Land,
-    wanderlust: _Wanderlust,
-    luck: Int64,
+    places: Places,
+    regions: Int32,
+    footing: Int32,
+    activities: Activities,
+    conditional: Bool,
+    now: float,
+    explore_below: float,
+    explore_range: int,
+    findable: int,
+    luck: Stream,
     wishes_aside: bool,
-) -> tuple[Any, ...]:
-    """For some of the rows: how many options each has, and the fields of `Options` from `lack` on."""
-    places, activities, rows, luck = land.places, land.activities, rows[low:high], luck[low:high]
-    options, count = _allocate(rows, known, plan, land), 0
-    wanted, planned = (
-        np.ones(len(activities.seconds), np.bool_),
-        np.zeros(len(activities.seconds), np.bool_),
-    )
-    limited = _limited(activities.below)
-    for index, row in enumerate(rows):
-        _fetch(known, plan, land, rows, index)
-        x, y = position.x[row], position.y[row]
+) -> None:
+    """An agent's size may be more than its row of `found` has room for."""
+    (low, high), levels = own_part(part), levels_of(needs)
+    land, longest = _Land(places, regions, footing, activities, conditional, now), 0
+    wanted, planned = np.ones(len(conditional), np.bool_), np.zeros(len(conditional), np.bool_)
+    for row in rows[low:high]:
+        longest = max(longest, plan.size[row])
+        _fetch_own(agent, position, known, row)
+    limited, blocks = _limited(activities.below), np.empty(longest, np.int64)
+    for index in range(low, high):
+        row, options = rows[index], found[index]
+        _fetch(known, plan, position, land, rows, index)
+        x, y, key = position.x[row], position.y[row], agent.key[row]
+        open_blocks = blocks[: _mark_planned(planned, blocks, plan, row, now)]
         who = _Decider(
             row,
-            agent.key[row],
+            key,
             agent.role[row],
             agent.home[row],
             x,
             y,
-            land.regions[y, x],
+            regions[y, x],
             seconds_per_tile[row],
+            open_blocks,
         )
         if not wishes_aside:
             _mark_wanted(wanted, activities, levels, row, agent.always_on[row], limited)
-        _mark_planned(planned, plan, row, land.now)
-        served, lacking = (
-            0,
-            _lacking(levels, row, felt[row] & wanderlust.findable, wanderlust.below),
+        lacking = _lacking(levels, row, felt[row] & findable, explore_below)
+        count, served = _add_offers(
+            options, who, agent.always_on[row], wanted, planned, lacking, known, plan, land
         )
-        for activity in range(len(wanted)):
-            if activities.anywhere[activity] and activity != EXPLORE:
-                served |= activities.restores[activity]
-                count = _add(
-                    options, count, who, activity, NONE, x, y, wanted[activity], plan, land
-                )
-        for slot in range(known.start[row], known.start[row] + known.size[row]):
-            outer = known.place[slot]
-            for offer in range(places.first_offer[outer], places.first_offer[places.end[outer]]):
-                activity, place = places.offer_activity[offer], places.offer_place[offer]
-                if not (
-                    wanted[activity] or planned[activity] or activities.restores[activity] & lacking
-                ):
-                    continue
-                to_x, to_y = _usable_spot(who, place, land)
-                if to_x != NONE and not (activities.sleep[activity] and agent.always_on[row]):
-                    served |= (
-                        0 if activities.planned_only[activity] else activities.restores[activity]
-                    )
-                    count = _add(
-                        options,
-                        count,
-                        who,
-                        activity,
-                        place,
-                        to_x,
-                        to_y,
-                        wanted[activity],
-                        plan,
-                        land,
-                    )
-        count = _add_planned(options, count, options.first[index], who, plan, land)
-
-        options.lack[index] = _lack(levels, row, lacking & ~served)
-        if options.lack[index]:
-            to_x, to_y = _somewhere_new(who, known, land, wanderlust.range, luck[index])
-            count = _add(options, count, who, EXPLORE, NONE, to_x, to_y, True, plan, land)
-        options.first[index + 1] = count
-    _, first, lack, agents, activity_of, place_of, x_of, y_of, away, block = options
-    return (
-        first[1:] - first[:-1], lack, agents[:count], activity_of[:count], place_of[:count],
-        x_of[:count], y_of[:count], away[:count], block[:count],
-    )  # fmt: skip
-
-
-@kernel
-def _allocate(rows: Rows, known: KnownPlaces, plan: Plan, land: _Land) -> Options:
-    most, places = 0, land.places
-    for anywhere in land.activities.anywhere:
-        most += anywhere * len(rows)
-    for row in rows:
-        most += plan.size[row]
-        for slot in range(known.start[row], known.start[row] + known.size[row]):
-            most += (
-                places.first_offer[places.end[known.place[slot]]]
-                - places.first_offer[known.place[slot]]
-            )
-    return Options(
-        rows,
-        np.zeros(len(rows) + 1, np.int64),
-        np.empty(len(rows), np.float32),
-        np.empty(most, np.int64),
-        np.empty(most, np.int32),
-        np.empty(most, np.int32),
-        np.empty(most, np.int32),
-        np.empty(most, np.int32),
-        np.empty(most, np.float32),
-        np.empty(most, np.int64),
-    )
+        count = _add_planned(options, count, who, plan, land)
+        lack[index] = _lack(levels, row, lacking & ~served)
+        if lack[index]:
+            x, y = _somewhere_new(who, known, land, explore_range, bits_of(luck, key))
+            count = _add(options, count, who, EXPLORE, NONE, x, y, True, plan, land)
+        sizes[index] = count
 
 
 @inner
-def _fetch(known: KnownPlaces, plan: Plan, land: _Land, rows: Rows, index: int) -> None:
+def _add_offers(
+    options: Array,
+    who: _Decider,
+    always_on: bool,
+    wanted: Bool,
+    planned: Bool,
+    lacking: int,
+    known: KnownPlaces,
+    plan: Plan,
+    land: _Land,
+) -> tuple[int, int]:
+    """Gives the count of options, and the needs that the agent has somewhere to serve."""
+    places, activities, count, served = land.places, land.activities, 0, 0
+    for activity in range(len(wanted)):
+        if activities.anywhere[activity] and activity != EXPLORE:
+            served |= activities.restores[activity]
+            count = _add(
+                options, count, who, activity, NONE, who.x, who.y, wanted[activity], plan, land
+            )
+    for slot in range(known.start[who.row], known.start[who.row] + known.size[who.row]):
+        outer = known.place[slot]
+        for offer in range(places.first_offer[outer], places.first_offer[places.end[outer]]):
+            activity, place = places.offer_activity[offer], places.offer_place[offer]
+            if not (
+                wanted[activity] or planned[activity] or activities.restores[activity] & lacking
+            ):
+                continue
+            x, y = _usable_spot(who, place, land)
+            if x != NONE and not (activities.sleep[activity] and always_on):
+                served |= 0 if activities.planned_only[activity] else activities.restores[activity]
+                count = _add(
+                    options, count, who, activity, place, x, y, wanted[activity], plan, land
+                )
+    return count, served
+
+
+@inner
+def _fetch_own(agent: Agent, position: Position, known: KnownPlaces, row: int) -> None:
+    for column in (agent.home, position.x, position.y, known.size):
+        prefetch(column, row)
+    prefetch(agent.key, row)
+    prefetch(known.start, row)
+
+
+@inner
+def _fetch(
+    known: KnownPlaces, plan: Plan, position: Position, land: _Land, rows: Rows, index: int
+) -> None:
     """Options are slow for the far-flung places that they read, each found through the one before."""
     places, last = land.places, len(rows) - 1
     prefetch(known.place, known.start[rows[min(index + 3, last)]])
     row = rows[min(index + 2, last)]
+    prefetch(land.regions, position.y[row] * land.regions.shape[1] + position.x[row])
     for slot in range(known.start[row], known.start[row] + known.size[row]):
         prefetch_span(places.first_offer, known.place[slot], PLACES_IN_A_BUILDING)
         prefetch_span(places.first_tile, known.place[slot], PLACES_IN_A_BUILDING)
@@ -281,7 +324,7 @@ def _usable_spot(who: _Decider, place: int, land: _Land) -> tuple[int, int]:
 
 @inner
 def _add(
-    options: Options,
+    options: Array,
     count: int,
     who: _Decider,
     activity: int,
@@ -295,7 +338,7 @@ def _add(
     """Add an option if it is wanted or planned, and open on arrival. Returns the new count."""
     away = (abs(x - who.x) + abs(y - who.y)) * who.seconds_per_tile
     fulfils, weight = NONE, 0.0
-    for block in range(plan.start[who.row], plan.start[who.row] + plan.size[who.row]):
+    for block in who.blocks:
         if (
             plan.begins[block] - EARLINESS <= land.now + away < plan.ends[block]
             and plan.weight[block] > weight
@@ -306,45 +349,50 @@ def _add(
     shut = place != NONE and open_for(land.places, place, land.now + away) < WORTH_THE_TRIP
     if shut or not (wanted or fulfils != NONE):
         return count
-    options.agent[count], options.activity[count], options.place[count] = who.row, activity, place
-    options.x[count], options.y[count] = x, y
-    options.seconds_away[count], options.block[count] = away, fulfils
+    # Past the end of the room they are only counted.
+    option = options[min(count, len(options) - 1)]
+    option.activity, option.place, option.x, option.y = activity, place, x, y
+    option.away, option.block = away, fulfils
     return count + 1
 
 
 @inner
-def _add_planned(
-    options: Options, count: int, first: int, who: _Decider, plan: Plan, land: _Land
-) -> int:
+def _add_planned(options: Array, count: int, who: _Decider, plan: Plan, land: _Land) -> int:
     """A plan can ask for an activity at a place where no object offers it."""
     places = land.places
-    for block in range(plan.start[who.row], plan.start[who.row] + plan.size[who.row]):
+    for block in who.blocks:
         place, activity = plan.place[block], plan.activity[block]
-        if place == NONE or plan.ends[block] <= land.now:
+        if place == NONE:
             continue
         offered = False
         for offer in range(places.first_offer[place], places.first_offer[places.end[place]]):
             offered |= places.offer_activity[offer] == activity
-        for option in range(first, count):
-            certain = not land.conditional[options.activity[option]]
-            offered |= activity == NONE and options.block[option] == block and certain
+        for option in range(min(count, len(options)) if activity == NONE else 0):
+            offered |= (
+                options[option].block == block and not land.conditional[options[option].activity]
+            )
         x, y = (NONE, NONE) if offered else _usable_spot(who, place, land)
         if x != NONE:
             # With no activity named, being there is enough.
             added = _add(
                 options, count, who, max(activity, 0), place, x, y, activity == NONE, plan, land
             )
-            count = added if added > count and options.block[count] == block else count
+            count = added if count >= len(options) or options[count].block == block else count
     return count
 
 
 @inner
-def _mark_planned(planned: Bool, plan: Plan, row: int, now: float) -> None:
+def _mark_planned(planned: Bool, blocks: Int64, plan: Plan, row: int, now: float) -> int:
+    """Also list the blocks that are still to be fulfilled, and count them."""
+    count = 0
     for activity in range(len(planned)):
         planned[activity] = False
     for block in range(plan.start[row], plan.start[row] + plan.size[row]):
-        if plan.activity[block] != NONE and now < plan.ends[block]:
-            planned[plan.activity[block]] = True
+        if now < plan.ends[block]:
+            blocks[count], count = block, count + (plan.weight[block] > 0)
+            if plan.activity[block] != NONE:
+                planned[plan.activity[block]] = True
+    return count
 
 
 @inner

@@ -6,33 +6,32 @@ import numpy as np
 
 from townsfolk.components.activities import Action, Catalogue
 from townsfolk.components.agents import Agent, Position
-from townsfolk.components.memory import Happening, MemoryKind, Noticed, Senses
+from townsfolk.components.memory import Cognition, Happening, Memories, MemoryKind, Noticed, Senses
 from townsfolk.components.space import Grid
-from townsfolk.ecs import NONE, Bool, Int32, Int64, Rows, World
-from townsfolk.ecs.arrays import batches, joined
-from townsfolk.ecs.kernels import LOOKAHEAD, inner, kernel, prefetch, prefetch_span
+from townsfolk.components.tally import Tally
+from townsfolk.ecs import NONE, Bool, Int32, Int64, Rows, UInt8, World, own_part
+from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs.machine import LOOKAHEAD, ahead, prefetch, prefetch_span
+from townsfolk.ecs.sharing import THREAD, Part
+from townsfolk.ecs.threads import whole
 from townsfolk.systems.glances import (
+    APPEARANCE,
     PLACE,
     ROOM,
     Glance,
     Glances,
     X,
     Y,
+    cells_of,
     fingerprint_of,
     is_stirred,
-    note_changes,
+    take_stock,
 )
-from townsfolk.systems.memory import remember
-from townsfolk.systems.neighbours import (
-    Cells,
-    Nearest,
-    Points,
-    fetch_cell,
-    nearest,
-    points,
-    scan,
-    sort_into_cells,
-)
+from townsfolk.systems.memory import DRAFT, draft, remember, store
+from townsfolk.systems.neighbours import Cells, Nearest, Points, fetch_cell, nearest, points, scan
+
+#: The looks of fewer are not worth handing to another thread.
+CROWD = 200
 
 
 @dataclass(frozen=True)
@@ -43,31 +42,33 @@ class Seen:
 
 
 def perception(world: World) -> None:
-    senses, action, grid, here = world[Senses], world[Action], world[Grid], points(world[Position])
+    senses, action, grid, here = world[Senses], world[Action], world[Grid], world[Position]
     if not (count := len(senses)):
         return
-    attention, entities = senses.bandwidth * ~action.asleep, world[Agent].entities
+    attention, widest, furthest = _attention(senses, action.asleep)
     if len(happenings := world[Happening]):
-        attention -= _notice_events(world, happenings, here, attention)
-    glance = world[Glances].last(grid, count, int(senses.bandwidth.max()))
-    stamp = world.clock.tick & 0xFF
-    note_changes(glance, entities, here, action, stamp)
-    cells = sort_into_cells(here, max(int(senses.radius.max()), 1), grid.blocked.shape[1])
-    sightings = world.threads.run(
-        _look_round,
-        count,
+        attention -= _notice_events(world, happenings, points(here), attention)
+    glance, stamp = world[Glances].last(grid, count, widest), world.clock.tick & 0xFF
+    jobs = world.threads.over(2, grain=1) if count >= 2 * CROWD else whole(2)
+    take_stock(jobs, glance, here, action, furthest, stamp)
+    sightings = np.zeros(world.threads.count, np.int64)
+    _look_round(
+        world.threads.over(count, grain=CROWD),
+        sightings,
         glance,
-        cells,
         senses,
         attention,
         world[Noticed],
+        action,
+        world[Catalogue].activities.importance,
+        world[Memories],
+        world[Cognition],
         grid.blocked,
+        furthest,
         stamp,
-        grain=2000,
+        int(world.clock.seconds),
     )
-    rows, others = joined(sightings)
-    for batch in zip(batches(rows), batches(others), strict=True):
-        _remember_sightings(world, glance, *batch)
+    world[Tally].memories += sum(sightings.tolist())
     world.events.emit(Seen(glance.people))
 
 
@@ -108,64 +109,94 @@ def _notice_events(world: World, events: Happening, here: Points, attention: Int
     return seen.size
 
 
-def _remember_sightings(world: World, glance: Glance, rows: Rows, other: Rows) -> None:
-    action, place = world[Action], glance.shown[other, PLACE]
-    # Seeing something done matters a little less than doing it, and a passer-by hardly at all.
-    importance = np.maximum(world[Catalogue].activities.importance, 2)[action.activity[other]] - 1
-    importance[place == NONE] = 1
-    remember(
-        world,
-        rows,
-        MemoryKind.OBSERVATION,
-        action.appearance[other],
-        subject=world[Agent].entities[other],
-        place=place,
-        importance=importance,
-    )
+@kernel
+def _attention(senses: Senses, asleep: Bool) -> tuple[Int32, int, int]:
+    """How much each can take in, the most that any could, and the furthest that any sees."""
+    attention, widest, furthest = np.empty(len(asleep), np.int32), np.int32(0), np.int32(1)
+    for row in range(len(asleep)):
+        attention[row] = 0 if asleep[row] else senses.bandwidth[row]
+        widest, furthest = max(widest, senses.bandwidth[row]), max(furthest, senses.radius[row])
+    return attention, int(widest), int(furthest)
 
 
 @kernel
 def _look_round(
-    low: int,
-    high: int,
+    part: Part,
+    sightings: Int64,
     glance: Glance,
-    cells: Cells,
     senses: Senses,
     attention: Int32,
     noticed: Noticed,
+    action: Action,
+    importance: UInt8,
+    memories: Memories,
+    cognition: Cognition,
     blocked: Bool,
+    furthest: int,
     stamp: int,
-) -> tuple[Rows, Rows]:
-    """Bring `glance.people` up to date. Gives (watcher, target) for all that is new to a watcher."""
-    people, shown, widest = glance.people, glance.shown, glance.people.target.shape[1]
-    watchers, targets = (
-        np.empty((high - low) * widest, np.int64),
-        np.empty((high - low) * widest, np.int64),
+    now: int,
+) -> None:
+    """Bring `glance.people` up to date, and remember what is new. Each thread counts its own."""
+    (low, high), widest = own_part(part), glance.people.target.shape[1]
+    rows = np.empty(high - low, np.int64)
+    rows = rows[: _due(rows, low, high, glance, senses, attention, noticed, stamp)]
+    _find_the_nearest(
+        rows,
+        glance,
+        cells_of(glance, furthest),
+        senses.radius,
+        attention,
+        blocked,
+        np.empty(widest + 1, np.int64),
     )
-    ranks, rows = np.empty(widest + 1, np.int64), np.empty(high - low, np.int64)
-    due, count = _due(rows, low, high, glance, senses, attention, noticed, stamp), 0
-    for turn in range(due):
-        row, soon, later = (
-            rows[turn],
-            rows[min(turn + LOOKAHEAD, due - 1)],
-            rows[min(turn + 2 * LOOKAHEAD, due - 1)],
-        )
+    watchers, targets = (
+        np.empty(len(rows) * widest, np.int64),
+        np.empty(len(rows) * widest, np.int64),
+    )
+    drafts = np.empty(_compare(rows, glance, senses, noticed, watchers, targets), DRAFT)
+    for index in range(len(drafts)):
+        other = targets[index]
+        phrase, place = glance.shown[other, APPEARANCE], glance.shown[other, PLACE]
+        # Seeing something done matters a little less than doing it, and a passer-by hardly at all.
+        weight = 1 if place == NONE else max(importance[action.activity[other]], 2) - 1
+        new = draft(drafts, index, watchers[index], MemoryKind.OBSERVATION.value, phrase, weight)
+        new.subject, new.place = action.entities[other], place
+    store(drafts, memories, cognition, now)
+    sightings[part[THREAD]] += len(drafts)
+
+
+@inner
+def _find_the_nearest(
+    rows: Rows,
+    glance: Glance,
+    cells: Cells,
+    radii: Int32,
+    attention: Int32,
+    blocked: Bool,
+    ranks: Int64,
+) -> None:
+    people, shown = glance.people, glance.shown
+    for index in range(len(rows)):
+        row, soon, later = rows[index], ahead(rows, index), ahead(rows, index, 2 * LOOKAHEAD)
         fetch_cell(cells, shown[later, X], shown[later, Y], shown[later, ROOM], False)
         fetch_cell(cells, shown[soon, X], shown[soon, Y], shown[soon, ROOM], True)
-        x, y, room, most, radius = (
-            shown[row, X],
-            shown[row, Y],
-            shown[row, ROOM],
-            attention[row],
-            senses.radius[row],
-        )
+        x, y, room = shown[row, X], shown[row, Y], shown[row, ROOM]
+        most, radius = attention[row], radii[row]
         seen = scan(cells, x, y, room, radius, most, row, blocked, ranks) if most else 0
         people.size[row], glance.senses[row] = seen, radius << 8 | most
         glance.reach[row] = int(np.sqrt(ranks[seen - 1] >> 32)) if 0 < seen == most else radius
         for rank in range(seen):
             people.target[row, rank] = ranks[rank] & 0xFFFFFFFF
-    for turn in range(due):
-        row, soon, in_company = rows[turn], rows[min(turn + LOOKAHEAD, due - 1)], False
+
+
+@inner
+def _compare(
+    rows: Rows, glance: Glance, senses: Senses, noticed: Noticed, watchers: Rows, targets: Rows
+) -> int:
+    """List (watcher, target) for all that is new to a watcher, and count them."""
+    people, count = glance.people, 0
+    for index in range(len(rows)):
+        row, soon, in_company = rows[index], ahead(rows, index), False
         prefetch_span(noticed.fingerprint, noticed.start[soon], noticed.size[soon])
         for rank in range(people.size[soon]):
             prefetch(glance.fingerprint, people.target[soon, rank])
@@ -173,7 +204,7 @@ def _look_round(
             in_company |= not glance.asleep[people.target[row, rank]]
         senses.in_company[row] = in_company
         count = _note_the_new(noticed, row, people, glance.fingerprint, watchers, targets, count)
-    return watchers[:count], targets[:count]
+    return count
 
 
 @inner

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from townsfolk.components.activities import IDLE, Action, Agenda, Plan, Routine, Stage
+from townsfolk.components.activities import IDLE, Action, Agenda, Plan, Routine, Stage, in_stage
 from townsfolk.components.phrases import Phrases
 from townsfolk.components.settings import Settings
 from townsfolk.ecs import NONE, Array, Asking, Float64, Int64, Rows, World
@@ -16,9 +16,8 @@ TIME_TO_GET_THERE = 5 * MINUTE
 
 
 def planning(world: World) -> Asking:
-    due = where(
-        (world[Agenda].planned_until <= _soon(world)) & (world[Action].stage == Stage.DECIDING)
-    )
+    due = in_stage(world[Action], Stage.DECIDING)
+    due = due[world[Agenda].planned_until[due] <= _soon(world)]
     for heading, own in by_mind(world, due, "planning"):
         rows = due[own]
         blocks: Blocks = yield _pose(world, heading, rows, _day_began(world, rows))

@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from townsfolk.components.memory import FULL_VALENCE, Memories
-from townsfolk.ecs import NONE, Array, Float32, Float64, Int32, Int64, Rows, UInt8
-from townsfolk.ecs.arrays import offsets
-from townsfolk.ecs.kernels import inner, kernel, prefetch_span
+from townsfolk.ecs import NONE, Array, Float32, Float64, Int32, Int64, Rows, UInt8, own_part
+from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs.machine import ahead, prefetch, prefetch_span
+from townsfolk.ecs.sharing import Part
 from townsfolk.ecs.threads import Threads
 
 RECENCY, RELEVANCE, IMPORTANCE = range(3)
@@ -50,59 +51,66 @@ def ranked(
     memories: Memories,
     cues: Cues,
     vectors: Float32,
+    cosines: Float32,
     place_ends: Int32,
     formula: Formula,
     most: int,
 ) -> Found:
-    first = offsets(np.minimum(memories.size[cues.rows], most))
-    found = Found(first, np.empty(first[-1], np.int64), np.empty(first[-1], np.float32))
-    # A phrase is compared with a query once, however many agents hold it: they go query by query.
-    order = cues.query.argsort(kind="stable")
-    threads.run(
-        _rank, len(order), order, found, memories, cues, vectors, place_ends, formula, grain=100
+    """`cosines[query, phrase]` is filled in where it is NaN and needed, so each is worked out once."""
+    first, slots, scores = _room_for(memories.size, cues.rows, most)
+    found = Found(first, slots, scores)
+    _rank(
+        threads.over(len(cues.rows), grain=10),
+        found,
+        memories,
+        cues,
+        vectors,
+        cosines,
+        place_ends,
+        formula,
     )
     return found
 
 
 @kernel
+def _room_for(sizes: Int32, rows: Rows, most: int) -> tuple[Int64, Int64, Float32]:
+    first = np.zeros(len(rows) + 1, np.int64)
+    for index, row in enumerate(rows):
+        first[index + 1] = first[index] + min(sizes[row], most)
+    return first, np.empty(first[-1], np.int64), np.empty(first[-1], np.float32)
+
+
+@kernel
 def _rank(
-    low: int,
-    high: int,
-    order: Int64,
+    part: Part,
     found: Found,
     memories: Memories,
     cues: Cues,
     vectors: Float32,
+    cosines: Float32,
     place_ends: Int32,
     formula: Formula,
 ) -> None:
-    longest = 0
-    for turn in range(low, high):
-        longest = max(longest, memories.size[cues.rows[order[turn]]])
+    (low, high), longest = own_part(part), 0
+    for row in cues.rows[low:high]:
+        longest = max(longest, memories.size[row])
+        prefetch(memories.start, row)
     factors, named = np.empty((3, longest)), np.empty(longest, np.uint8)
-    cosines, compared_with = (
-        np.empty(len(vectors), np.float32),
-        np.full(len(vectors), NONE, np.int32),
-    )
-    axes, used, query = np.empty(cues.vectors.shape[1], np.int64), 0, NONE
-    for turn in range(low, high):
-        index = order[turn]
-        _fetch(memories, cues.rows[order[min(turn + 1, high - 1)]])
-        if cues.query[index] != query:
-            query = cues.query[index]
-            used = _axes_used(cues.vectors, query, axes)
-        start, size = (
-            np.uint64(memories.start[cues.rows[index]]),
-            np.uint64(memories.size[cues.rows[index]]),
-        )
+    axes, used, listed = np.empty(cues.vectors.shape[1], np.int64), 0, NONE
+    for index in range(low, high):
+        row, query = cues.rows[index], cues.query[index]
+        _fetch(memories, ahead(cues.rows, index, 1))
+        start, size = np.uint64(memories.start[row]), np.uint64(memories.size[row])
         for offset in range(size):
             phrase = np.uint32(memories.phrase[start + offset])
-            if compared_with[phrase] != query:
-                cosines[phrase], compared_with[phrase] = (
-                    _dot(cues.vectors, query, vectors, phrase, axes, used),
-                    query,
+            cosine = cosines[query, phrase] if len(axes) else np.float32(0)
+            if np.isnan(cosine):
+                if listed != query:
+                    used, listed = _axes_used(cues.vectors, query, axes), query
+                cosine = cosines[query, phrase] = _dot(
+                    cues.vectors, query, vectors, phrase, axes, used
                 )
-            factors[RELEVANCE, offset] = cosines[phrase]
+            factors[RELEVANCE, offset] = cosine
         _mark_named(named, memories, start, size, cues, index, place_ends)
         for offset in range(size):
             feeling = abs(np.float64(memories.valence[start + offset])) * (

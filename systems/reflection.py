@@ -6,21 +6,25 @@ from townsfolk.components.activities import Action
 from townsfolk.components.agents import Agent
 from townsfolk.components.memory import FULL_VALENCE, Cognition, Memories, MemoryKind
 from townsfolk.components.phrases import Phrases
-from townsfolk.components.places import Atlas
+from townsfolk.components.places import Atlas, Places, holds
 from townsfolk.components.settings import Settings
 from townsfolk.components.tally import Tally
-from townsfolk.ecs import NONE, Asking, Int32, Int64, Rows, World
-from townsfolk.ecs.arrays import offsets, where
-from townsfolk.ecs.kernels import kernel
+from townsfolk.ecs import NONE, Asking, Float64, Int32, Int64, Rows, World, own_part
+from townsfolk.ecs.arrays import where
+from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs.machine import ahead, prefetch_span
+from townsfolk.ecs.sharing import Part
 from townsfolk.minds import Reflect, Thoughts
 from townsfolk.systems.asking import Heading, by_mind, time_to_think
-from townsfolk.systems.memory import remember
-from townsfolk.systems.ranking import Cues
-from townsfolk.systems.retrieval import recall
+from townsfolk.systems.memory import DRAFT, copies_of, keep_drafts
+from townsfolk.systems.ranking import Cues, Found
+from townsfolk.systems.retrieval import NO_TEXT, recall
 
 MOST_SUBJECTS = 3
 #: How much more a memory weighs, in choosing subjects, for being wholly good or bad.
 WEIGHT_OF_FEELING = 8
+#: A person is keyed by entity and a place by its complement, which is negative.
+NO_SUBJECT = 2**31
 
 
 def reflection(world: World) -> Asking:
@@ -39,28 +43,20 @@ def reflection(world: World) -> Asking:
 
 
 def _pose(world: World, heading: Heading, rows: Rows) -> Reflect:
-    memories = world[Memories]
-    first, person, place = _subjects(
-        memories, rows, world[Cognition].first_unreflected, world[Agent].entities
+    memories, picked = world[Memories], np.full((len(rows), MOST_SUBJECTS), NO_SUBJECT)
+    _pick_subjects(
+        world.threads.over(len(rows), grain=10),
+        picked,
+        memories,
+        rows,
+        world[Cognition].first_unreflected,
     )
-    # The query only names its subject, so it has no text to compare.
-    no_text = np.zeros((1, 0), np.float32)
-    thinkers = rows.repeat(np.diff(first))
-    cues = Cues(
-        thinkers,
-        no_text,
-        np.zeros(len(thinkers), np.int64),
-        person.reshape(-1, 1),
-        place.reshape(-1, 1),
-    )
+    first, thinkers, person, place = _listed(picked, rows)
+    query = np.zeros(len(thinkers), np.int64)
+    cues = Cues(thinkers, NO_TEXT, query, person.reshape(-1, 1), place.reshape(-1, 1))
     found = recall(world, cues, world[Settings].recalled_per_subject)
-
-    sizes = np.diff(found.first)
-    who, spot, at = person.repeat(sizes), place.repeat(sizes), memories.place[found.slots]
-    about_place = world[Atlas].within(spot, at)
-    to_the_point = np.where(who != NONE, memories.subject[found.slots] == who, about_place)
-    evidence = memories.take(found.slots[to_the_point])
-    return Reflect(*heading, first, person, place, offsets(to_the_point)[found.first], evidence)
+    first_evidence, slots = _to_the_point(found, person, place, memories, world[Atlas].places)
+    return Reflect(*heading, first, person, place, first_evidence, copies_of(world, slots))
 
 
 def _keep(world: World, rows: Rows, question: Reflect, thoughts: Thoughts) -> None:
@@ -68,60 +64,89 @@ def _keep(world: World, rows: Rows, question: Reflect, thoughts: Thoughts) -> No
     for subject, text in sorted((thoughts.texts or {}).items()):
         phrase[subject] = world[Phrases].text(text)
     drawn = where(phrase != NONE)
+    drafts = np.empty(len(drawn), DRAFT)
+    drafts["row"] = rows[question.first_subject.searchsorted(drawn, side="right") - 1]
+    drafts["kind"], drafts["phrase"] = int(MemoryKind.THOUGHT), phrase[drawn]
+    drafts["subject"], drafts["object"], drafts["source"] = question.person[drawn], NONE, NONE
+    for name in ("place", "activity", "importance", "valence"):
+        drafts[name] = getattr(thoughts, name)[drawn]
     # NONE indexes the NONE that is appended.
-    cited = np.append(question.evidence.serial, NONE)[thoughts.cites[drawn]]
-    remember(
-        world,
-        rows.repeat(np.diff(question.first_subject))[drawn],
-        MemoryKind.THOUGHT,
-        phrase[drawn],
-        subject=question.person[drawn],
-        place=thoughts.place[drawn],
-        activity=thoughts.activity[drawn],
-        importance=thoughts.importance[drawn],
-        valence=thoughts.valence[drawn],
-        evidence=cited,
-    )
+    drafts["evidence"] = np.concatenate((question.evidence.serial, [NONE]))[thoughts.cites[drawn]]
+    keep_drafts(world, drafts, grouped=True)
 
 
 @kernel
-def _subjects(
-    memories: Memories, rows: Rows, first_unreflected: Int32, entities: Int32
-) -> tuple[Int64, Int32, Int32]:
+def _pick_subjects(
+    part: Part, picked: Int64, memories: Memories, rows: Rows, first_unreflected: Int32
+) -> None:
     """The people and places that weigh most in recent memories, with one of each if there is one."""
-    first, count = np.zeros(len(rows) + 1, np.int64), 0
-    person = np.full(len(rows) * MOST_SUBJECTS, NONE, np.int32)
-    place = person.copy()
-    for index, row in enumerate(rows):
-        # A person is keyed by entity and a place by its complement, which is negative.
-        subjects, weights, distinct = (
-            np.empty(memories.size[row], np.int64),
-            np.zeros(memories.size[row]),
-            0,
-        )
-        for slot in range(memories.start[row], memories.start[row] + memories.size[row]):
-            personal = memories.subject[slot] != NONE and memories.subject[slot] != entities[row]
-            if memories.serial[slot] < first_unreflected[row] or not (
-                personal or memories.place[slot] != NONE
-            ):
-                continue
-            subject, at = memories.subject[slot] if personal else ~memories.place[slot], 0
+    low, high = own_part(part)
+    for index in range(low, high):
+        row, coming = rows[index], ahead(rows, index, 1)
+        for column in (memories.subject, memories.place, memories.serial):
+            prefetch_span(column, memories.start[coming], memories.size[coming])
+        subjects, weights = np.empty(memories.size[row], np.int64), np.zeros(memories.size[row])
+        distinct = _weigh_subjects(subjects, weights, memories, row, first_unreflected[row])
+        for pick in range(min(MOST_SUBJECTS, distinct)):
+            best, most = 0, -1.0
+            for at in range(distinct):
+                wanted = pick == 1 and (subjects[at] < 0) != (picked[index, 0] < 0)
+                if weights[at] > 0 and weights[at] + 1e9 * wanted > most:
+                    best, most = at, weights[at] + 1e9 * wanted
+            picked[index, pick], weights[best] = subjects[best], 0
+
+
+@inner
+def _weigh_subjects(
+    subjects: Int64, weights: Float64, memories: Memories, row: int, since: int
+) -> int:
+    distinct = 0
+    for slot in range(memories.start[row], memories.start[row] + memories.size[row]):
+        subject, place, at = memories.subject[slot], memories.place[slot], 0
+        personal = subject != NONE and subject != memories.entities[row]
+        if memories.serial[slot] >= since and (personal or place != NONE):
+            subject = subject if personal else ~place
             while at < distinct and subjects[at] != subject:
                 at += 1
             subjects[at], distinct = subject, max(distinct, at + 1)
             feeling = abs(memories.valence[slot]) / FULL_VALENCE
             weights[at] += memories.importance[slot] * (1 + WEIGHT_OF_FEELING * feeling)
-        for pick in range(min(MOST_SUBJECTS, distinct)):
-            best, most = 0, -1.0
-            for at in range(distinct):
-                wanted = pick == 1 and (subjects[at] < 0) != (person[count - 1] == NONE)
-                if weights[at] > 0 and weights[at] + 1e9 * wanted > most:
-                    best, most = at, weights[at] + 1e9 * wanted
-            weights[best] = 0
-            if subjects[best] >= 0:
-                person[count] = subjects[best]
-            else:
-                place[count] = ~subjects[best]
-            count += 1
+    return distinct
+
+
+@kernel
+def _listed(picked: Int64, rows: Rows) -> tuple[Int64, Rows, Int32, Int32]:
+    """Each agent's first subject; and of each subject, who thinks of it, the person and the place."""
+    first, thinker, count = np.zeros(len(rows) + 1, np.int64), np.empty(picked.size, np.int64), 0
+    person, place = np.empty(picked.size, np.int32), np.empty(picked.size, np.int32)
+    for index, row in enumerate(rows):
+        for subject in picked[index]:
+            thinker[count], person[count], place[count] = (
+                row,
+                max(subject, NONE),
+                max(~subject, NONE),
+            )
+            count += subject != NO_SUBJECT
         first[index + 1] = count
-    return first, person[:count], place[:count]
+    return first, thinker[:count], person[:count], place[:count]
+
+
+@kernel
+def _to_the_point(
+    found: Found, person: Int32, place: Int32, memories: Memories, places: Places
+) -> tuple[Int64, Int64]:
+    """The `first` and `slots` of those memories that are about their subject."""
+    first, slots, count = (
+        np.zeros(len(found.first), np.int64),
+        np.empty(len(found.slots), np.int64),
+        0,
+    )
+    for subject in range(len(person)):
+        for slot in found.slots[found.first[subject] : found.first[subject + 1]]:
+            slots[count] = slot
+            if person[subject] == NONE:
+                count += holds(places, place[subject], memories.place[slot])
+            else:
+                count += memories.subject[slot] == person[subject]
+        first[subject + 1] = count
+    return first, slots[:count]

@@ -6,17 +6,18 @@ from townsfolk.components.agents import Agent, Position
 from townsfolk.components.memory import MemoryKind
 from townsfolk.components.phrases import Phrases
 from townsfolk.components.places import Atlas, Places
-from townsfolk.components.relationships import STRONGEST, Regard, Ties, felt, tie_to
+from townsfolk.components.relationships import STRONGEST, Regard, Ties, felt, fetch_ties, tie_to
 from townsfolk.components.settings import Settings
 from townsfolk.components.wording import Glossary
-from townsfolk.ecs import NONE, Array, Bool, Float32, Int32, Rows, World
-from townsfolk.ecs.arrays import where
+from townsfolk.ecs import NONE, Array, Bool, Float32, Int32, Rows, World, own_part
+from townsfolk.ecs.arrays import each
 from townsfolk.ecs.clock import DAY
 from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs.machine import ahead, prefetch
+from townsfolk.ecs.sharing import Part
 from townsfolk.minds import Options
-from townsfolk.systems.memory import remember
+from townsfolk.systems.memory import DRAFT, draft, keep_drafts
 from townsfolk.systems.neighbours import Nearest
-from townsfolk.systems.options import scored
 from townsfolk.systems.perception import people_seen
 
 CHANGE_IMPORTANCE = 6
@@ -54,33 +55,21 @@ def move_feelings(world: World, rows: Rows, others: Rows, change: Array | float)
     """Change what agents feel for others, as their roles take it. A change of 0 makes them known."""
     if not len(rows):
         return
-    agents, memorable = world[Agent], float(world[Settings].memorable_change)
-    changes = np.full(len(rows), change, np.float32)
-    noted = _move(
+    wording, phrases, agents = world[Glossary].wording, world[Phrases], world[Agent]
+    drafts = _move(
         world[Ties],
         rows,
         others,
-        changes,
+        each(rows, change, np.float32),
         agents.entities,
         agents.role,
         world[Regard],
         world.clock.seconds,
-        memorable,
+        float(world[Settings].memorable_change),
+        phrases.template(wording.warmed),
+        phrases.template(wording.cooled),
     )
-    if len(large := where(noted)):
-        wording, phrases = world[Glossary].wording, world[Phrases]
-        phrase = np.where(
-            noted[large] > 0, phrases.template(wording.warmed), phrases.template(wording.cooled)
-        )
-        remember(
-            world,
-            rows[large],
-            MemoryKind.RELATIONSHIP,
-            phrase,
-            subject=agents.entities[others[large]],
-            importance=CHANGE_IMPORTANCE,
-            valence=noted[large] / OVERWHELMING_CHANGE,
-        )
+    keep_drafts(world, drafts)
 
 
 def colour_feelings(world: World, rows: Rows, others: Rows, change: Array) -> None:
@@ -113,10 +102,10 @@ def forget_the_departed(world: World, rows: Rows) -> None:
 
 def feelings(world: World, options: Options) -> Array:
     """A term: staying near those whom the agent likes, and getting away from those it does not."""
-    agents = world[Agent]
-    return scored(
-        world,
-        _company,
+    agents, scores = world[Agent], np.zeros(len(options.agent), np.float32)
+    _company(
+        world.threads.over(len(options.rows), grain=16),
+        scores,
         options,
         people_seen(world),
         world[Position].place,
@@ -127,6 +116,7 @@ def feelings(world: World, options: Options) -> Array:
         world[Atlas].places,
         world.clock.seconds,
     )
+    return scores
 
 
 @inner
@@ -147,6 +137,7 @@ def _read(
 ) -> tuple[Float32, Bool]:
     feeling, known = np.empty(len(rows), np.float32), np.empty(len(rows), np.bool_)
     for i, row in enumerate(rows):
+        fetch_ties(ties, ahead(rows, i))
         feeling[i] = feeling_for(ties, row, others[i], entities, role, regard, now)
         known[i] = tie_to(ties, row, entities[others[i]]) != NONE
     return feeling, known
@@ -200,10 +191,15 @@ def _move(
     regard: Regard,
     now: float,
     memorable: float,
-) -> Float32:
-    """Returns, for each, the change since it last took note, where that has become memorable."""
-    noted = np.zeros(len(rows), np.float32)
+    warmed: int,
+    cooled: int,
+) -> Array:
+    """Drafts a memory wherever the change since the agent last took note has become memorable."""
+    drafts, count = np.empty(len(rows), DRAFT), 0
     for i, row in enumerate(rows):
+        fetch_ties(ties, ahead(rows, i))
+        prefetch(ties.noted, ties.start[ahead(rows, i)])
+        prefetch(ties.seeking, ties.start[ahead(rows, i)])
         roles, other = (role[row], role[others[i]]), entities[others[i]]
         slot = tie_to(ties, row, other)
         if slot == NONE and row != others[i]:
@@ -214,15 +210,23 @@ def _move(
         # A feeling that is already strong grows more slowly.
         step *= 1 - abs(before) / STRONGEST if step * before > 0 else 1.0
         ties.feeling[slot], ties.changed[slot] = min(max(before + step, -STRONGEST), STRONGEST), now
-        if abs(ties.feeling[slot] - ties.noted[slot]) >= memorable:
-            noted[i], ties.noted[slot] = ties.feeling[slot] - ties.noted[slot], ties.feeling[slot]
-    return noted
+        noted = ties.feeling[slot] - ties.noted[slot]
+        if noted and abs(noted) >= memorable:
+            phrase, ties.noted[slot] = warmed if noted > 0 else cooled, ties.feeling[slot]
+            new = draft(
+                drafts, count, row, MemoryKind.RELATIONSHIP.value, phrase, CHANGE_IMPORTANCE
+            )
+            new.subject, new.valence, count = (
+                other,
+                noted / np.float32(OVERWHELMING_CHANGE),
+                count + 1,
+            )
+    return drafts[:count]
 
 
 @kernel
 def _company(
-    low: int,
-    high: int,
+    part: Part,
     scores: Float32,
     options: Options,
     seen: Nearest,
@@ -234,8 +238,10 @@ def _company(
     places: Places,
     now: float,
 ) -> None:
+    low, high = own_part(part)
     for index in range(low, high):
         row = options.rows[index]
+        fetch_ties(ties, ahead(options.rows, index))
         for rank in range(seen.size[row]):
             other = seen.target[row, rank]
             if standing_at[other] != NONE:

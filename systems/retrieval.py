@@ -6,21 +6,33 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from townsfolk.components.activities import Action, Activities, Catalogue, Plan, Stage, fetch_plan
-from townsfolk.components.agents import Agent
+from townsfolk.components.activities import (
+    Action,
+    Activities,
+    Catalogue,
+    Plan,
+    Stage,
+    fetch_plan,
+    in_stage,
+)
 from townsfolk.components.memory import Memories
-from townsfolk.components.needs import Needs
-from townsfolk.components.phrases import Phrases
+from townsfolk.components.needs import Needs, fetch_needs, levels_of, lowest_need
 from townsfolk.components.places import Atlas
 from townsfolk.components.settings import Settings
-from townsfolk.ecs import NONE, Float32, Int32, Int64, Rows, World
-from townsfolk.ecs.arrays import offsets, spans, where
+from townsfolk.ecs import NONE, Float32, Int32, Int64, Rows, World, own_part
+from townsfolk.ecs.arrays import offsets, spans
 from townsfolk.ecs.clock import HOUR
-from townsfolk.ecs.kernels import LOOKAHEAD, kernel
-from townsfolk.minds.embedding import PhraseVectors
+from townsfolk.ecs.kernels import kernel
+from townsfolk.ecs.machine import LOOKAHEAD, ahead, prefetch
+from townsfolk.ecs.sharing import Part
+from townsfolk.minds.embedding import PhraseVectors, unknown_cosines
+from townsfolk.systems.memory import copies_of
 from townsfolk.systems.neighbours import Nearest
 from townsfolk.systems.perception import people_seen
 from townsfolk.systems.ranking import Cues, Formula, Found, ranked
+
+#: The vectors of a query that only names somebody or some place.
+NO_TEXT = np.zeros((1, 0), np.float32)
 
 
 @dataclass(frozen=True)
@@ -41,23 +53,30 @@ class Recalled:
 
 
 def retrieval(world: World) -> None:
-    rows = where(world[Action].stage == Stage.DECIDING)
-    if not len(rows):
+    rows = in_stage(world[Action], Stage.DECIDING)
+    if not (count := len(rows)):
         return
-    settings, activities = world[Settings], world[Catalogue].activities
-    concern, place = _concerns(
-        rows,
-        world[Needs].levels,
+    settings, activities, seen = world[Settings], world[Catalogue].activities, people_seen(world)
+    vectors, cosines = world[PhraseVectors].usual(activities.label)
+    company, place = (
+        np.empty((count, seen.target.shape[1]), np.int32),
+        np.empty((count, 1), np.int32),
+    )
+    cues = Cues(
+        rows, vectors, np.empty(count, np.int64), company, place, float(settings.feeling_bonus)
+    )
+    _on_their_minds(
+        world.threads.over(count, grain=40),
+        cues,
+        world[Needs],
         world[Plan],
         activities,
+        seen,
         world.clock.seconds,
         float(settings.critical_threshold),
     )
-    company = _company(rows, people_seen(world), world[Agent].entities)
-    vectors = world[PhraseVectors].table()
-    cues = Cues(rows, vectors, concern, company, place, float(settings.feeling_bonus))
-    found = recall(world, cues, settings.recalled_per_decision)
-    world.events.emit(Recalled(rows, found.first, world[Memories].take(found.slots)))
+    found = recall(world, cues, settings.recalled_per_decision, cosines)
+    world.events.emit(Recalled(rows, found.first, copies_of(world, found.slots)))
 
 
 def recalled_by(world: World, rows: Rows) -> Recalled:
@@ -65,7 +84,7 @@ def recalled_by(world: World, rows: Rows) -> Recalled:
     everyone = world.events.latest(Recalled)
     if everyone is None:
         return Recalled(rows, np.zeros(len(rows) + 1, np.int64), world[Memories].take(rows[:0]))
-    if len(everyone.rows) == len(rows) and (everyone.rows == rows).all():
+    if everyone.rows.tobytes() == rows.tobytes():
         return everyone
     index = np.minimum(everyone.rows.searchsorted(rows), len(everyone.rows) - 1)
     sizes = np.diff(everyone.first)[index] * (everyone.rows[index] == rows)
@@ -74,7 +93,7 @@ def recalled_by(world: World, rows: Rows) -> Recalled:
     )
 
 
-def search(world: World, cues: Cues, most: int) -> Found:
+def search(world: World, cues: Cues, most: int, cosines: Float32 | None = None) -> Found:
     """The best memories for each cue. This is only a look: it changes nothing."""
     settings = world[Settings]
     formula = Formula(
@@ -87,17 +106,19 @@ def search(world: World, cues: Cues, most: int) -> Found:
     memories, place_ends = world.read(Memories), world[Atlas].places.end
     if not (len(cues.rows) and cues.vectors.shape[1]):
         # Nothing is compared, so no embedder is troubled.
-        vectors = np.empty((len(world[Phrases].templates), 0), np.float32)
+        vectors = NO_TEXT
     elif MemoryIndex in world:
         each = [
-            ranked(world.threads, memories, cue, likeness, place_ends, formula, most)
+            ranked(world.threads, memories, cue, likeness, likeness.T, place_ends, formula, most)
             for cue, likeness in _compared(world, cues)
         ]
         first, slots, scores = map(np.concatenate, zip(*each, strict=True))
         return Found(offsets(first[1::2]), slots, scores)
     else:
         vectors = world[PhraseVectors].table()
-    return ranked(world.threads, memories, cues, vectors, place_ends, formula, most)
+    if cosines is None:
+        cosines = unknown_cosines(len(cues.vectors), len(vectors))
+    return ranked(world.threads, memories, cues, vectors, cosines, place_ends, formula, most)
 
 
 def come_to_mind(
@@ -106,7 +127,7 @@ def come_to_mind(
     """One agent's best memories for a text that names some entities and places. Only a look."""
     cues = Cues(
         np.array([row], np.int64),
-        world[PhraseVectors].of(text) if text else np.zeros((1, 0), np.float32),
+        world[PhraseVectors].of(text) if text else NO_TEXT,
         np.zeros(1, np.int64),
         np.array([people], np.int32),
         np.array([places], np.int32),
@@ -114,10 +135,15 @@ def come_to_mind(
     return search(world, cues, min(int(most), int(world[Memories].size[row])))
 
 
-def recall(world: World, cues: Cues, most: int) -> Found:
+def recall(world: World, cues: Cues, most: int, cosines: Float32 | None = None) -> Found:
     """A search by the agents themselves, which makes what they find fresh again."""
-    found = search(world, cues, most)
-    world[Memories].accessed[found.slots] = int(world.clock.seconds)
+    found = search(world, cues, most, cosines)
+    _refresh(
+        world.threads.over(len(found.slots), grain=500),
+        world[Memories].accessed,
+        found.slots,
+        int(world.clock.seconds),
+    )
     return found
 
 
@@ -137,36 +163,41 @@ def _compared(world: World, cues: Cues) -> Iterator[tuple[Cues, Float32]]:
 
 
 @kernel
-def _concerns(
-    rows: Rows,
-    levels: tuple[Float32, ...],
-    plan: Plan,
-    activities: Activities,
-    now: float,
-    critical_threshold: float,
-) -> tuple[Int64, Int32]:
-    """The phrase and place on each mind: what is planned, or else what serves the lowest need."""
-    phrase, place = np.empty(len(rows), np.int64), np.full((len(rows), 1), NONE, np.int32)
-    remedy = [activities.gain[:, need].argmax() for need in range(len(levels))]
-    for index, row in enumerate(rows):
-        fetch_plan(plan, rows[min(index + LOOKAHEAD, len(rows) - 1)])
-        lowest, weight = 0, 0.0
-        for need in range(len(levels)):
-            lowest = need if levels[need][row] < levels[lowest][row] else lowest
-        activity = remedy[lowest]
-        for block in range(plan.start[row], plan.start[row] + plan.size[row]):
-            due = plan.begins[block] <= now < plan.ends[block] and plan.weight[block] > weight
-            if due and levels[lowest][row] >= critical_threshold:
-                weight, place[index, 0] = plan.weight[block], plan.place[block]
-                activity = activity if plan.activity[block] == NONE else plan.activity[block]
-        phrase[index] = activities.label[activity]
-    return phrase, place
+def _refresh(part: Part, accessed: Int32, slots: Int64, now: int) -> None:
+    low, high = own_part(part)
+    for slot in slots[low:high]:
+        accessed[slot] = now
 
 
 @kernel
-def _company(rows: Rows, people: Nearest, entities: Int32) -> Int32:
-    company = np.full((len(rows), people.target.shape[1]), NONE, np.int32)
-    for index, row in enumerate(rows):
-        for rank in range(people.size[row]):
-            company[index, rank] = entities[people.target[row, rank]]
-    return company
+def _on_their_minds(
+    part: Part,
+    cues: Cues,
+    needs: Needs,
+    plan: Plan,
+    activities: Activities,
+    seen: Nearest,
+    now: float,
+    critical_threshold: float,
+) -> None:
+    """Whom each can see, and an activity and place: as planned, or else for the lowest need."""
+    (low, high), levels = own_part(part), levels_of(needs)
+    for index in range(low, high):
+        row, later = cues.rows[index], ahead(cues.rows, index, 2 * LOOKAHEAD)
+        prefetch(plan.start, later)
+        prefetch(plan.size, later)
+        fetch_needs(needs, later)
+        fetch_plan(plan, ahead(cues.rows, index))
+        lowest, activity, place, weight = lowest_need(needs, row), 0, NONE, 0.0
+        for remedy, gain in enumerate(activities.gain[:, lowest]):
+            activity = remedy if gain > activities.gain[activity, lowest] else activity
+        for block in range(plan.start[row], plan.start[row] + plan.size[row]):
+            due = plan.begins[block] <= now < plan.ends[block] and plan.weight[block] > weight
+            if due and levels[lowest][row] >= critical_threshold:
+                weight, place = plan.weight[block], plan.place[block]
+                activity = activity if plan.activity[block] == NONE else plan.activity[block]
+        cues.query[index], cues.places[index, 0] = activity, place
+        for rank in range(cues.people.shape[1]):
+            cues.people[index, rank] = (
+                needs.entities[seen.target[row, rank]] if rank < seen.size[row] else NONE
+            )

@@ -5,15 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from townsfolk.components.space import MOVE_LENGTHS, MOVES, OPEN, STRAIGHT_MOVES, WALL, Grid, Slate
-from townsfolk.ecs import Float64, Int32, Int64, UInt8
-from townsfolk.ecs.arrays import joined
+from townsfolk.components.space import MOVE_LENGTHS, MOVES, OPEN, STRAIGHT_MOVES, WALL, Grid, Slates
+from townsfolk.ecs import Float64, Int32, Int64, UInt8, own_part
+from townsfolk.ecs.arrays import copy_span, offsets, spans
 from townsfolk.ecs.kernels import inner, kernel
-from townsfolk.ecs.threads import Threads
+from townsfolk.ecs.machine import prefetch
+from townsfolk.ecs.sharing import BOARD, THREAD, Part
+from townsfolk.ecs.threads import Threads, whole
 
 #: A mark from 1 to 8 is the move that reached a tile for good. This one says it is in the queue.
 QUEUED = 16
 DIAGONAL_SAVING = 2 - 2**0.5
+#: A route is given room for twice the distance and this many moves. A longer one is found twice.
+DETOUR = 64
 
 
 class Routes(NamedTuple):
@@ -24,49 +28,128 @@ class Routes(NamedTuple):
     moves: UInt8
 
 
+class Slate(NamedTuple):
+    """One thread's row of `Slates`."""
+
+    marks: UInt8
+    stride: int
+    visited: Int32
+    frontier: Int32
+
+
 def find_routes(
     grid: Grid, starts: Int32, goals: Int32, diagonal: bool, threads: Threads | None = None
 ) -> Routes:
     """Routes between rows of (x, y), all on the map."""
-    search, regions = _all_diagonal if diagonal else _all_straight, grid.regions
+    first, moves = _likely_room(starts, goals)
+    lengths, sizes = _search(grid, starts, goals, diagonal, threads, first, moves)
+    moves, long = _close_up(moves, first, sizes)
+    if len(long):
+        first, extra = offsets(sizes[long]), np.empty(sizes[long].sum(), np.uint8)
+        _search(grid, starts[long], goals[long], diagonal, threads, first, extra)
+        moves[spans(offsets(sizes)[long], sizes[long])] = extra
+    return Routes(lengths, sizes, moves)
 
-    def part(low: int, high: int) -> Routes:
-        with grid.slate() as slate:
-            routes = search(slate, regions, starts[low:high], goals[low:high])
-        return routes._replace(moves=routes.moves[: routes.sizes.sum()])
 
-    if threads is None:
-        return part(0, len(starts))
-    return Routes._make(joined(threads.run(part, len(starts), grain=50)))
+def route_lengths(grid: Grid, starts: Int32, goals: Int32, diagonal: bool) -> Float64:
+    no_room = np.zeros(len(starts) + 1, np.int64), np.empty(0, np.uint8)
+    return _search(grid, starts, goals, diagonal, None, *no_room)[0]
+
+
+def _search(
+    grid: Grid,
+    starts: Int32,
+    goals: Int32,
+    diagonal: bool,
+    threads: Threads | None,
+    first: Int64,
+    moves: UInt8,
+) -> tuple[Float64, Int64]:
+    """Lengths and sizes. Route `i` is written at `moves[first[i]:first[i + 1]]`, if it fits."""
+    count, search = len(starts), _all_diagonal if diagonal else _all_straight
+    part = threads.over(count, grain=4) if threads else whole(count)
+    slates = grid.borrow_slates(threads.count if threads and part[BOARD] else 1)
+    lengths, sizes = np.empty(count), np.empty(count, np.int64)
+    search(part, slates, grid.regions, starts, goals, lengths, sizes, first, moves)
+    grid.give_back(slates)
+    return lengths, sizes
 
 
 @kernel
-def _all_straight(slate: Slate, regions: Int32, starts: Int32, goals: Int32) -> Routes:
-    routes, used = _no_routes(len(starts)), 0
+def _likely_room(starts: Int32, goals: Int32) -> tuple[Int64, UInt8]:
+    first = np.zeros(len(starts) + 1, np.int64)
     for i in range(len(starts)):
-        start, goal = _ends(slate, regions, starts, goals, i)
-        if start:
-            routes, used = _trace(
-                routes, i, used, slate, start, goal, _search_straight(slate, start, goal)
-            )
-    return routes
+        distance = abs(starts[i, 0] - goals[i, 0]) + abs(starts[i, 1] - goals[i, 1])
+        first[i + 1] = first[i] + 2 * distance + DETOUR
+    return first, np.empty(first[-1], np.uint8)
 
 
 @kernel
-def _all_diagonal(slate: Slate, regions: Int32, starts: Int32, goals: Int32) -> Routes:
-    routes, used, costs = _no_routes(len(starts)), 0, np.empty(len(slate.marks))
-    for i in range(len(starts)):
-        start, goal = _ends(slate, regions, starts, goals, i)
-        if start:
-            routes, used = _trace(
-                routes, i, used, slate, start, goal, _search_diagonal(slate, costs, start, goal)
-            )
-    return routes
+def _close_up(moves: UInt8, first: Int64, sizes: Int64) -> tuple[UInt8, Int64]:
+    """The routes end to end, with gaps for those that had too little room; and which those are."""
+    joined, long, at, count = np.empty(sizes.sum(), np.uint8), np.empty(len(sizes), np.int64), 0, 0
+    for i, size in enumerate(sizes):
+        if size > first[i + 1] - first[i]:
+            long[count], count = i, count + 1
+        else:
+            copy_span(moves, first[i], joined, at, size)
+        at += size
+    return joined, long[:count]
 
 
 @kernel
-def _no_routes(count: int) -> Routes:
-    return Routes(np.full(count, np.inf), np.zeros(count, np.int64), np.empty(32 * count, np.uint8))
+def _all_straight(
+    part: Part,
+    slates: Slates,
+    regions: Int32,
+    starts: Int32,
+    goals: Int32,
+    lengths: Float64,
+    sizes: Int64,
+    first: Int64,
+    moves: UInt8,
+) -> None:
+    (low, high), slate = own_part(part), _slate_of(slates, part[THREAD])
+    for i in range(low, high):
+        _fetch_ends(slate, regions, starts, goals, min(i + 1, high - 1))
+        start, goal = _ends(slate, regions, starts, goals, i)
+        marked = _search_straight(slate, start, goal) if start else 0
+        lengths[i], sizes[i] = _trace(slate, start, goal, marked, moves[first[i] : first[i + 1]])
+
+
+@kernel
+def _all_diagonal(
+    part: Part,
+    slates: Slates,
+    regions: Int32,
+    starts: Int32,
+    goals: Int32,
+    lengths: Float64,
+    sizes: Int64,
+    first: Int64,
+    moves: UInt8,
+) -> None:
+    (low, high), slate = own_part(part), _slate_of(slates, part[THREAD])
+    costs = np.empty(len(slate.marks))
+    for i in range(low, high):
+        start, goal = _ends(slate, regions, starts, goals, i)
+        marked = _search_diagonal(slate, costs, start, goal) if start else 0
+        lengths[i], sizes[i] = _trace(slate, start, goal, marked, moves[first[i] : first[i + 1]])
+
+
+@inner
+def _slate_of(slates: Slates, thread: int) -> Slate:
+    return Slate(
+        slates.marks[thread], slates.stride, slates.visited[thread], slates.frontier[thread]
+    )
+
+
+@inner
+def _fetch_ends(slate: Slate, regions: Int32, starts: Int32, goals: Int32, i: int) -> None:
+    for x, y in ((starts[i, 0], starts[i, 1]), (goals[i, 0], goals[i, 1])):
+        prefetch(regions, y * regions.shape[1] + x)
+        for line in range(y - 1, y + 4):
+            prefetch(slate.marks, line * slate.stride + x)
 
 
 @inner
@@ -149,25 +232,18 @@ def _search_diagonal(slate: Slate, costs: Float64, start: int, goal: int) -> int
                 )
 
 
-@kernel
-def _trace(
-    routes: Routes, i: int, used: int, slate: Slate, start: int, goal: int, marked: int
-) -> tuple[Routes, int]:
-    """Follow the marks back from the goal into route `i`, and wipe them."""
-    if used + marked > len(routes.moves):
-        moves = np.empty(2 * (used + marked), np.uint8)
-        for step in range(used):
-            moves[step] = routes.moves[step]
-        routes = Routes(routes.lengths, routes.sizes, moves)
+@inner
+def _trace(slate: Slate, start: int, goal: int, marked: int, moves: UInt8) -> tuple[float, int]:
+    """Follow the marks back from the goal, and wipe them. Gives the route's length and size."""
     tile, size, length = goal, 0, 0.0
     while tile != start:
-        move = routes.moves[used + size] = slate.marks[tile] - 1
+        move = slate.marks[tile] - 1
+        if size < len(moves):
+            moves[size] = move
         tile -= MOVES[move, 1] * slate.stride + MOVES[move, 0]
         size, length = size + 1, length + MOVE_LENGTHS[move]
-    for step in range(size // 2):
-        early, late = used + step, used + size - 1 - step
-        routes.moves[early], routes.moves[late] = routes.moves[late], routes.moves[early]
+    for step in range(size // 2 if size <= len(moves) else 0):
+        moves[step], moves[size - 1 - step] = moves[size - 1 - step], moves[step]
     for index in range(marked):
         slate.marks[slate.visited[index]] = OPEN
-    routes.lengths[i], routes.sizes[i] = length, size
-    return routes, used + size
+    return length if marked else np.inf, size

@@ -4,11 +4,24 @@ import numpy as np
 
 from townsfolk.components.activities import IDLE, Action, Catalogue, Stage
 from townsfolk.components.conversation import Conversation
-from townsfolk.components.needs import NEEDS, Mood, Needs
+from townsfolk.components.needs import NEEDS, Mood, Needs, levels_of, lowest_need
 from townsfolk.components.relationships import STRONGEST
 from townsfolk.components.settings import Settings
-from townsfolk.ecs import NONE, Array, Rows, World
-from townsfolk.systems.moves import TONES, Floor, Made, Move, Offer, open_if
+from townsfolk.ecs import NONE, Float32, Int32, World
+from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.systems.moves import (
+    PLACE,
+    TONES,
+    TOPIC,
+    Floor,
+    Jointly,
+    Made,
+    Move,
+    Sheet,
+    allows,
+    tone_of,
+    write_offer,
+)
 from townsfolk.systems.parting import note_gist
 
 #: A need below this is what an agent talks about, when asked how it is.
@@ -17,118 +30,141 @@ MOOD_WORTH_MENTIONING = 0.15, 0.55
 AGENDA_IMPORTANCE, CHAT_IMPORTANCE = 10, 1
 _GREETINGS = (*TONES, "stranger")
 _STATES = (*NEEDS, "low", "fine", "high")
+_STRANGER = _GREETINGS.index("stranger")
+#: In the order of `MOVES`.
+(
+    LEAVE,
+    GREET,
+    GREET_BACK,
+    RAISE_AGENDA,
+    DISCUSS,
+    ASK_AFTER,
+    SAY_HOW,
+    ASK_WHAT,
+    SAY_WHAT,
+    PRAISE,
+    THANK,
+    INSULT,
+    RETORT,
+    STORM_OFF,
+) = range(14)
 
 
-def _greet(world: World, floor: Floor) -> Offer:
-    """Strangers always answer a greeting, and so does one who has been sought out for something."""
-    casual = floor.acquainted & (world[Conversation].agenda[floor.conversation] == NONE)
-    return Offer(
-        np.where(casual, 0.7, 3),
-        np.where(floor.acquainted, floor.tone, _GREETINGS.index("stranger")),
+@Jointly
+def _offers(world: World, floor: Floor, sheet: Sheet, first: int) -> None:
+    _write(
+        sheet,
+        first,
+        floor,
+        world[Conversation],
+        world[Action],
+        world[Needs],
+        world[Mood].value,
+        world[Catalogue].activities.label,
+        world[Settings].max_messages,
     )
-
-
-def _raise_agenda(world: World, floor: Floor) -> Offer:
-    talks = world[Conversation]
-    agenda = talks.agenda[floor.conversation]
-    unraised = (agenda != NONE) & (talks.gist[floor.conversation] != agenda)
-    return Offer(open_if(unraised & (talks.speaker[floor.conversation] == 0), 3), topic=agenda)
 
 
 def _note_agenda(world: World, made: Made) -> None:
     note_gist(world, made.floor.conversation, made.said.topic, AGENDA_IMPORTANCE)
 
 
-def _discuss(world: World, floor: Floor) -> Offer:
-    return Offer(1, floor.tone, floor.last_topic)
-
-
-def _ask_after(world: World, floor: Floor) -> Offer:
-    return Offer(floor.feeling / STRONGEST * 0.3 - 0.05, floor.tone)
-
-
-def _say_how(world: World, floor: Floor) -> Offer:
-    """The need that presses most, if one does, or else the mood."""
-    levels, mood = world[Needs].table(floor.speaker), world[Mood].value[floor.speaker]
-    low, high = MOOD_WORTH_MENTIONING
-    spirits = len(NEEDS) + (mood > -low).astype(np.int64) + (mood > high)
-    return Offer(0, np.where(levels.min(axis=1) < WORTH_A_GRUMBLE, levels.argmin(axis=1), spirits))
-
-
-def _ask_what(world: World, floor: Floor) -> Offer:
-    return Offer(-0.1, (world[Action].stage[floor.listener] == Stage.WALKING).astype(np.int32))
-
-
-def _say_what(world: World, floor: Floor) -> Offer:
-    """Where it is going, or what it was doing before this."""
-    action, rows = world[Action], floor.speaker
-    walking = action.stage[rows] == Stage.WALKING
-    activity = np.where(walking, action.activity[rows], action.recent[rows, 1])
-    voice = np.where((activity == NONE) | (activity == IDLE), 2, walking)
-    return Offer(0, voice, world[Catalogue].activities.label[activity], place=action.place[rows])
-
-
 def _note_chat(world: World, made: Made) -> None:
     note_gist(world, made.floor.conversation, made.said.topic, CHAT_IMPORTANCE)
 
 
-def _warmth(world: World, floor: Floor) -> Array:
-    warmth: Array = floor.feeling / STRONGEST + 0.3 * world[Mood].value[floor.speaker]
-    return warmth
+@kernel
+def _write(
+    sheet: Sheet,
+    first: int,
+    floor: Floor,
+    talks: Conversation,
+    action: Action,
+    needs: Needs,
+    mood: Float32,
+    label: Int32,
+    most_lines: int,
+) -> None:
+    for turn, talk in enumerate(floor.conversation):
+        speaker, listener, agenda = floor.speaker[turn], floor.listener[turn], talks.agenda[talk]
+        liking, tone = floor.feeling[turn] / STRONGEST, tone_of(floor.feeling[turn])
+        warmth = liking + 0.3 * mood[speaker]
+        for kind in range(STORM_OFF + 1):
+            if not allows(sheet, turn, first + kind):
+                continue
+            urge, voice, topic = 0.0, 0, NONE
+            if kind == LEAVE:
+                # Ever more likely as the talk wears on, and sooner with somebody disliked.
+                worn = (floor.lines_said[turn] + 1) / most_lines
+                urge, voice = 2.2 * worn**3 - 0.6 - 0.5 * liking, tone
+            elif kind == GREET or kind == GREET_BACK:
+                # Strangers always answer a greeting, and so does one who has been sought out.
+                urge = 0.7 if floor.acquainted[turn] and agenda == NONE else 3
+                voice = tone if floor.acquainted[turn] else _STRANGER
+            elif kind == RAISE_AGENDA:
+                unraised = agenda != NONE and talks.gist[talk] != agenda
+                urge, topic = 3 if unraised and talks.speaker[talk] == 0 else -np.inf, agenda
+            elif kind == DISCUSS:
+                urge, voice, topic = 1, tone, floor.last_topic[turn]
+            elif kind == ASK_AFTER:
+                urge, voice = 0.3 * liking - 0.05, tone
+            elif kind == SAY_HOW:
+                voice = _state(needs, speaker, mood[speaker])
+            elif kind == ASK_WHAT:
+                urge, voice = -0.1, int(action.stage[listener] == Stage.WALKING)
+            elif kind == SAY_WHAT:
+                voice, topic = _errand(action, speaker, label)
+                sheet.about[turn, first + kind, PLACE] = action.place[speaker]
+            elif kind == PRAISE:
+                urge, topic = 0.6 * warmth - 0.35, label[action.activity[listener]]
+            elif kind == THANK:
+                urge, voice = 0.9, tone
+            elif kind == INSULT:
+                urge, topic = -1.5 * warmth - 0.4, label[action.activity[listener]]
+            else:
+                urge = 0.5 - warmth if kind == RETORT else 0.5
+            write_offer(sheet, turn, first + kind, urge, voice)
+            sheet.about[turn, first + kind, TOPIC] = topic
 
 
-def _doing(world: World, rows: Rows) -> Array:
-    label: Array = world[Catalogue].activities.label[world[Action].activity[rows]]
-    return label
+@inner
+def _state(needs: Needs, row: int, mood: float) -> int:
+    """The need that presses most, if one does, or else the mood: a position in `_STATES`."""
+    lowest, (low, high) = lowest_need(needs, row), MOOD_WORTH_MENTIONING
+    if levels_of(needs)[lowest][row] < WORTH_A_GRUMBLE:
+        return lowest
+    return len(NEEDS) + int(mood > -low) + int(mood > high)
 
 
-def _praise(world: World, floor: Floor) -> Offer:
-    return Offer(0.6 * _warmth(world, floor) - 0.35, topic=_doing(world, floor.listener))
-
-
-def _insult(world: World, floor: Floor) -> Offer:
-    return Offer(-1.5 * _warmth(world, floor) - 0.4, topic=_doing(world, floor.listener))
-
-
-def _reply_in_tone(world: World, floor: Floor) -> Offer:
-    return Offer(0.9, floor.tone)
-
-
-def _retort(world: World, floor: Floor) -> Offer:
-    return Offer(0.5 - _warmth(world, floor))
-
-
-def _leave(world: World, floor: Floor) -> Offer:
-    """Ever more likely as the talk wears on, and sooner with somebody disliked."""
-    worn = (floor.lines_said + 1) / world[Settings].max_messages
-    return Offer(2.2 * worn**3 - 0.6 - 0.5 * floor.feeling / STRONGEST, floor.tone)
-
-
-def _take_offence(world: World, floor: Floor) -> Offer:
-    return Offer(0.5)
+@inner
+def _errand(action: Action, row: int, label: Int32) -> tuple[int, int]:
+    """Where it is going, or what it was doing before this: a voice and a phrase."""
+    walking = action.stage[row] == Stage.WALKING
+    activity = action.activity[row] if walking else action.recent[row, 1]
+    return 2 if activity == NONE or activity == IDLE else int(walking), label[activity]
 
 
 PLAIN = ("plain",)
 MOVES = (
-    Move("leave", "leave", _leave, closes=True),
-    Move("greet", "greet", _greet, voices=_GREETINGS, opens=True),
-    Move("greet_back", "greet", _greet, voices=_GREETINGS, replies_to=["greet"]),
-    Move("raise_agenda", "ask", _raise_agenda, _note_agenda, PLAIN, needs_reply=True),
-    Move("discuss", "tell", _discuss, replies_to=["raise_agenda"]),
-    Move("ask_after", "ask", _ask_after, needs_reply=True, feeling=0.5),
-    Move("say_how", "tell", _say_how, voices=_STATES, replies_to=["ask_after"]),
-    Move("ask_what", "ask", _ask_what, voices=("staying", "walking"), needs_reply=True),
+    Move("leave", "leave", _offers, closes=True),
+    Move("greet", "greet", _offers, voices=_GREETINGS, opens=True),
+    Move("greet_back", "greet", _offers, voices=_GREETINGS, replies_to=["greet"]),
+    Move("raise_agenda", "ask", _offers, _note_agenda, PLAIN, needs_reply=True),
+    Move("discuss", "tell", _offers, replies_to=["raise_agenda"]),
+    Move("ask_after", "ask", _offers, needs_reply=True, feeling=0.5),
+    Move("say_how", "tell", _offers, voices=_STATES, replies_to=["ask_after"]),
+    Move("ask_what", "ask", _offers, voices=("staying", "walking"), needs_reply=True),
     Move(
         "say_what",
         "tell",
-        _say_what,
+        _offers,
         _note_chat,
         ("was", "going", "nothing"),
         replies_to=["ask_what"],
     ),
-    Move("praise", "praise", _praise, voices=PLAIN, feeling=5),
-    Move("thank", "accept", _reply_in_tone, replies_to=["praise"], feeling=1),
-    Move("insult", "insult", _insult, voices=PLAIN, needs_reply=True, feeling=-10),
-    Move("retort", "insult", _retort, voices=PLAIN, replies_to=["insult"], feeling=-6),
-    Move("storm_off", "leave", _take_offence, voices=PLAIN, replies_to=["insult"], closes=True),
+    Move("praise", "praise", _offers, voices=PLAIN, feeling=5),
+    Move("thank", "accept", _offers, replies_to=["praise"], feeling=1),
+    Move("insult", "insult", _offers, voices=PLAIN, needs_reply=True, feeling=-10),
+    Move("retort", "insult", _offers, voices=PLAIN, replies_to=["insult"], feeling=-6),
+    Move("storm_off", "leave", _offers, voices=PLAIN, replies_to=["insult"], closes=True),
 )

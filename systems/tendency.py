@@ -10,10 +10,13 @@ from numpy.typing import ArrayLike
 from townsfolk.components.activities import Action, Catalogue, Stage
 from townsfolk.components.settings import Settings
 from townsfolk.components.tendency import Goals, Learning, Samples, SampleTimes, Tendency
-from townsfolk.ecs import Float64, Int32, Resource, Rows, TownsfolkError, World
-from townsfolk.ecs.arrays import count_each, where
+from townsfolk.ecs import Float64, Int32, Int64, Resource, Rows, TownsfolkError, World, own_part
+from townsfolk.ecs.arrays import count_each, offsets, where
 from townsfolk.ecs.clock import HOUR
+from townsfolk.ecs.copying import fetch_record
 from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs.machine import LOOKAHEAD, ahead, prefetch, prefetch_span
+from townsfolk.ecs.sharing import Part
 from townsfolk.minds import Embedder, LexicalEmbedder
 
 #: How well an activity, by name, serves a goal: from -1 to 1.
@@ -77,33 +80,31 @@ class Sampled(NamedTuple):
 def tendency(world: World) -> None:
     """Sample when an action begins, and at each refresh while it lasts."""
     action, learning, tick_end = world[Action], world[Learning], world.clock.tick_end
-    rows = where(learning.next_sample < tick_end)
-    if not len(rows):
-        return
-    sampled = (
-        (action.stage[rows] == Stage.DOING)
-        & ~action.asleep[rows]
-        & (world[Tendency].size[rows] > 0)
-    )
-    sampled &= learning.next_sample[rows] < action.until[rows]
-    learning.next_sample[rows[~sampled]] = np.inf
-    rows, settings = rows[sampled], world[Settings]
+    rows, first = _due(action, learning.next_sample, world[Tendency].size, tick_end)
     if not len(rows):
         return
     world.events.emit(Sampled(rows))
+    settings, part = world[Settings], world.threads.over(len(rows), grain=32)
     if custom := world[Consequence].feedback:
         feedback = _by_slot(world, rows, custom(world, rows))
+        first = offsets(world[Tendency].size[rows])
     else:
-        feedback = _feedback(
+        feedback, alignment = np.zeros(first[-1]), world[Alignment].table()
+        _feed_back(
+            part,
+            feedback,
+            first,
             rows,
             world[Tendency],
             action.activity,
-            world[Alignment].table(),
+            alignment,
             float(settings.min_alignment),
         )
     _learn(
+        part,
         rows,
         feedback,
+        first,
         world[Tendency],
         world[Samples],
         world[SampleTimes],
@@ -141,15 +142,39 @@ def _by_slot(world: World, rows: Rows, by_goal: Mapping[str, ArrayLike]) -> Floa
 
 
 @kernel
-def _feedback(
-    rows: Rows, tendency: Tendency, activity: Int32, alignment: Float64, least: float
-) -> Float64:
+def _due(action: Action, next_sample: Float64, goals: Int32, tick_end: float) -> tuple[Rows, Int64]:
+    """Who is to be sampled, and where each one's goals begin among those of all of them."""
+    rows, count, kept = np.empty(len(goals), np.int64), 0, 0
+    for row in range(len(goals)):
+        rows[count] = row
+        count += next_sample[row] < tick_end
+    first = np.zeros(count + 1, np.int64)
+    for row in rows[:count]:
+        busy = action.stage[row] == Stage.DOING and not action.asleep[row]
+        if busy and goals[row] and next_sample[row] < action.until[row]:
+            rows[kept], first[kept + 1], kept = row, first[kept] + goals[row], kept + 1
+        else:
+            next_sample[row] = np.inf
+    return rows[:kept], first[: kept + 1]
+
+
+@kernel
+def _feed_back(
+    part: Part,
+    feedback: Float64,
+    first: Int64,
+    rows: Rows,
+    tendency: Tendency,
+    activity: Int32,
+    alignment: Float64,
+    least: float,
+) -> None:
     """Weight times share of alignment, for each goal of each agent in turn."""
-    count = 0
-    for row in rows:
-        count += tendency.size[row]
-    feedback, at = np.zeros(count), 0
-    for row in rows:
+    low, high = own_part(part)
+    for index in range(low, high):
+        row, at = rows[index], first[index]
+        prefetch(tendency.start, ahead(rows, index, 2 * LOOKAHEAD))
+        fetch_record(tendency, tendency.start[ahead(rows, index)])
         start, size, constrained, total = tendency.start[row], tendency.size[row], False, 0.0
         for slot in range(start, start + size):
             constrained |= tendency.constraint[slot] > 0
@@ -162,14 +187,14 @@ def _feedback(
                 feedback[at + goal], total = weight * aligned, total + aligned
         for goal in range(size if total else 0):
             feedback[at + goal] /= total
-        at += size
-    return feedback
 
 
 @kernel
 def _learn(
+    part: Part,
     rows: Rows,
     feedback: Float64,
+    first: Int64,
     tendency: Tendency,
     samples: Samples,
     times: SampleTimes,
@@ -178,8 +203,10 @@ def _learn(
     tick_end: float,
     min_persona: float,
 ) -> None:
-    at = 0
-    for row in rows:
+    low, high = own_part(part)
+    for index in range(low, high):
+        row, at, coming = rows[index], first[index], ahead(rows, index)
+        prefetch_span(samples.feedback, samples.start[coming], samples.size[coming])
         goals, window, total = tendency.size[row], learning.window[row], 0.0
         for goal in range(goals):
             total += feedback[at + goal]
@@ -196,7 +223,6 @@ def _learn(
         if total:
             learning.alpha[row] = max(min_persona, 1 - learning.samples[row] / window)
             _blend(row, tendency, samples, times, learning)
-        at += goals
 
 
 @inner

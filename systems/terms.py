@@ -1,6 +1,7 @@
-"""The built-in terms of an option's score. Each takes the world and the options, as a user's does."""
+"""The built-in terms of an option's score. One kernel works them all out, agent by agent."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -16,18 +17,19 @@ from townsfolk.components.activities import (
 )
 from townsfolk.components.agents import Agent, Position
 from townsfolk.components.memory import FULL_VALENCE, MOST_IMPORTANT, Memories
-from townsfolk.components.needs import NEEDS, SATISFIED, Drives, Mood, Needs
+from townsfolk.components.needs import NEEDS, SATISFIED, Drives, Mood, Needs, levels_of
 from townsfolk.components.places import Atlas, Places, holds
 from townsfolk.components.settings import Settings
 from townsfolk.components.tendency import Tendency
-from townsfolk.ecs import NONE, Array, Float32, Int32, Int64, UInt8, World
+from townsfolk.ecs import NONE, Float32, Float64, Int32, Int64, UInt8, World, own_part
 from townsfolk.ecs.chance import unit
 from townsfolk.ecs.clock import MINUTE
 from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs.machine import ahead, prefetch
+from townsfolk.ecs.sharing import Part
 from townsfolk.minds import Options
 from townsfolk.systems.needs import urgency
 from townsfolk.systems.neighbours import Nearest
-from townsfolk.systems.options import scored
 from townsfolk.systems.perception import people_seen
 from townsfolk.systems.retrieval import recalled_by
 from townsfolk.systems.tendency import Alignment
@@ -41,135 +43,199 @@ WORTH_A_WALK = 5 * MINUTE
 SOCIAL = NEEDS.index("social")
 
 
-def needs(world: World, options: Options) -> Array:
-    """The relief that it brings, each need counting by its urgency."""
-    settings = world[Settings]
-    threshold = settings.critical_threshold if settings.urgent_behaviour else 0
-    return scored(
-        world,
-        _relief,
+BUILT_IN = (
+    "needs",
+    "plan",
+    "tendency",
+    "people",
+    "memories",
+    "distance",
+    "mood",
+    "taste",
+    "variety",
+    "curiosity",
+)
+_NEEDS, _PLAN, _TENDENCY, _PEOPLE, _MEMORIES, _DISTANCE, _MOOD, _TASTE, _VARIETY, _CURIOSITY = (
+    range(len(BUILT_IN))
+)
+_TERMS = len(BUILT_IN)
+
+
+def built_in_terms(world: World, options: Options) -> Float32:
+    """[term, option], in the order of `BUILT_IN`."""
+    settings, recalled = world[Settings], recalled_by(world, options.rows)
+    table = np.empty((_TERMS, len(options.agent)), np.float32)
+    _score(
+        world.threads.over(len(options.rows), grain=8),
+        table,
         options,
-        world[Needs].levels,
+        world[Catalogue].activities,
+        world[Atlas].places,
+        world[Needs],
         world[Drives].felt,
-        world[Catalogue].activities.gain,
-        float(threshold),
-    )
-
-
-def plan(world: World, options: Options) -> Array:
-    """The weight of the block that it fulfils."""
-    planned, weight = options.block != NONE, np.zeros(len(options.block), np.float32)
-    weight[planned] = world[Plan].weight[options.block[planned]]
-    return weight
-
-
-def tendency(world: World, options: Options) -> Array:
-    """Its alignment with what the agent has come to value."""
-    return scored(world, _aligned, options, world[Tendency], world[Alignment].table())
-
-
-def people(world: World, options: Options) -> Array:
-    """Who can be seen there: company for the lonely, what is recalled of each, and a full house."""
-    recalled = recalled_by(world, options.rows)
-    return scored(
-        world,
-        _people_there,
-        options,
+        world[Plan].weight,
+        world[Tendency],
+        world[Alignment].table(),
         people_seen(world),
-        world[Agent].entities,
         world[Position].place,
-        world[Needs].social,
+        world[Occupancy].users,
         recalled.memories,
         recalled.first,
-        world[Atlas].places,
-        world[Occupancy].users,
+        world[Mood].value,
+        world[Likes],
+        world[Agent].key,
+        world[Action].recent,
+        float(settings.critical_threshold if settings.urgent_behaviour else 0),
     )
-
-
-def memories(world: World, options: Options) -> Array:
-    """The good and bad times recalled of the place."""
-    recalled = recalled_by(world, options.rows)
-    return scored(
-        world, _recalled_of_place, options, recalled.memories, recalled.first, world[Atlas].places
-    )
-
-
-def distance(world: World, options: Options) -> Array:
-    """The time on the way, against the time spent there: nobody goes far for something brief."""
-    stay = world[Catalogue].activities.seconds + np.float32(WORTH_A_WALK)
-    score: Array = -options.seconds_away / stay[options.activity]
-    return score
-
-
-def mood(world: World, options: Options) -> Array:
-    """The glum look for something pleasant, and the cheerful for company."""
-    activities = world[Catalogue].activities
-    when_cheerful = activities.gain[:, SOCIAL] / np.float32(GOOD_RELIEF) - 2 * activities.mood
-    score: Array = when_cheerful[options.activity] * world[Mood].value[options.agent]
-    return score
-
-
-def taste(world: World, options: Options) -> Array:
-    """What the agent likes to do."""
-    return scored(
-        world, _liking, options, world[Likes], world[Agent].key, world[Catalogue].activities
-    )
-
-
-def variety(world: World, options: Options) -> Array:
-    """Less for a pastime each time that it was among the last few activities."""
-    return scored(world, _repeats, options, world[Action].recent, world[Catalogue].activities.mood)
-
-
-def curiosity(world: World, options: Options) -> Array:
-    """For exploring: how badly the agent needs a place that it does not know."""
-    score: Array = options.lack.repeat(options.first[1:] - options.first[:-1]) * (
-        options.activity == EXPLORE
-    )
-    return score
-
-
-BUILT_IN = (needs, plan, tendency, people, memories, distance, mood, taste, variety, curiosity)
+    return table
 
 
 @kernel
-def _relief(
-    low: int,
-    high: int,
-    scores: Float32,
+def _score(
+    part: Part,
+    table: Float32,
     options: Options,
-    levels: tuple[Float32, ...],
+    activities: Activities,
+    places: Places,
+    needs: Needs,
     felt: UInt8,
-    gain: Float32,
+    plan_weight: Float32,
+    tendency: Tendency,
+    alignment: Float64,
+    seen: Nearest,
+    standing_at: Int32,
+    users: Int32,
+    recalled: Memories,
+    first_recalled: Int64,
+    mood: Float32,
+    likes: Likes,
+    keys: Int64,
+    recent: Int32,
     critical_threshold: float,
 ) -> None:
+    (low, high), rows = own_part(part), options.rows
     worth, room = np.empty(len(NEEDS), np.float32), np.empty(len(NEEDS), np.float32)
+    for row in rows[low:high]:
+        _fetch_own(row, tendency, likes, recent, mood)
     for index in range(low, high):
-        row = options.rows[index]
-        for need in range(len(NEEDS)):
-            worth[need] = (
-                (felt[row] >> need & 1)
-                * urgency(levels[need][row], critical_threshold)
-                / GOOD_RELIEF
-            )
-            room[need] = min(SATISFIED - levels[need][row], GOOD_RELIEF)
-        for option in range(options.first[index], options.first[index + 1]):
-            activity, relief = options.activity[option], np.float32(0)
-            for need in range(len(NEEDS)):
-                relief += worth[need] * min(gain[activity, need], room[need])
-            scores[option] = relief
+        row, own = rows[index], range(options.first[index], options.first[index + 1])
+        _fetch_others(ahead(rows, index, 2), tendency, likes, seen, standing_at)
+        _take_needs_in(worth, room, needs, felt[row], row, critical_threshold)
+        for option in own:
+            activity, block = options.activity[option], options.block[option]
+            table[_NEEDS, option] = _relief(worth, room, activities.gain, activity)
+            table[_PLAN, option] = 0 if block == NONE else plan_weight[block]
+            table[_TENDENCY, option] = _aligned(tendency, row, alignment, activity)
+            table[_DISTANCE, option] = _distance(options.seconds_away[option], activities, activity)
+            table[_MOOD, option] = _when_cheerful(activities, activity) * mood[row]
+            table[_TASTE, option] = _liking(likes, row, keys[row], activities, activity)
+            table[_VARIETY, option] = _variety(recent, row, activities, activity, block != NONE)
+            table[_CURIOSITY, option] = options.lack[index] if activity == EXPLORE else 0
+            table[_PEOPLE, option] = table[_MEMORIES, option] = 0
+        memories = range(first_recalled[index], first_recalled[index + 1])
+        _people_there(
+            table[_PEOPLE],
+            options.place,
+            own,
+            row,
+            seen,
+            needs,
+            standing_at,
+            recalled,
+            memories,
+            places,
+            users,
+        )
+        _recalled_of_place(table[_MEMORIES], options, own, recalled, memories, places)
 
 
-@kernel
-def _aligned(
-    low: int, high: int, scores: Float32, options: Options, tendency: Tendency, alignment: Array
+@inner
+def _fetch_own(row: int, tendency: Tendency, likes: Likes, recent: Int32, mood: Float32) -> None:
+    prefetch(tendency.start, row)
+    prefetch(tendency.size, row)
+    prefetch(likes.start, row)
+    prefetch(likes.size, row)
+    prefetch(recent, row * RECENT_ACTIVITIES)
+    prefetch(mood, row)
+
+
+@inner
+def _fetch_others(
+    row: int, tendency: Tendency, likes: Likes, seen: Nearest, standing_at: Int32
 ) -> None:
-    for option in range(options.first[low], options.first[high]):
-        row = options.agent[option]
-        for slot in range(tendency.start[row], tendency.start[row] + tendency.size[row]):
-            scores[option] += (
-                tendency.value[slot] * alignment[options.activity[option], tendency.goal[slot]]
-            )
+    prefetch(tendency.value, tendency.start[row])
+    prefetch(tendency.goal, tendency.start[row])
+    prefetch(likes.activity, likes.start[row])
+    prefetch(likes.liking, likes.start[row])
+    for rank in range(seen.size[row]):
+        prefetch(standing_at, seen.target[row, rank])
+
+
+@inner
+def _take_needs_in(
+    worth: Float32, room: Float32, needs: Needs, felt: int, row: int, critical_threshold: float
+) -> None:
+    levels = levels_of(needs)
+    for need in range(len(NEEDS)):
+        level = levels[need][row]
+        worth[need] = (felt >> need & 1) * urgency(level, critical_threshold) / GOOD_RELIEF
+        room[need] = min(SATISFIED - level, GOOD_RELIEF)
+
+
+@inner
+def _relief(worth: Float32, room: Float32, gain: Float32, activity: int) -> Any:
+    """The relief that it brings, each need counting by its urgency."""
+    relief = np.float32(0)
+    for need in range(len(NEEDS)):
+        gained = gain[np.uint32(activity), need]
+        relief += worth[need] * (gained if gained < room[need] else room[need])
+    return relief
+
+
+@inner
+def _aligned(tendency: Tendency, row: int, alignment: Float64, activity: int) -> float:
+    """Its alignment with what the agent has come to value."""
+    aligned, start = 0.0, np.uint64(tendency.start[row])
+    for slot in range(start, start + np.uint64(tendency.size[row])):
+        aligned += (
+            tendency.value[slot] * alignment[np.uint32(activity), np.uint32(tendency.goal[slot])]
+        )
+    return aligned
+
+
+@inner
+def _distance(seconds_away: float, activities: Activities, activity: int) -> Any:
+    """The time on the way, against the time spent there: nobody goes far for something brief."""
+    return -seconds_away / (activities.seconds[activity] + np.float32(WORTH_A_WALK))
+
+
+@inner
+def _when_cheerful(activities: Activities, activity: int) -> Any:
+    """The glum look for something pleasant, and the cheerful for company."""
+    return (
+        activities.gain[activity, SOCIAL] / np.float32(GOOD_RELIEF) - 2 * activities.mood[activity]
+    )
+
+
+@inner
+def _liking(likes: Likes, row: int, key: int, activities: Activities, activity: int) -> float:
+    liking = QUIRK * (2 * unit(key, activity) - 1) if activities.mood[activity] > 0 else 0.0
+    for slot in range(likes.start[row], likes.start[row] + likes.size[row]):
+        if likes.activity[slot] == activity:
+            liking = likes.liking[slot]
+    return liking
+
+
+@inner
+def _variety(
+    recent: Int32, row: int, activities: Activities, activity: int, planned: bool
+) -> float:
+    """Less for a pastime each time that it was among the last few activities."""
+    repeats = 0
+    for back in range(RECENT_ACTIVITIES):
+        repeats += (recent[row, back] == activity) & (activities.mood[activity] > 0)
+    # Keeping at a planned activity is not a lack of variety.
+    return -repeats * (0.25 if planned else 1.0)
 
 
 @inner
@@ -179,99 +245,64 @@ def _sway(recalled: Memories, memory: int) -> float:
     )
 
 
-@kernel
+@inner
 def _people_there(
-    low: int,
-    high: int,
     scores: Float32,
-    options: Options,
+    place_of: Int32,
+    own: range,
+    row: int,
     seen: Nearest,
-    entities: Int32,
+    needs: Needs,
     standing_at: Int32,
-    social: Float32,
     recalled: Memories,
-    first_recalled: Int64,
+    memories: range,
     places: Places,
     users: Int32,
 ) -> None:
-    for index in range(low, high):
-        row = options.rows[index]
-        for rank in range(seen.size[row]):
-            other = seen.target[row, rank]
-            if standing_at[other] == NONE:
-                continue
-            appeal = (1 - social[row] / SATISFIED) ** 2 / seen.size[row]
-            for memory in range(first_recalled[index], first_recalled[index + 1]):
-                appeal += _sway(recalled, memory) * (recalled.subject[memory] == entities[other])
-            for option in range(options.first[index], options.first[index + 1]):
-                # An option with no place is to stay here.
-                place = standing_at[row] if options.place[option] == NONE else options.place[option]
-                if place != NONE and places.area[place] == places.area[standing_at[other]]:
-                    scores[option] += appeal
-        for option in range(options.first[index], options.first[index + 1]):
-            place = options.place[option]
-            in_view = (
-                place != NONE
-                and standing_at[row] != NONE
-                and places.area[place] == places.area[standing_at[row]]
-            )
-            if in_view and users[place] >= places.capacity[place]:
-                scores[option] += FULL_HOUSE
+    """Who can be seen there: company for the lonely, what is recalled of each, and a full house."""
+    here = standing_at[row]
+    for rank in range(seen.size[row]):
+        other = seen.target[row, rank]
+        if standing_at[other] == NONE:
+            continue
+        appeal, area = (
+            (1 - needs.social[row] / SATISFIED) ** 2 / seen.size[row],
+            places.area[standing_at[other]],
+        )
+        for memory in memories:
+            if recalled.subject[memory] == needs.entities[other]:
+                appeal += _sway(recalled, memory)
+        for option in own:
+            # An option with no place is to stay here.
+            place = here if place_of[option] == NONE else place_of[option]
+            if place != NONE and places.area[place] == area:
+                scores[option] += appeal
+    for option in own:
+        place = place_of[option]
+        in_view = place != NONE and here != NONE and places.area[place] == places.area[here]
+        if in_view and users[place] >= places.capacity[place]:
+            scores[option] += FULL_HOUSE
 
 
-@kernel
+@inner
 def _recalled_of_place(
-    low: int,
-    high: int,
     scores: Float32,
     options: Options,
+    own: range,
     recalled: Memories,
-    first_recalled: Int64,
+    memories: range,
     places: Places,
 ) -> None:
-    for index in range(low, high):
-        for memory in range(first_recalled[index], first_recalled[index + 1]):
-            there, doing = recalled.place[memory], recalled.activity[memory]
-            for option in range(
-                options.first[index], options.first[index + 1] if recalled.valence[memory] else 0
-            ):
+    """The good and bad times recalled of the place."""
+    for memory in memories:
+        there, doing = recalled.place[memory], recalled.activity[memory]
+        if recalled.valence[memory] and there != NONE:
+            for option in own:
                 if holds(places, there, options.place[option]) and (
                     doing == NONE or doing == options.activity[option]
                 ):
                     scores[option] += _sway(recalled, memory)
-    for option in range(options.first[low], options.first[high]):
+    for option in own:
         # Good memories soon stop adding up, or the first habit formed would be the only one.
         if scores[option] > 0:
             scores[option] = math.tanh(scores[option] * 3) / 3
-
-
-@kernel
-def _liking(
-    low: int,
-    high: int,
-    scores: Float32,
-    options: Options,
-    likes: Likes,
-    keys: Int64,
-    activities: Activities,
-) -> None:
-    for option in range(options.first[low], options.first[high]):
-        row = options.agent[option]
-        activity = options.activity[option]
-        if activities.mood[activity] > 0:
-            scores[option] = QUIRK * (2 * unit(keys[row], activity) - 1)
-        for slot in range(likes.start[row], likes.start[row] + likes.size[row]):
-            if likes.activity[slot] == activity:
-                scores[option] = likes.liking[slot]
-
-
-@kernel
-def _repeats(
-    low: int, high: int, scores: Float32, options: Options, recent: Int32, pleasure: Float32
-) -> None:
-    for option in range(options.first[low], options.first[high]):
-        row = options.agent[option]
-        for back in range(RECENT_ACTIVITIES if pleasure[options.activity[option]] > 0 else 0):
-            scores[option] -= recent[row, back] == options.activity[option]
-        # Keeping at a planned activity is not a lack of variety.
-        scores[option] *= 0.25 if options.block[option] != NONE else 1.0

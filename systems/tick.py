@@ -11,7 +11,7 @@ from townsfolk.systems import circumstances, terms
 from townsfolk.systems.activity import Begun, Done, Effects, arrivals, endings, release
 from townsfolk.systems.asking import Asked, answers
 from townsfolk.systems.circumstances import Circumstances
-from townsfolk.systems.decision import Considerations, Decided, decision
+from townsfolk.systems.decision import Considerations, TermRow, decision
 from townsfolk.systems.glances import Glances
 from townsfolk.systems.governance import governance
 from townsfolk.systems.inputs import Inbox, InputKinds, inputs
@@ -20,11 +20,13 @@ from townsfolk.systems.memory import collect_phrases
 from townsfolk.systems.movement import Walked, movement, pathfinding
 from townsfolk.systems.moves import Repertoire
 from townsfolk.systems.needs import Metabolism, needs, urges
+from townsfolk.systems.options import Latitude
 from townsfolk.systems.perception import Seen, perception
 from townsfolk.systems.planning import planning
 from townsfolk.systems.rating import Rated, rating
 from townsfolk.systems.reflection import reflection
 from townsfolk.systems.retrieval import Recalled, retrieval
+from townsfolk.systems.setting_out import Decided
 from townsfolk.systems.setup import Setup
 from townsfolk.systems.spots import Footing
 from townsfolk.systems.tendency import Consequence, Sampled, tendency
@@ -72,6 +74,7 @@ def daily_life(setup: Setup) -> None:
         Inbox(),
         Glances(),
         Footing(),
+        Latitude(),
         Postponed(),
         Rated(),
         InputKinds(),
@@ -86,8 +89,8 @@ def daily_life(setup: Setup) -> None:
     for phase, systems in TICK.items():
         for system in systems:
             setup.system(phase, system)
-    for term in terms.BUILT_IN:
-        setup.term(term.__name__, term, getattr(settings.weights, term.__name__))
+    for row, name in enumerate(terms.BUILT_IN):
+        setup.term(name, TermRow(terms.built_in_terms, row), getattr(settings.weights, name))
     for test in circumstances.BUILT_IN:
         setup.circumstance(test.__name__, test)
     world.on_remove(Agent, departure)

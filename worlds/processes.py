@@ -93,8 +93,8 @@ def with_step_offers(atlas: Atlas, processes: Processes) -> Atlas:
     )
     return replace(
         atlas,
-        places=places._replace(
-            first_offer=first, offer_place=place[order], offer_activity=activity[order]
+        places=replace(
+            places, first_offer=first, offer_place=place[order], offer_activity=activity[order]
         ),
     )
 

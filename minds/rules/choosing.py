@@ -40,7 +40,8 @@ def softmax_draw(scores: Float32, first: Int64, luck: Int64, temperature: float)
         for option in range(first[agent], first[agent + 1]):
             best = max(best, scores[option])
         for option in range(first[agent], first[agent + 1]):
-            total += math.exp((scores[option] - best) / temperature)
+            gap = scores[option] - best
+            total += 0 if gap == -np.inf else math.exp(gap / temperature)
             odds[option] = total
         mark = unit(luck[agent], 0) * total
         for option in range(first[agent], first[agent + 1] - 1):

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Self, SupportsIndex, Unpack
+from typing import Any, Self, Unpack
 
 from townsfolk import (
     changes,
@@ -393,7 +393,7 @@ class Simulation:
 
 
 def _counted(ticks: int) -> range:
-    if not isinstance(ticks, SupportsIndex) or ticks < 0:
+    if not hasattr(ticks, "__index__") or ticks < 0:
         raise TownsfolkError(f"time runs forward by whole ticks: cannot step {ticks!r}")
     return range(ticks)
 

@@ -1,9 +1,12 @@
 """Things that an agent can try, and what comes of them."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
 
 from townsfolk.components.needs import per_need
-from townsfolk.ecs import NONE, Bool, Component, Float32, Int32, Int64
+from townsfolk.ecs import NONE, Bool, Component, Float32, Float64, Int32, Int64
 
 DIE = 20
 MOOD_FROM_AN_OUTCOME = 0.2
@@ -71,3 +74,9 @@ class AttemptKind:
 class Attempts:
     kinds: list[AttemptKind]
     items: list[str]
+
+    @cached_property
+    def by_chance(self) -> tuple[list[AttemptKind], Float64]:
+        """The kinds whose chance comes up now and then, and the running total of their rates."""
+        kinds = [kind for kind in self.kinds if kind.per_hour and not kind.lines]
+        return kinds, np.cumsum([kind.per_hour for kind in kinds], dtype=float)

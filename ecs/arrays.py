@@ -1,6 +1,5 @@
 """Names for typed arrays, and the index arithmetic of ragged data."""
 
-from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -39,10 +38,10 @@ def each(rows: Array, value: Array | float, dtype: type) -> Array:
 
 def distinct(values: Array) -> Array:
     """Like `np.unique`, which takes ten times as long over the few values of a tick."""
-    ordered = np.sort(values)
-    first = np.ones(len(ordered), bool)
-    first[1:] = ordered[1:] != ordered[:-1]
-    return ordered[first]
+    ordered = values.copy()
+    ordered.sort()
+    repeated = where(ordered[1:] == ordered[:-1])
+    return np.delete(ordered, repeated) if len(repeated) else ordered
 
 
 def firsts(values: Array) -> Bool:
@@ -75,11 +74,6 @@ def positions(ordered: Int32, wanted: Array) -> Rows:
 def batches(values: Array, size: int = 1 << 15) -> list[Array]:
     """So that what a system makes on the way stays small, when a whole crowd acts at once."""
     return [values[start : start + size] for start in range(0, len(values), size)]
-
-
-def joined(parts: Sequence[tuple[Array, ...]]) -> tuple[Array, ...]:
-    """Tuples of arrays, put end to end."""
-    return parts[0] if len(parts) == 1 else tuple(map(np.concatenate, zip(*parts, strict=True)))
 
 
 def frozen(array: Array) -> Array:

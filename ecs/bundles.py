@@ -45,11 +45,27 @@ def array_type(dtype: Any, dimensions: int, readonly: bool) -> Any:
     return types.Array(numba.from_dtype(dtype), dimensions, "C", readonly)
 
 
+def _interned(call: Any, name: str) -> Any:
+    """A string that is made once, since making and hashing it costs more than the rest."""
+    builder, pointer = call.builder, call.pyapi.pyobj
+    kept = cgutils.add_global_variable(builder.module, pointer, "interned")
+    kept.initializer, kept.linkage = pointer(None), "internal"
+    with cgutils.if_unlikely(builder, cgutils.is_null(builder, builder.load(kept))):
+        declared = ir.FunctionType(pointer, [call.pyapi.cstring])
+        intern = cgutils.get_or_insert_function(
+            builder.module, declared, "PyUnicode_InternFromString"
+        )
+        builder.store(
+            builder.call(intern, [call.context.insert_const_string(builder.module, name)]), kept
+        )
+    return builder.load(kept)
+
+
 def _unbox(kind: _BundleType, given: Any, call: Any) -> Any:
     python, builder, fields = call.pyapi, call.builder, []
     declared = ir.FunctionType(cgutils.int32_t, [python.pyobj, python.voidptr])
     lend = cgutils.get_or_insert_function(builder.module, declared, "numba_adapt_ndarray")
-    values = python.object_getattr_string(given, "_values")
+    values = python.object_getattr(given, _interned(call, "_values"))
     for position, field in enumerate(kind):
         value = python.tuple_getitem(values, position)
         if isinstance(field, types.Array):

@@ -1,11 +1,11 @@
 """Randomness with no state: a number is a hash of seed, stream, tick and key."""
 
 import hashlib
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from townsfolk.ecs.arrays import Array, Float64, Int64, frozen
+from townsfolk.ecs.arrays import Array, Float64, Int64
 from townsfolk.ecs.kernels import inner, kernel
 
 
@@ -35,6 +35,10 @@ def unit(key: int, draw: int) -> float:
     return (combine(key, draw) >> 10) * 2.0**-53
 
 
+#: A stream as kernels take it: a plain tuple is passed sooner than a named one.
+Luck: TypeAlias = tuple[int, int]
+
+
 class Stream(NamedTuple):
     """The luck of one purpose at one tick. The same key always draws the same number."""
 
@@ -43,15 +47,11 @@ class Stream(NamedTuple):
 
     def bits(self, keys: Array) -> Int64:
         """63 random bits for each key, which can in turn key a kernel's draws."""
-        return _bits(self, np.array(keys, np.int64))
+        return _bits(self[:], np.array(keys, np.int64))
 
     def uniform(self, keys: Array) -> Float64:
         """A number from 0 up to 1 for each key."""
         return (self.bits(keys) >> 10) * 2.0**-53
-
-    def lucky(self, keys: Int64, chance: float) -> Int64:
-        """The positions of the keys whose `uniform` is below a chance."""
-        return _lucky(self, frozen(keys), float(chance))
 
     def integers(self, keys: Array, low: int, high: int) -> Int64:
         """A whole number from `low` to `high`, both included, for each key."""
@@ -59,28 +59,33 @@ class Stream(NamedTuple):
 
 
 @inner
-def bits_of(stream: Stream, key: int) -> int:
+def bits_of(stream: Luck, key: int) -> int:
     """`stream.bits` for one key. For use in kernels."""
-    return combine(combine(stream.name_key, stream.tick), key)
+    return combine(combine(stream[0], stream[1]), key)
 
 
 @inner
-def uniform_of(stream: Stream, key: int) -> float:
+def uniform_of(stream: Luck, key: int) -> float:
     """`stream.uniform` for one key. For use in kernels."""
-    return unit(combine(stream.name_key, stream.tick), key)
+    return unit(combine(stream[0], stream[1]), key)
 
 
 @kernel
-def _bits(stream: Stream, keys: Int64) -> Int64:
+def _bits(stream: Luck, keys: Int64) -> Int64:
     for index in range(len(keys)):
         keys[index] = bits_of(stream, keys[index])
     return keys
 
 
 @kernel
-def _lucky(stream: Stream, keys: Int64, chance: float) -> Int64:
-    found, count = np.empty(len(keys), np.int64), 0
+def lucky(stream: Luck, keys: Int64, chance: float) -> Int64:
+    """The positions of the keys whose `uniform` is below a chance."""
+    # Apart, so that the draws are made several at a time.
+    won, found, count = np.empty(len(keys), np.bool_), np.empty(len(keys), np.int64), 0
+    moment, least = combine(stream[0], stream[1]), np.int64(np.ceil(min(chance, 1.0) * 2.0**53))
+    for index in range(len(keys)):
+        won[index] = combine(moment, keys[index]) >> 10 < least
     for index in range(len(keys)):
         found[count] = index
-        count += uniform_of(stream, keys[index]) < chance
+        count += won[index]
     return found[:count]

@@ -62,16 +62,19 @@ class Component(Bundle):
     @classmethod
     def of(cls, **fields: Any) -> Values:
         """First values, for `spawn` and `add`. Fields left out take their defaults."""
-        settable = cls._settable()
-        if wrong := [
-            unknown("field", n, settable, cls.__name__) for n in fields if n not in settable
-        ]:
-            raise TownsfolkError(*wrong)
+        if not fields.keys() <= (settable := cls._settable()):
+            raise TownsfolkError(
+                *(
+                    unknown("field", n, sorted(settable), cls.__name__)
+                    for n in fields
+                    if n not in settable
+                )
+            )
         return Values(cls, fields)
 
     @classmethod
-    def _settable(cls) -> Iterable[str]:
-        return cls._fields[1:]
+    def _settable(cls) -> set[str]:
+        return set(cls._fields[1:])
 
     def _asdict(self) -> dict[str, Array]:
         return dict(zip(self._fields, self._values, strict=True))
@@ -124,8 +127,8 @@ class Pool(Component):
     capacity: Int32
 
     @classmethod
-    def _settable(cls) -> Iterable[str]:
-        return ("capacity",)
+    def _settable(cls) -> set[str]:
+        return {"capacity"}
 
     @classmethod
     def records(cls, count: int, **fields: Any) -> Self:
@@ -139,7 +142,7 @@ class Pool(Component):
     def blank(cls, count: int) -> Self:
         """Room for records that belong to no entity, for a kernel to fill."""
         index, fields = _layout(cls)
-        return cls([*index, *[np.empty((count, *shape), dtype) for shape, dtype in fields]])
+        return cls(index + [np.empty((count, *s) if s else count, dtype) for s, dtype in fields])
 
     def span(self, row: int) -> slice:
         """The filled slots of one entity."""

@@ -51,17 +51,17 @@ class Schedule:
     def tick(self, world: World) -> Asking:
         """Run one tick, pausing at each question. The world is read-only while it is paused."""
         world.events.clear()
-        seconds, in_system, lap = self.seconds, Access.SYSTEM, working_seconds()
+        seconds, lap, world.access = self.seconds, working_seconds(), Access.SYSTEM
         try:
             for systems in self._phases.values():
-                world.access = in_system
                 for name, system in systems.items():
-                    if isinstance(asking := system(world), GeneratorType):
+                    if type(asking := system(world)) is GeneratorType:
                         yield from _read_only_while_asking(world, asking)
                     seconds[name] += -lap + (lap := working_seconds())
                 if world.commands:
                     world.access = Access.EDIT
                     world.commands.flush()
+                    world.access = Access.SYSTEM
                     seconds["commands"] += -lap + (lap := working_seconds())
             world.clock.advance()
         finally:

@@ -1,6 +1,7 @@
 """Where components are kept: dense arrays in order of entity id."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -20,11 +21,14 @@ from townsfolk.ecs.arrays import (
 )
 from townsfolk.ecs.component import POOL_INDEX, Column, Component
 from townsfolk.ecs.errors import TownsfolkError
+from townsfolk.ecs.kernels import kernel
 
 #: Arrays this short are not worth shrinking.
-SMALL = 64
+SMALL = 4096
 #: Nor is a pool of this few records worth closing up.
 FEW_RECORDS = 256
+#: Where columns are kept by their kind. A table takes its own out when they are out of date.
+Caches: TypeAlias = Iterable[dict[type, Any]]
 
 
 class Block:
@@ -32,45 +36,50 @@ class Block:
 
     def __init__(self, columns: dict[str, Column]) -> None:
         self.arrays = {name: np.zeros((0, *c.shape), c.dtype) for name, c in columns.items()}
-        self.length = 0
+        self.length = self._room = 0
 
-    def filled(self) -> dict[str, Array]:
-        return {name: array[: self.length] for name, array in self.arrays.items()}
+    def filled(self) -> list[Array]:
+        length = self.length
+        return [array[:length] for array in self.arrays.values()]
 
-    def make_room(self, count: int) -> None:
-        for name, array in self.arrays.items():
-            if self.length + count > len(array):
-                room = max(self.length + count, len(array) * 5 // 4)
-                self.arrays[name] = np.zeros((room, *array.shape[1:]), array.dtype)
-                self.arrays[name][: self.length] = array[: self.length]
+    def make_room(self, count: int) -> bool:
+        """Says whether the arrays had to move."""
+        if cramped := self.length + count > self._room:
+            self._resize(max(self.length + count, self._room * 5 // 4, min(2 * self._room, SMALL)))
+        return cramped
 
-    def extend(self, count: int) -> slice:
+    def extend(self, count: int) -> int:
+        """Gives where the new entries begin."""
         self.make_room(count)
         self.length += count
-        return slice(self.length - count, self.length)
+        return self.length - count
 
-    def keep(self, order: Array) -> None:
-        self.arrays = {name: array[order] for name, array in self.arrays.items()}
-        self.length = len(order)
+    def keep(self, order: Array, first: int = 0) -> None:
+        """Let some entries be all that there are from a position on."""
+        self.length = first + len(order)
+        for array in self.arrays.values() if len(order) else ():
+            array[first : self.length] = array[order]
+        if self._room > max(4 * self.length, SMALL):
+            self._resize(self.length)
 
     def delete(self, rows: Rows) -> None:
-        """Close up in place from the first gap, so that short-lived entities leave cheaply."""
-        first = int(rows.min())
-        kept = np.ones(self.length - first, bool)
-        kept[rows - first] = False
-        tail = where(kept) + first
-        self.length = first + len(tail)
+        """Close up from the first gap, so that short-lived entities leave cheaply."""
+        self.keep(*_survivors(rows, self.length))
+
+    def _resize(self, room: int) -> None:
+        self._room = room
         for name, array in self.arrays.items():
-            array[first : self.length] = array[tail]
-            if len(array) > max(4 * self.length, SMALL):
-                self.arrays[name] = array[: self.length].copy()
+            self.arrays[name] = np.zeros((room, *array.shape[1:]), array.dtype)
+            self.arrays[name][: self.length] = array[: self.length]
 
 
 class Table:
     """The columns of one component. Components held by the same entities line up row by row."""
 
-    def __init__(self, kind: type[Component], columns: dict[str, Column] | None = None) -> None:
-        self.kind = kind
+    def __init__(
+        self, kind: type[Component], caches: Caches, columns: dict[str, Column] | None = None
+    ) -> None:
+        self.kind, self._caches = kind, caches
         self.columns = columns or kind.columns
         self.index = Block(self.columns)
         self._refresh()
@@ -79,25 +88,23 @@ class Table:
         """The row of each entity, or NONE where it has no such component."""
         return positions(self.writable.entities, entities)
 
-    def prepare(self, count: int, values: dict[str, Any]) -> dict[str, Array]:
-        """Turn first values into columns, before anything is changed."""
-        prepared = {}
+    def prepare(self, entities: Int32, values: dict[str, Any]) -> None:
+        """Write first values in the spare room, where they count for nothing until `admit`."""
+        index, values = self.index, {**values, "entities": entities}
+        if index.make_room(len(entities)):
+            self._refresh()
+        spare = slice(index.length, index.length + len(entities))
         for name, column in self.columns.items():
-            prepared[name] = np.empty((count, *column.shape), column.dtype)
             try:
-                prepared[name][...] = values.get(name, column.default)
+                index.arrays[name][spare] = values.get(name, column.default)
             except (ValueError, TypeError, OverflowError) as error:
-                where_ = f"{self.kind.__name__}.{name}"
-                raise TownsfolkError(f"{where_} cannot take these values: {error}") from None
-        return prepared
+                field = f"{self.kind.__name__}.{name}"
+                raise TownsfolkError(f"{field} cannot take these values: {error}") from None
 
-    def insert(self, entities: Int32, prepared: dict[str, Array]) -> None:
-        added = self.index.extend(len(entities))
-        for name, values in {**prepared, "entities": entities}.items():
-            self.index.arrays[name][added] = values
-        held = self.index.arrays["entities"][: added.stop]
-        joined = held[max(added.start - 1, 0) :]
-        if (joined[1:] < joined[:-1]).any():
+    def admit(self, count: int) -> None:
+        before = self.index.extend(count)
+        held = self.index.arrays["entities"][: before + count]
+        if not _rises(held[max(before - 1, 0) :]):
             self.index.keep(held.argsort())
         self._refresh()
 
@@ -115,15 +122,18 @@ class Table:
 
     def load(self, fields: dict[str, Array]) -> None:
         self.index = Block(self.columns)
-        self.insert(fields["entities"], self.prepare(len(fields["entities"]), fields))
+        self.prepare(fields["entities"], fields)
+        self.admit(len(fields["entities"]))
 
     def _arrays(self) -> list[Array]:
-        return list(self.index.filled().values())
+        return self.index.filled()
 
     def _refresh(self) -> None:
         arrays = self._arrays()
         self.writable: Any = self.kind(arrays)
         self._readable: Any = None
+        for cache in self._caches:
+            cache.pop(self.kind, None)
         held = arrays[0]
         #: The range of its entities, which is empty if it has none.
         self.lowest: int = held.item(0) if len(held) else 0
@@ -139,18 +149,22 @@ class Table:
 class PoolTable(Table):
     """The records of one pool. Growing may move them, so fetch `world[Kind]` again afterwards."""
 
-    def __init__(self, kind: type[Component]) -> None:
+    def __init__(self, kind: type[Component], caches: Caches) -> None:
         columns = list(kind.columns.items())
         self.record_columns = dict(columns[POOL_INDEX:])
         self.records = Block(self.record_columns)
-        super().__init__(kind, dict(columns[:POOL_INDEX]))
+        super().__init__(kind, caches, dict(columns[:POOL_INDEX]))
 
-    def insert(self, entities: Int32, prepared: dict[str, Array]) -> None:
-        super().insert(entities, {**prepared, "start": self._allot(prepared["capacity"])})
+    def admit(self, count: int) -> None:
+        index, spare = self.index.arrays, slice(self.index.length, self.index.length + count)
+        index["start"][spare] = self._allot(index["capacity"][spare])
+        super().admit(count)
 
     def delete(self, rows: Rows) -> None:
-        super().delete(rows)
-        self._reclaim()
+        self.index.delete(rows)
+        if self.records.length > FEW_RECORDS:
+            self._reclaim()
+        self._refresh()
 
     def expect(self, records: int) -> None:
         """Make room at once for entities that will come in several batches."""
@@ -193,8 +207,7 @@ class PoolTable(Table):
     def reserve(self, rows: Rows, needed: Array) -> None:
         """Make room for so many records in each of some distinct rows."""
         pool = self.writable
-        short = needed > pool.capacity[rows]
-        if not short.any():
+        if not len(short := where(needed > pool.capacity[rows])):
             return
         rows = rows[short]
         old_slots = pool.slots(rows)
@@ -248,15 +261,34 @@ class PoolTable(Table):
 
     def _allot(self, capacities: Array) -> Array:
         edges = offsets(capacities)
-        starts: Array = self.records.extend(int(edges[-1])).start + edges[:-1]
+        starts: Array = self.records.extend(int(edges[-1])) + edges[:-1]
         return starts
 
     def _reclaim(self) -> None:
-        pool = self.writable
-        if max(pool.capacity.sum() * 2, FEW_RECORDS) < self.records.length:
-            self.records.keep(spans(pool.start, pool.capacity))
-            pool.start = offsets(pool.capacity)[:-1]
-            self._refresh()
+        _, start, _, capacity = self.index.filled()
+        if (edges := offsets(capacity))[-1] * 2 < self.records.length:
+            self.records.keep(spans(start, capacity))
+            start[:] = edges[:-1]
 
     def _arrays(self) -> list[Array]:
-        return [*super()._arrays(), *self.records.filled().values()]
+        return self.index.filled() + self.records.filled()
+
+
+@kernel
+def _rises(values: Int32) -> bool:
+    rises = True
+    for index in range(1, len(values)):
+        rises &= values[index - 1] < values[index]
+    return rises
+
+
+@kernel
+def _survivors(rows: Rows, length: int) -> tuple[Rows, int]:
+    """Given rows in rising order: the others after the first of them, and that first."""
+    kept, gone = np.empty(length - rows[0] - len(rows), np.int64), 0
+    for row in range(rows[0], length):
+        if gone < len(rows) and rows[gone] == row:
+            gone += 1
+        else:
+            kept[row - rows[0] - gone] = row
+    return kept, rows[0]

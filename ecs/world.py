@@ -1,6 +1,6 @@
 """The world: entities, their components, and the resources they share."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from townsfolk.ecs.arrays import NONE, Array, Bool, Int32, Rows, distinct
-from townsfolk.ecs.chance import Stream, stable_key
+from townsfolk.ecs.chance import Luck, Stream, stable_key
 from townsfolk.ecs.clock import Clock
 from townsfolk.ecs.commands import Commands
 from townsfolk.ecs.component import Component, Pool, Values
@@ -33,7 +33,7 @@ class Access(Enum):
     EDIT = "setting up, or at the end of a phase: anything may change"
 
 
-#: Looking a member up on its enum is slow enough to show in `World.__getitem__`.
+#: Looking a member up on its enum is slow.
 _READ = Access.READ
 
 
@@ -72,6 +72,9 @@ class World:
         self.events = Events()
         self.objects = Objects()
         self.threads = Threads()
+        #: What `world[Kind]` last gave: to readers, and to writers.
+        self._for_reading: dict[type, Any] = {}
+        self._for_writing: dict[type, Any] = {}
         self.access = Access.READ
         self.tables: dict[type, Table] = {}
         self.resources: dict[type, Any] = {Clock: self.clock, Origin: Origin(int(seed))}
@@ -81,12 +84,26 @@ class World:
         self.register(Entity)
 
     def __getitem__(self, kind: type[T]) -> T:
+        try:
+            return self._at_hand[kind]  # type: ignore[no-any-return]
+        except KeyError:
+            pass
         found: T
         if (table := self.tables.get(kind)) is not None:
-            found = table.readable if self.access is _READ else table.writable
+            found = table.readable if self._access is Access.READ else table.writable
         elif (found := self.resources.get(kind)) is None:  # type: ignore[assignment]
             raise _absent(kind)
+        self._at_hand[kind] = found
         return found
+
+    @property
+    def access(self) -> Access:
+        return self._access
+
+    @access.setter
+    def access(self, access: Access) -> None:
+        self._access = access
+        self._at_hand = self._for_reading if access is _READ else self._for_writing
 
     def read(self, kind: type[C]) -> C:
         """A component's columns, read-only in a system too. One compiled kernel then serves both."""
@@ -102,7 +119,9 @@ class World:
             return
         self._claim_name(kind)
         if issubclass(kind, Component):
-            self.tables[kind] = PoolTable(kind) if issubclass(kind, Pool) else Table(kind)
+            self.tables[kind] = (PoolTable if issubclass(kind, Pool) else Table)(
+                kind, (self._for_reading, self._for_writing)
+            )
         else:
             self.object_kinds.append(kind)
 
@@ -111,6 +130,8 @@ class World:
         if type(resource) not in self.resources:
             self._claim_name(type(resource))
         self.resources[type(resource)] = resource
+        for given in (self._for_reading, self._for_writing):
+            given.pop(type(resource), None)
 
     def attach(self, part: type[Component] | Values, to: type[Component]) -> None:
         """Give a component to all that have another, now and later, so that their rows match."""
@@ -160,7 +181,7 @@ class World:
         ids = distinct(np.ravel(entities))
         self.rows(Entity, ids)
         with self.editing():
-            self._delete(ids, list(self.tables))
+            self._delete(ids, self.tables)
             self.objects.discard(ids.tolist())
 
     def has(self, kind: type[Component], entities: ArrayLike) -> Bool:
@@ -176,7 +197,7 @@ class World:
     def rows(self, kind: type[Component], entities: ArrayLike) -> Rows:
         """Like `find`, but an entity that lacks the component is an error."""
         rows = self.find(kind, entities)
-        if rows.size and rows.min() == NONE:
+        if np.count_nonzero(rows == NONE):
             missing = np.asarray(entities)[rows == NONE].flat[0]
             fault = f"has no {kind.__name__}" if self.has(Entity, missing) else "does not exist"
             raise StaleEntityError(f"entity {missing} {fault}")
@@ -192,7 +213,7 @@ class World:
 
     def pool(self, kind: type[Pool]) -> PoolTable:
         """A pool's storage, to assign and append records."""
-        if self.access is Access.READ:
+        if self._access is _READ:
             raise TownsfolkError("pools change only in a system, or under `with world.editing():`")
         if not isinstance(table := self.tables.get(kind), PoolTable):
             raise _absent(kind)
@@ -207,7 +228,11 @@ class World:
 
     def random(self, stream: str) -> Stream:
         """This tick's luck for one purpose. Use another name for each independent draw."""
-        return Stream(_stream_key(self.resources[Origin].seed, stream), self.clock.tick)
+        return Stream(*self.luck(stream))
+
+    def luck(self, stream: str) -> Luck:
+        """`random`, for a kernel."""
+        return _stream_key(self.resources[Origin].seed, stream), self.clock.tick
 
     def structurally(self, change: Callable[[], object]) -> None:
         """Run a function that changes structure: now if that is allowed, or else when the phase ends."""
@@ -238,34 +263,38 @@ class World:
             raise TownsfolkError(f"snapshots go by name, and {kind.__name__} is taken: rename it")
 
     def _insert(self, entities: Int32, parts: Sequence[object]) -> None:
-        objects = [part for part in parts if not isinstance(part, type | Values)]
+        given, objects = {}, []
+        for part in parts:
+            if isinstance(part, (type, Values)):
+                values = _as_values(part)
+                given[values.kind] = values
+            else:
+                objects.append(part)
         if objects and len(entities) != 1:
             raise TownsfolkError("an object component goes on one entity at a time")
-        given = {v.kind: v for v in (_as_values(p) for p in parts if isinstance(p, type | Values))}
         implied = {v.kind: v for kind in given for v in self._companions.get(kind, ())}
         with self.editing():
-            prepared = {}
             for kind, values in (implied | given).items():
                 self.register(kind)
                 if Entity not in given and self.has(kind, entities).any():
                     raise TownsfolkError(f"some of these entities already have {kind.__name__}")
-                prepared[kind] = self.tables[kind].prepare(len(entities), values.fields)
+                self.tables[kind].prepare(entities, values.fields)
             if Entity not in given and len(np.unique(entities)) < len(entities):
                 raise TownsfolkError("an entity is listed twice")
             for component in objects:
                 self.register(type(component))
                 self.objects.put(int(entities[0]), component)
-            for kind, columns in prepared.items():
-                self.tables[kind].insert(entities, columns)
+            for kind in implied | given:
+                self.tables[kind].admit(len(entities))
 
-    def _delete(self, entities: Array, kinds: list[type]) -> None:
+    def _delete(self, entities: Array, kinds: Iterable[type]) -> None:
         # Most tables hold none of a batch; their range of ids shows that without a search.
         if not len(entities):
             return
         doomed, lowest, highest = {}, int(entities[0]), int(entities[-1])
         for kind in kinds:
-            if self.tables[kind].lowest <= highest and lowest <= self.tables[kind].highest:
-                rows = self.tables[kind].find(entities)
+            if (table := self.tables[kind]).highest >= lowest and table.lowest <= highest:
+                rows = table.find(entities)
                 if len(rows := rows[rows != NONE]):
                     doomed[kind] = rows
         self.access = Access.SYSTEM
@@ -292,4 +321,4 @@ def _as_values(part: type | Values) -> Values:
         return part
     if not issubclass(part, Component):
         raise TownsfolkError(f"{part.__name__} is not a Component: pass an instance of it")
-    return part.of()
+    return Values(part, {})

@@ -25,7 +25,7 @@ from townsfolk.components.tally import WAITED, WALKED, Tally
 from townsfolk.components.tendency import Learning
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import NONE, Array, Float32, Float64, Int32, Int64, Rows, World
-from townsfolk.ecs.chance import Stream, uniform_of
+from townsfolk.ecs.chance import Luck, uniform_of
 from townsfolk.ecs.clock import HOUR, MINUTE
 from townsfolk.ecs.kernels import inner, kernel
 from townsfolk.ecs.machine import LOOKAHEAD, ahead, prefetch
@@ -92,7 +92,7 @@ def stop(world: World, rows: Rows) -> None:
             world[Mood].value,
             activities,
             world[Atlas].places.appeal,
-            world.random("enjoyment"),
+            world.luck("enjoyment"),
         )
         keep_drafts(world, drafts, grouped=True)
         for activity, effect in world[Effects].by_activity:
@@ -291,7 +291,7 @@ def _look_back(
     mood: Float32,
     activities: Activities,
     appeal: Float32,
-    luck: Stream,
+    luck: Luck,
 ) -> Array:
     """Move each one's mood by how its activity felt, and draft the memories."""
     drafts, count = np.empty(len(rows), DRAFT), 0

@@ -5,7 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from townsfolk.components.agents import Agent
-from townsfolk.components.alliances import FULL_LOYALTY, Alliance, Allied, Cause, Causes, Members
+from townsfolk.components.alliances import (
+    FULL_LOYALTY,
+    MOST_ALLIANCES,
+    Alliance,
+    Allied,
+    Cause,
+    Causes,
+    Members,
+)
 from townsfolk.components.memory import MemoryKind
 from townsfolk.components.news import News
 from townsfolk.components.phrases import Phrases
@@ -13,10 +21,10 @@ from townsfolk.components.settings import Settings
 from townsfolk.components.tally import Tally
 from townsfolk.components.wording import Glossary, fill
 from townsfolk.ecs import NONE, Array, Bool, Int16, Int32, Rows, World
-from townsfolk.ecs.arrays import firsts, where
+from townsfolk.ecs.arrays import firsts, position, where
 from townsfolk.ecs.clock import HOUR
 from townsfolk.ecs.codes import Code
-from townsfolk.ecs.kernels import kernel
+from townsfolk.ecs.kernels import inner, kernel
 from townsfolk.systems.circumstances import Circumstances
 from townsfolk.systems.dice import Rolled
 from townsfolk.systems.memory import remember
@@ -54,14 +62,53 @@ def alliance_of(world: World, rows: Rows, cause: int) -> Int32:
     return _alliance_of(world.read(Allied), rows.astype(np.int64), int(cause))
 
 
+@inner
+def alliance_for(allied: Allied, row: int, cause: int) -> int:
+    for seat in range(MOST_ALLIANCES):
+        if allied.cause[row, seat] == cause:
+            return int(allied.alliance[row, seat])
+    return NONE
+
+
+@inner
+def has_room_for_one(
+    allied: Allied, members: Members, host: int, cause: int, most_members: int
+) -> bool:
+    """Whether a host's alliance for a cause could take another, or the host could found one."""
+    alliance = alliance_for(allied, host, cause)
+    if alliance != NONE:
+        return bool(members.size[position(members.entities, alliance)] < most_members)
+    return _has_a_free_seat(allied, host)
+
+
+@inner
+def _has_a_free_seat(allied: Allied, row: int) -> bool:
+    free = False
+    for seat in range(MOST_ALLIANCES):
+        free |= allied.alliance[row, seat] == NONE
+    return free
+
+
 @kernel
 def _alliance_of(allied: Allied, rows: Rows, cause: int) -> Int32:
-    found = np.full(len(rows), NONE, np.int32)
+    found = np.empty(len(rows), np.int32)
     for index, row in enumerate(rows):
-        for seat in range(allied.cause.shape[1]):
-            if allied.cause[row, seat] == cause:
-                found[index] = allied.alliance[row, seat]
+        found[index] = alliance_for(allied, row, cause)
     return found
+
+
+@kernel
+def _can_join(
+    allied: Allied, members: Members, hosts: Rows, guests: Rows, cause: int, most_members: int
+) -> Bool:
+    able = np.empty(len(hosts), np.bool_)
+    for index, guest in enumerate(guests):
+        able[index] = (
+            alliance_for(allied, guest, cause) == NONE
+            and _has_a_free_seat(allied, guest)
+            and has_room_for_one(allied, members, hosts[index], cause, most_members)
+        )
+    return able
 
 
 def members_of(world: World, alliances: Rows) -> tuple[Rows, Rows]:
@@ -72,19 +119,8 @@ def members_of(world: World, alliances: Rows) -> tuple[Rows, Rows]:
 
 def can_join(world: World, hosts: Rows, guests: Rows, cause: int) -> Bool:
     """Whether each guest could be taken into its host's alliance, or found one with the host."""
-    has_room = (world[Allied].alliance[guests] == NONE).any(axis=1)
-    joinable: Bool = (
-        (alliance_of(world, guests, cause) == NONE) & has_room & can_recruit(world, hosts, cause)
-    )
-    return joinable
-
-
-def can_recruit(world: World, hosts: Rows, cause: int) -> Bool:
-    alliance = alliance_of(world, hosts, cause)
-    able: Bool = (world[Allied].alliance[hosts] == NONE).any(axis=1)
-    sizes = world[Members].size[world.rows(Alliance, alliance[alliance != NONE])]
-    able[alliance != NONE] = sizes < world[Causes][cause].most_members
-    return able
+    most = world[Causes][cause].most_members
+    return _can_join(world[Allied], world[Members], hosts, guests, int(cause), most)
 
 
 def is_live(world: World, cause: Cause) -> bool:

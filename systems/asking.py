@@ -18,6 +18,7 @@ from townsfolk.minds.briefing import Briefing
 RULES, MODEL, ARCHETYPE = "rules", "model", "archetype"
 #: So that the memory a question takes stays small when a whole crowd must answer at once.
 LARGEST_BATCH = 4096
+_NOBODY = np.empty(0, np.int64)
 
 
 #: Gives a line for the prompts of the agent in a row, or "" for none.
@@ -104,7 +105,7 @@ class Heading(NamedTuple):
 
 def not_on_rules(world: World) -> Rows:
     if len(world[MindNames].names) == 1:
-        return np.empty(0, np.int64)
+        return _NOBODY
     return where(world[Agent].mind != 0)
 
 

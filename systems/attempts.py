@@ -1,28 +1,41 @@
 """The chance of an attempt comes up now and then, and the agent weighs whether to take it."""
 
 from collections.abc import Generator
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
 from townsfolk.components.activities import Action
 from townsfolk.components.agents import Agent, Position, has_role
-from townsfolk.components.attempts import AttemptKind, Attempts, Chancer
-from townsfolk.components.needs import SATISFIED, Mood, Needs
+from townsfolk.components.attempts import DIE, AttemptKind, Attempts, Chancer
+from townsfolk.components.needs import SATISFIED, Mood, Needs, levels_of
 from townsfolk.components.phrases import Phrases
-from townsfolk.components.places import EVERY_ROLE
-from townsfolk.components.relationships import STRONGEST
+from townsfolk.components.relationships import STRONGEST, Regard, Ties
 from townsfolk.components.tendency import Goals, Tendency
 from townsfolk.components.wording import Glossary, fill
-from townsfolk.ecs import NONE, Array, Asking, Bool, Rows, World
-from townsfolk.ecs.arrays import distinct, firsts
+from townsfolk.ecs import (
+    NONE,
+    Array,
+    Asking,
+    Bool,
+    Float32,
+    Float64,
+    Int16,
+    Int32,
+    Int64,
+    Rows,
+    World,
+)
+from townsfolk.ecs.arrays import firsts
+from townsfolk.ecs.chance import Luck, lucky, uniform_of
+from townsfolk.ecs.kernels import kernel
+from townsfolk.ecs.machine import ahead, prefetch
 from townsfolk.systems.activity import Done, Effect
 from townsfolk.systems.alliances import alliance_of
-from townsfolk.systems.dice import NOBODY, Party, odds, roll
+from townsfolk.systems.dice import NOBODY, Party, modifiers, roll
 from townsfolk.systems.moves import Floor, Made, Move, Offer, open_if
 from townsfolk.systems.perception import onlookers
-from townsfolk.systems.relationships import feelings_of
+from townsfolk.systems.relationships import feeling_for
 from townsfolk.systems.weighing import reconsidering, weigh
 
 #: How much each consideration counts.
@@ -31,35 +44,46 @@ ODDS, MOOD, FEELING, TENDENCY, WATCHED = 0.6, 0.2, 0.6, 0.6, -0.6
 GREAT_GAIN = 40.0
 
 
+_TERMS = ("appeal", "odds", "mood", "needs", "feeling", "tendency")
+_ANYWHERE = np.empty(0, bool)
+
+
 def attempts(world: World) -> Asking:
-    kinds = [kind for kind in world[Attempts].kinds if kind.per_hour and not kind.lines]
+    kinds, rates = world[Attempts].by_chance
     if not kinds:
         return
-    # One draw says whether a chance comes up, and of which kind.
-    edges = np.array([*accumulate(kind.per_hour for kind in kinds)]) * world.clock.hours_per_tick
-    dice, keys = world.random("opportunity"), world[Agent].key
-    tempted, (again, about) = dice.lucky(keys, edges[-1]), reconsidering(world, "attempt")
-    if not len(tempted) + len(again):
-        return
-    tempted = tempted[~world[Action].asleep[tempted]]
-    which = edges.searchsorted(dice.uniform(keys[tempted]) * max(edges[-1], 1), side="right")
-    tempted, which = np.append(tempted, again), np.append(which, about)
-    for number in distinct(which):
-        rows = distinct(tempted[which == number])
+    tempted, which = _tempted(
+        world.luck("opportunity"),
+        world[Agent].key,
+        world[Action].asleep,
+        rates,
+        world.clock.hours_per_tick,
+    )
+    again, about = reconsidering(world, "attempt")
+    for number in sorted({*which.tolist(), *about.tolist()}):
+        rows = tempted[which == number]
+        if len(again):
+            rows = np.union1d(rows, again[about == number])
         if len(rows := rows[may_try(world, kinds[number], rows)]):
             yield from _consider(world, kinds[number], number, rows)
 
 
 def may_try(world: World, kind: AttemptKind, rows: Rows) -> Bool:
-    chancer = world[Chancer]
-    able = _fits(world, rows, kind.roles, kind.requires) & ~chancer.leaving[rows]
-    return able if kind.places is None else able & kind.places[world[Position].place[rows]]
+    places = _ANYWHERE if kind.places is None else kind.places
+    return _may_try(
+        rows,
+        world[Agent].role,
+        world[Chancer],
+        world[Position].place,
+        kind.roles,
+        kind.requires,
+        places,
+    )
 
 
-def gain_from(world: World, rows: Rows, change: Array) -> Array:
+def gain_from(world: World, rows: Rows, change: Float32) -> Float64:
     """What a change in needs is worth to each of some agents."""
-    worth: Array = ((1 - world[Needs].table(rows) / SATISFIED) * change).sum(axis=1) / GREAT_GAIN
-    return worth
+    return _gains(rows, world[Needs], change)
 
 
 def in_conversation(kind: AttemptKind) -> Move:
@@ -67,8 +91,8 @@ def in_conversation(kind: AttemptKind) -> Move:
 
     def offer(world: World, floor: Floor) -> Offer:
         able = may_try(world, kind, floor.speaker) & _may_be_target(world, kind, floor.listener)
-        terms = _terms(world, kind, floor.speaker, floor.listener, NOBODY)
-        return Offer(open_if(able, sum(terms.values())))
+        table = _table(world, kind, floor.speaker, floor.listener, NOBODY)
+        return Offer(open_if(able, table[-1]))
 
     def effect(world: World, made: Made) -> None:
         roll(world, kind, made.floor.speaker, made.floor.listener)
@@ -85,14 +109,8 @@ def at_the_end(kind: AttemptKind) -> Effect:
     return effect
 
 
-def _fits(world: World, rows: Rows, roles: int, items: int) -> Bool:
-    """Whether each has one of some roles, and all of some items."""
-    fits = np.ones(len(rows), bool) if roles == EVERY_ROLE else has_role(world[Agent], rows, roles)
-    return fits & (world[Chancer].items[rows] & items == items) if items else fits
-
-
 def _may_be_target(world: World, kind: AttemptKind, rows: Rows) -> Bool:
-    return _fits(world, rows, kind.target_roles, kind.target_holds)
+    return _fit(rows, world[Agent].role, world[Chancer].items, kind.target_roles, kind.target_holds)
 
 
 def _consider(
@@ -152,28 +170,120 @@ def _consider(
 def _terms(
     world: World, kind: AttemptKind, rows: Rows, targets: Rows, helpers: Party
 ) -> dict[str, Array | float]:
-    terms: dict[str, Array | float] = {
-        "appeal": kind.appeal,
-        "odds": ODDS * (odds(world, kind, rows, helpers) - 0.5),
-        "mood": MOOD * world[Mood].value[rows] * np.sign(kind.success.feeling or 1),
-    }
-    if kind.success.needs.any():
-        terms["needs"] = gain_from(world, rows, kind.success.needs)
-    if kind.target_roles:
-        # A kindness is for friends, and an injury for enemies.
-        terms["feeling"] = (
-            FEELING
-            * np.sign(kind.success.feeling)
-            * feelings_of(world, rows, targets)[0]
-            / STRONGEST
+    bears = (True, True, True, kind.success.needs.any(), kind.target_roles, kind.goals)
+    table = _table(world, kind, rows, targets, helpers)
+    return {name: table[index] for index, name in enumerate(_TERMS) if bears[index]}
+
+
+def _table(world: World, kind: AttemptKind, rows: Rows, targets: Rows, helpers: Party) -> Float64:
+    """[term, attempt], in the order of `_TERMS` and then their sum."""
+    alignment = np.array([kind.goals.get(goal, 0) for goal in world[Goals].names], float)
+    return _weigh_up(
+        rows,
+        targets,
+        modifiers(world, rows, helpers),
+        float(kind.appeal),
+        kind.difficulty,
+        float(kind.success.feeling),
+        kind.success.needs,
+        alignment,
+        world[Mood].value,
+        world[Needs],
+        world[Ties],
+        world[Agent].role,
+        world[Regard],
+        world[Tendency],
+        world.clock.seconds,
+    )
+
+
+@kernel
+def _tempted(
+    dice: Luck, keys: Int64, asleep: Bool, rates: Float64, hours: float
+) -> tuple[Rows, Int64]:
+    """One draw says whether a chance comes up, and of which kind."""
+    rows = lucky(dice, keys, rates[-1] * hours)
+    which, count = np.zeros(len(rows), np.int64), 0
+    for row in rows:
+        mark, rows[count], which[count] = (
+            uniform_of(dice, keys[row]) * max(rates[-1] * hours, 1),
+            row,
+            0,
         )
-    if kind.goals:
-        pool, alignment = (
-            world[Tendency],
-            np.array([kind.goals.get(goal, 0) for goal in world[Goals].names]),
+        for rate in rates[:-1]:
+            which[count] += rate * hours <= mark
+        count += not asleep[row]
+    return rows[:count], which[:count]
+
+
+@kernel
+def _fit(rows: Rows, role: Int16, held: Int64, roles: int, items: int) -> Bool:
+    """Whether each has one of some roles, and all of some items."""
+    fit = np.empty(len(rows), np.bool_)
+    for index, row in enumerate(rows):
+        fit[index] = roles >> role[row] & 1 and (not items or held[row] & items == items)
+    return fit
+
+
+@kernel
+def _may_try(
+    rows: Rows, role: Int16, chancer: Chancer, place: Int32, roles: int, items: int, places: Bool
+) -> Bool:
+    able = _fit(rows, role, chancer.items, roles, items)
+    for index, row in enumerate(rows):
+        able[index] &= not chancer.leaving[row] and (not len(places) or places[place[row]])
+    return able
+
+
+@kernel
+def _gains(rows: Rows, needs: Needs, change: Float32) -> Float64:
+    gains, levels = np.zeros(len(rows)), levels_of(needs)
+    for need in range(len(levels)):
+        for index in range(len(rows) if change[need] else 0):
+            gains[index] += (1 - levels[need][rows[index]] / SATISFIED) * change[need] / GREAT_GAIN
+    return gains
+
+
+@kernel
+def _weigh_up(
+    rows: Rows,
+    targets: Rows,
+    modifier: Int64,
+    appeal: float,
+    difficulty: int,
+    kindness: float,
+    change: Float32,
+    alignment: Float64,
+    mood: Float32,
+    needs: Needs,
+    ties: Ties,
+    role: Int16,
+    regard: Regard,
+    tendency: Tendency,
+    now: float,
+) -> Float64:
+    table, gains = np.empty((len(_TERMS) + 1, len(rows))), _gains(rows, needs, change)
+    for index, row in enumerate(rows):
+        prefetch(tendency.value, tendency.start[ahead(rows, index)])
+        prefetch(tendency.goal, tendency.start[ahead(rows, index)])
+        odds, feeling, aligned = (
+            min(max((DIE + 1 - difficulty + modifier[index]) / DIE, 0), 1),
+            0.0,
+            0.0,
         )
-        slots = pool.slots(rows)
-        terms["tendency"] = TENDENCY * np.bincount(
-            pool.owners(rows), pool.value[slots] * alignment[pool.goal[slots]], len(rows)
+        if targets[index] != NONE:
+            feeling = feeling_for(ties, row, targets[index], ties.entities, role, regard, now)
+        for slot in range(tendency.start[row], tendency.start[row] + tendency.size[row]):
+            aligned += tendency.value[slot] * alignment[tendency.goal[slot]]
+        terms = (
+            appeal,
+            ODDS * (odds - 0.5),
+            MOOD * mood[row] * (-1 if kindness < 0 else 1),
+            gains[index],
+            # A kindness is for friends, and an injury for enemies.
+            FEELING * np.sign(kindness) * feeling / STRONGEST,
+            TENDENCY * aligned,
         )
-    return terms
+        for term, score in enumerate((*terms, sum(terms))):
+            table[term, index] = score
+    return table

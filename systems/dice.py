@@ -1,6 +1,7 @@
 """The engine rolls a d20 for an attempt, and applies what comes of it."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,13 +16,14 @@ from townsfolk.components.space import Grid
 from townsfolk.components.tally import Tally
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import NONE, Array, Bool, Int32, Int64, Rows, World
-from townsfolk.ecs.arrays import joined, where
+from townsfolk.ecs.arrays import where
+from townsfolk.ecs.kernels import kernel
 from townsfolk.systems.knowledge import learn_places
-from townsfolk.systems.memory import remember
+from townsfolk.systems.memory import DRAFT, draft, keep_drafts
 from townsfolk.systems.needs import move_mood, move_needs
 from townsfolk.systems.neighbours import Points, nearest, points
 from townsfolk.systems.news import learn, news_travels, publish
-from townsfolk.systems.perception import Seen, onlookers
+from townsfolk.systems.perception import Seen, awake_among, onlookers
 from townsfolk.systems.planning import add_to_plans
 from townsfolk.systems.relationships import move_feelings
 
@@ -70,13 +72,6 @@ class Rolled:
         return words.sentence(text, self.actor[index], self.target[index], self.place[index])
 
 
-def odds(world: World, kind: AttemptKind, actors: Rows, helpers: Party = NOBODY) -> Array:
-    chance: Array = np.clip(
-        (DIE + 1 - kind.difficulty + _modifier(world, actors, helpers)) / DIE, 0, 1
-    )
-    return chance
-
-
 def roll(
     world: World,
     kind: AttemptKind,
@@ -92,7 +87,7 @@ def roll(
         world[Agent].key[actors] ^ chancer.attempts_made[actors], 1, DIE
     )
     chancer.attempts_made[actors] += 1
-    modifier = _modifier(world, actors, helpers)
+    modifier = modifiers(world, actors, helpers)
     success = rolls + modifier >= kind.difficulty
     which, others = _in_sight(world, actors)
     involved = others == targets[which]
@@ -101,7 +96,7 @@ def roll(
     witnesses = Party(which[~involved], others[~involved])
     place = world[Position].place[actors]
     entity = world[Agent].entities
-    parties = [party._replace(agent=entity[party.agent]) for party in (helpers, witnesses)]
+    parties = [Party(party.attempt, entity[party.agent]) for party in (helpers, witnesses)]
     aimed_at = np.where(targets == NONE, NONE, entity[targets])
     world.events.emit(
         Rolled(
@@ -110,17 +105,20 @@ def roll(
     )
     world[Tally].count("attempts", len(actors))
     for outcome, own in ((kind.success, success), (kind.failure, ~success)):
-        if own.any():
+        if (count := np.count_nonzero(own)) == len(own):
+            _apply(world, outcome, actors, targets, helpers, witnesses)
+        elif count:
             _apply(world, outcome, actors[own], targets[own], helpers.of(own), witnesses.of(own))
 
 
 def departures(world: World) -> None:
-    def see_off() -> None:
+    if np.count_nonzero(world[Chancer].leaving):
         # After the inputs, which may have removed some of them.
-        world.commands.despawn(world[Chancer].entities[world[Chancer].leaving])
+        world.commands.call(partial(_see_off, world))
 
-    if world[Chancer].leaving.any():
-        world.commands.call(see_off)
+
+def _see_off(world: World) -> None:
+    world.commands.despawn(world[Chancer].entities[world[Chancer].leaving])
 
 
 def _in_sight(world: World, actors: Rows) -> tuple[Rows, Rows]:
@@ -136,15 +134,16 @@ def _in_sight(world: World, actors: Rows) -> tuple[Rows, Rows]:
         world[Grid].blocked,
         False,
     )
-    which, rank = np.nonzero(np.arange(seen.target.shape[1]) < seen.size[:, None])
-    others = seen.target[which, rank].astype(np.int64)
-    watching = (others != actors[which]) & ~world[Action].asleep[others]
-    return which[watching], others[watching]
+    which, others = awake_among(seen, np.arange(len(actors)), world[Action].asleep)
+    return which[others != actors[which]], others[others != actors[which]]
 
 
-def _modifier(world: World, actors: Rows, helpers: Party) -> Int64:
-    help_ = np.bincount(helpers.attempt, minlength=len(actors)) * world[Settings].helper_bonus
-    modifier: Int64 = world[Chancer].modifier[actors] + help_
+def modifiers(world: World, actors: Rows, helpers: Party) -> Int64:
+    modifier = world[Chancer].modifier[actors].astype(np.int64)
+    if len(helpers.attempt):
+        modifier += (
+            np.bincount(helpers.attempt, minlength=len(actors)) * world[Settings].helper_bonus
+        )
     return modifier
 
 
@@ -152,27 +151,26 @@ def _apply(
     world: World, outcome: Outcome, actors: Rows, targets: Rows, helpers: Party, witnesses: Party
 ) -> None:
     chancer, aimed = world[Chancer], where(targets != NONE)
-    doers = Party(
-        np.concatenate((np.arange(len(actors)), helpers.attempt)),
-        np.concatenate((actors, helpers.agent)),
-    )
+    doers, hit = Party(np.arange(len(actors)), actors), targets[aimed]
+    if len(helpers.agent):
+        doers = Party(*map(np.concatenate, zip(doers, helpers, strict=True)))
     move_needs(world, doers.agent, outcome.needs)
     move_mood(world, doers.agent, outcome.mood)
-    move_mood(world, targets[aimed], outcome.target_mood)
-    move_feelings(world, targets[aimed], actors[aimed], outcome.feeling)
+    move_mood(world, hit, outcome.target_mood)
+    move_feelings(world, hit, actors[aimed], outcome.feeling)
     if outcome.witness_feeling:
         move_feelings(world, witnesses.agent, actors[witnesses.attempt], outcome.witness_feeling)
     if outcome.loses or outcome.gains or outcome.target_loses or outcome.leaves:
         chancer.items[doers.agent] = chancer.items[doers.agent] & ~outcome.loses | outcome.gains
-        chancer.items[targets[aimed]] &= ~outcome.target_loses
+        chancer.items[hit] &= ~outcome.target_loses
         chancer.leaving[doers.agent] |= outcome.leaves
     if outcome.sent_to != NONE:
-        sent, now = targets[aimed] if len(aimed) else doers.agent, world.clock.seconds
+        sent, now = hit if len(aimed) else doers.agent, world.clock.seconds
         learn_places(world, sent, np.full(len(sent), outcome.sent_to))
         add_to_plans(
             world, sent, now, now + outcome.sent_for, weight=SENT_WEIGHT, place=outcome.sent_to
         )
-    _make_known(world, outcome, actors, targets, doers, Party(aimed, targets[aimed]), witnesses)
+    _make_known(world, outcome, actors, targets, doers, Party(aimed, hit), witnesses)
 
 
 def _make_known(
@@ -184,28 +182,23 @@ def _make_known(
     aimed: Party,
     witnesses: Party,
 ) -> None:
-    entities, phrases = world[Agent].entities, world[Phrases]
-    subject, other = entities[actors], np.where(targets == NONE, NONE, entities[targets])
-    phrase, place = phrases.template(outcome.text), world[Position].place[actors]
-    accounts = [
-        (doers, MemoryKind.ACTION, outcome.mood),
-        (aimed, MemoryKind.OBSERVATION, outcome.feeling / FULL_FEELING),
-    ]
+    here, phrases = world[Position], world[Phrases]
+    subject, place, phrase = (
+        here.entities[actors],
+        here.place[actors],
+        phrases.template(outcome.text),
+    )
+    other = np.where(targets == NONE, NONE, here.entities[targets])
     # Witnesses of what makes news remember it as news.
-    if not (outcome.news and news_travels(world)):
-        accounts.append((witnesses, MemoryKind.OBSERVATION, outcome.witness_feeling / FULL_FEELING))
-    parties, kinds, valences = zip(*accounts, strict=True)
-    (attempt, rows), sizes = joined(parties), [len(party.agent) for party in parties]
-    remember(
-        world,
-        rows,
-        np.array(kinds).repeat(sizes),
-        phrase,
-        subject=subject[attempt],
-        other=other[attempt],
-        place=place[attempt],
-        importance=outcome.importance,
-        valence=np.array(valences).repeat(sizes),
+    seeing = NOBODY if outcome.news and news_travels(world) else witnesses
+    valences = (
+        float(outcome.mood),
+        outcome.feeling / FULL_FEELING,
+        outcome.witness_feeling / FULL_FEELING,
+    )
+    parties = doers[:], aimed[:], seeing[:]
+    keep_drafts(
+        world, _accounts(parties, valences, phrase, outcome.importance, subject, other, place)
     )
 
     def break_news() -> None:
@@ -224,3 +217,27 @@ def _make_known(
 
     if outcome.news and len(witnesses.agent):
         world.structurally(break_news)
+
+
+@kernel
+def _accounts(
+    parties: tuple[tuple[Rows, Rows], ...],
+    valences: tuple[float, ...],
+    phrase: int,
+    importance: int,
+    subject: Int32,
+    other: Int32,
+    place: Int32,
+) -> Array:
+    """Drafts for each party. The first did it, and the others saw it."""
+    count = 0
+    for attempts, _ in parties:
+        count += len(attempts)
+    drafts, count = np.empty(count, DRAFT), 0
+    for party, (attempts, rows) in enumerate(parties):
+        kind = MemoryKind.OBSERVATION if party else MemoryKind.ACTION
+        for index, attempt in enumerate(attempts):
+            new = draft(drafts, count, rows[index], kind.value, phrase, importance)
+            new.subject, new.object, new.place = subject[attempt], other[attempt], place[attempt]
+            new.valence, count = valences[party], count + 1
+    return drafts

@@ -7,6 +7,7 @@ from townsfolk.components.agents import Agent, Position
 from townsfolk.components.needs import Mood
 from townsfolk.components.news import Guests, Heard, Intent, News
 from townsfolk.components.places import Atlas
+from townsfolk.components.postponed import Postponed
 from townsfolk.components.relationships import STRONGEST
 from townsfolk.ecs import NONE, Array, Asking, Float64, Rows, World
 from townsfolk.ecs.arrays import where
@@ -23,6 +24,8 @@ RELUCTANCE, FROM_THE_HOST, FOR_THE_HOST, IF_IT_CLASHES, IF_CHEERFUL = -0.2, 0.15
 
 
 def invitations(world: World) -> Asking:
+    if not (world.events[Learned] or world[Postponed].doubts):
+        return
     told: list[tuple[Rows, Array]] = [
         (world.find(Agent, each.agent), each.news) for each in world.events[Learned]
     ]
@@ -38,7 +41,9 @@ def invitations(world: World) -> Asking:
 def attendance(world: World) -> None:
     """Whoever knows of a gathering and is there while it lasts has come."""
     known, now = world[News], world.clock.seconds
-    for item in where((known.begins <= now) & (now < known.ends)).tolist():
+    if not len(to_come := where(now < known.ends)):
+        return
+    for item in to_come[known.begins[to_come] <= now].tolist():
         there = where(world[Atlas].within(known.place[item], world[Position].place))
         slots = slots_of(world, there, np.full(len(there), known.entities[item]))
         arrived = where(slots != NONE)

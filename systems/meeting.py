@@ -24,8 +24,8 @@ from townsfolk.ecs import (
     World,
     own_part,
 )
-from townsfolk.ecs.arrays import count_each, offsets
-from townsfolk.ecs.chance import Stream, bits_of, unit
+from townsfolk.ecs.arrays import each, offsets, position
+from townsfolk.ecs.chance import Luck, bits_of, lucky, unit
 from townsfolk.ecs.copying import fetch_record
 from townsfolk.ecs.kernels import inner, kernel
 from townsfolk.ecs.machine import ahead
@@ -55,8 +55,8 @@ class Opened(NamedTuple):
 
 def meeting(world: World) -> None:
     seen, agents, settings = people_seen(world), world[Agent], world[Settings]
-    dice = world.random("approach")
-    rows = dice.lucky(agents.key, settings.approaches_per_hour * world.clock.hours_per_tick)
+    dice = world.luck("approach")
+    rows = lucky(dice, agents.key, settings.approaches_per_hour * world.clock.hours_per_tick)
     if not len(rows):
         return
     cooldowns, now = world[Cooldowns], world.clock.seconds
@@ -107,9 +107,9 @@ def open_conversations(
 
     A group in which somebody has meanwhile begun to talk is left out, and gets NONE.
     """
-    agendas, opened = np.full(len(sizes), agenda, np.int32), np.full(len(sizes), NONE, np.int32)
-    free = count_each(world[Talker].conversation[members] != NONE, sizes) == 0
-    members, sizes, agendas = members[free.repeat(sizes)], sizes[free], agendas[free]
+    agendas, opened = each(sizes, agenda, np.int32), each(sizes, NONE, np.int32)
+    free, members = _still_free(sizes.astype(np.int64), members, world[Talker].conversation)
+    sizes, agendas = sizes[free], agendas[free]
     opened[free] = entities = world.spawn(
         Conversation.of(
             next_turn=world.clock.seconds, agenda=agendas, most_lines=world[Settings].max_messages
@@ -118,13 +118,37 @@ def open_conversations(
         Said.of(capacity=min(world[Settings].max_messages, 16)),
         count=len(sizes),
     )
-    agents = world[Agent].entities[members]
-    world.pool(Seats).assign(world.rows(Seats, entities), sizes, agent=agents)
-    world[Talker].conversation[members] = entities.repeat(sizes)
+    first, agents = offsets(sizes), world[Agent].entities[members]
+    _seat(entities, first, members, world[Seats], world[Talker])
     world[Tally].count("conversations", len(sizes))
     world[Tally].count("conversations_joined", len(members))
-    world.events.emit(Opened(entities, offsets(sizes), agents, agendas))
+    world.events.emit(Opened(entities, first, agents, agendas))
     return opened
+
+
+@kernel
+def _still_free(sizes: Int64, members: Rows, conversation: Int32) -> tuple[Bool, Rows]:
+    """Whether each group is, and the members of those that are."""
+    free, kept, at, count = np.ones(len(sizes), np.bool_), np.empty(len(members), np.int64), 0, 0
+    for group, size in enumerate(sizes):
+        for seat in range(size):
+            kept[count + seat] = members[at + seat]
+            free[group] &= conversation[members[at + seat]] == NONE
+        at, count = at + size, count + size * free[group]
+    return free, kept[:count]
+
+
+@kernel
+def _seat(talks: Int32, first: Int64, members: Rows, seats: Seats, talker: Talker) -> None:
+    for index, talk in enumerate(talks):
+        own = position(seats.entities, talk)
+        seats.size[own] = first[index + 1] - first[index]
+        for seat, row in enumerate(members[first[index] : first[index + 1]]):
+            seats.agent[seats.start[own] + seat], talker.conversation[row] = (
+                talker.entities[row],
+                talk,
+            )
+            seats.moves_made[seats.start[own] + seat] = 0
 
 
 @inner
@@ -188,7 +212,7 @@ def _gather(
     mood: Float32,
     eager_until: Float64,
     cooldowns: Cooldowns,
-    dice: Stream,
+    dice: Luck,
     join_chance: float,
     now: float,
 ) -> tuple[Int64, Rows]:

@@ -8,7 +8,7 @@ from townsfolk.components.relationships import Regard, Ties, fetch_ties, tie_to
 from townsfolk.components.settings import Settings
 from townsfolk.ecs import NONE, Bool, Float32, Int16, Int32, Int64, Rows, TownsfolkError, World
 from townsfolk.ecs.arrays import offsets, position, where
-from townsfolk.ecs.chance import Stream, bits_of
+from townsfolk.ecs.chance import Luck, bits_of
 from townsfolk.ecs.copying import copy_record
 from townsfolk.ecs.kernels import kernel
 from townsfolk.ecs.machine import ahead
@@ -31,7 +31,7 @@ def floor_of(world: World, talks: Rows, rounds: int) -> Floor:
             world[Agent],
             world[Ties],
             world[Regard],
-            world.random("inclination"),
+            world.luck("inclination"),
             rounds,
             world.clock.seconds,
         ),
@@ -95,7 +95,7 @@ def _turns(
     agent: Agent,
     ties: Ties,
     regard: Regard,
-    inclination: Stream,
+    inclination: Luck,
     rounds: int,
     now: float,
 ) -> tuple[Rows, Rows, Float32, Bool, Int32, Int64, Int16, Int32, Int32, Int32]:

@@ -12,7 +12,7 @@ from townsfolk.components.places import Atlas, Places, holds, may_use, open_for
 from townsfolk.components.settings import Settings
 from townsfolk.components.space import Grid
 from townsfolk.ecs import NONE, Array, Bool, Float32, Int32, Int64, Rows, UInt8, World, own_part
-from townsfolk.ecs.chance import Stream, bits_of, combine
+from townsfolk.ecs.chance import Luck, bits_of, combine
 from townsfolk.ecs.clock import MINUTE
 from townsfolk.ecs.kernels import inner, kernel
 from townsfolk.ecs.machine import LOOKAHEAD, prefetch, prefetch_span
@@ -105,7 +105,7 @@ def options_for(world: World, rows: Rows, conditional: Bool, wishes_aside: bool 
         float(settings.explore_below),
         settings.explore_range,
         catalogue.findable_needs,
-        world.random("exploring"),
+        world.luck("exploring"),
         wishes_aside,
     )
     if (most := _add_up(first)) > found.shape[1]:
@@ -169,7 +169,7 @@ def _gather(
     explore_below: float,
     explore_range: int,
     findable: int,
-    luck: Stream,
+    luck: Luck,
     wishes_aside: bool,
 ) -> None:
     """An agent's size may be more than its row of `found` has room for."""

@@ -21,7 +21,7 @@ from townsfolk.components.settings import Settings
 from townsfolk.components.wording import Glossary, nest
 from townsfolk.ecs import NONE, Array, Bool, Float64, Int32, Int64, Rows, UInt8, World
 from townsfolk.ecs.arrays import each, position, where
-from townsfolk.ecs.chance import Stream, stable_key, uniform_of
+from townsfolk.ecs.chance import Luck, stable_key, uniform_of
 from townsfolk.ecs.clock import MINUTE
 from townsfolk.ecs.copying import copy_record
 from townsfolk.ecs.kernels import inner, kernel
@@ -35,7 +35,7 @@ NOTABLE_WARMTH = 5.0
 WARMTH_FOR_FULL_VALENCE = 25.0
 LEAST_IMPORTANCE = 3
 _TONES = 3
-_AFFINITY = Stream(stable_key("affinity"), 0)
+_AFFINITY: Luck = stable_key("affinity"), 0
 
 
 class Parted(NamedTuple):
@@ -204,7 +204,7 @@ def _pairs(
     lines_said: Int32,
     keys: Int64,
     cooldowns: Cooldowns,
-    affinity: Stream,
+    affinity: Luck,
     now: float,
 ) -> tuple[Int64, Rows, Rows, Rows, Float64, Float64, Bool]:
     """How many cooldowns each member will have; then, for each member and each other member: their

@@ -82,11 +82,18 @@ def people_seen(world: World) -> Nearest:
 
 def onlookers(world: World, rows: Rows) -> tuple[Rows, Rows]:
     """Those awake whom some agents can see, and so are seen by: (position in `rows`, row)."""
-    seen = people_seen(world)
-    which, rank = np.nonzero(np.arange(seen.target.shape[1]) < seen.size[rows, None])
-    others = seen.target[rows[which], rank].astype(np.int64)
-    awake = ~world[Action].asleep[others]
-    return which[awake], others[awake]
+    return awake_among(people_seen(world), rows, world[Action].asleep)
+
+
+@kernel
+def awake_among(seen: Nearest, watchers: Rows, asleep: Bool) -> tuple[Rows, Rows]:
+    most, count = len(watchers) * seen.target.shape[1], 0
+    which, others = np.empty(most, np.int64), np.empty(most, np.int64)
+    for index, watcher in enumerate(watchers):
+        for other in seen.target[watcher, : seen.size[watcher]]:
+            which[count], others[count] = index, other
+            count += not asleep[other]
+    return which[:count], others[:count]
 
 
 def _notice_events(world: World, events: Happening, here: Points, attention: Int32) -> Int32:

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from townsfolk.components.activities import IDLE, Action, Agenda, Plan, Routine, Stage, in_stage
+from townsfolk.components.activities import IDLE, Action, Agenda, Plan, Routine, Stage
 from townsfolk.components.phrases import Phrases
 from townsfolk.components.settings import Settings
-from townsfolk.ecs import NONE, Array, Asking, Float64, Int64, Rows, World
+from townsfolk.ecs import NONE, Array, Asking, Float64, Int64, Rows, UInt8, World
 from townsfolk.ecs.arrays import count_each, offsets, where
 from townsfolk.ecs.clock import DAY, MINUTE
+from townsfolk.ecs.kernels import kernel
 from townsfolk.minds import Blocks, PlanDay
 from townsfolk.systems.asking import Heading, by_mind
 
@@ -16,13 +17,21 @@ TIME_TO_GET_THERE = 5 * MINUTE
 
 
 def planning(world: World) -> Asking:
-    due = in_stage(world[Action], Stage.DECIDING)
-    due = due[world[Agenda].planned_until[due] <= _soon(world)]
+    due = _due(world[Action].stage, world[Agenda].planned_until, _soon(world))
     for heading, own in by_mind(world, due, "planning"):
         rows = due[own]
         blocks: Blocks = yield _pose(world, heading, rows, _day_began(world, rows))
         replace_plans(world, rows, blocks)
         count_as_planned(world, rows)
+
+
+@kernel
+def _due(stage: UInt8, planned_until: Float64, soon: float) -> Rows:
+    rows, count = np.empty(len(stage), np.int64), 0
+    for row in range(len(stage)):
+        if stage[row] == Stage.DECIDING and planned_until[row] <= soon:
+            rows[count], count = row, count + 1
+    return rows[:count]
 
 
 def count_as_planned(world: World, rows: Rows) -> None:

@@ -34,9 +34,9 @@ class Rated(State):
 
 
 def rating(world: World) -> Asking:
-    if not world.clock.passes(world[Settings].rate_every_minutes * MINUTE):
-        return
     if not len(rows := not_on_rules(world)):
+        return
+    if not world.clock.passes(world[Settings].rate_every_minutes * MINUTE):
         return
     rated, phrases = world[Rated], world[Phrases]
     since, rated.until = rated.until, int(world.clock.seconds)

@@ -4,15 +4,35 @@ from functools import partial
 
 import numpy as np
 
-from townsfolk.components.agents import Agent, has_role
-from townsfolk.components.alliances import Alliance, Causes
+from townsfolk.components.agents import Agent
+from townsfolk.components.alliances import Alliance, Allied, Causes, Members
 from townsfolk.components.conversation import Seats
 from townsfolk.components.phrases import Phrases
 from townsfolk.components.relationships import STRONGEST
-from townsfolk.ecs import NONE, World
+from townsfolk.ecs import NONE, Int16, Int32, World
 from townsfolk.ecs.arrays import where
-from townsfolk.systems.alliances import alliance_of, ally, can_join, can_recruit, is_live
-from townsfolk.systems.moves import Floor, Made, Move, Offer, open_if
+from townsfolk.ecs.kernels import kernel
+from townsfolk.systems.alliances import (
+    alliance_for,
+    alliance_of,
+    ally,
+    can_join,
+    has_room_for_one,
+    is_live,
+)
+from townsfolk.systems.moves import (
+    MATTER,
+    TOPIC,
+    Floor,
+    Jointly,
+    Made,
+    Move,
+    Offer,
+    Sheet,
+    allows,
+    open_if,
+    write_offer,
+)
 from townsfolk.systems.news import learn
 
 FOR_A_FRIEND = 0.6
@@ -20,28 +40,65 @@ FOR_A_FRIEND = 0.6
 WON_OVER_AT = 10.0
 
 
-def _propose(world: World, floor: Floor) -> Offer:
-    agents, causes, count = world[Agent], world[Causes], len(floor.speaker)
-    urge, matter = np.full(count, -np.inf), np.zeros(count, np.int32)
-    for number, cause in enumerate(causes):
-        fit = (
-            (floor.feeling >= cause.least_feeling)
-            & has_role(agents, floor.speaker, cause.roles)
-            & has_role(agents, floor.listener, cause.roles)
-        )
-        if cause.kind == "secret":
-            fit &= world[Seats].size[floor.conversation] == 2
-        if len(keen := where(fit)) and is_live(world, cause):
-            speaker, own = floor.speaker[keen], alliance_of(world, floor.speaker[keen], number)
-            fit[keen] = can_recruit(world, speaker, number) & (
-                (own == NONE) | (own != alliance_of(world, floor.listener[keen], number))
+@Jointly
+def _propose(world: World, floor: Floor, sheet: Sheet, move: int) -> None:
+    for number, cause in enumerate(world[Causes]):
+        purpose = world[Phrases].text(cause.purpose)
+        if is_live(world, cause):
+            _sound_out(
+                sheet,
+                move,
+                floor,
+                number,
+                purpose,
+                cause.kind == "secret",
+                cause.roles,
+                float(cause.least_feeling),
+                float(cause.appeal),
+                cause.most_members,
+                world[Agent].role,
+                world[Seats].size,
+                world[Allied],
+                world[Members],
             )
-            whim = (floor.luck >> 8 * (number % 7) & 0xFF) / 0xFF / 10
-            keenness = open_if(fit, cause.appeal + FOR_A_FRIEND * floor.feeling / STRONGEST + whim)
-            matter[keenness > urge], urge = number, np.maximum(urge, keenness)
-    purposes = np.array([world[Phrases].text(cause.purpose) for cause in causes])
-    secret = np.array([cause.kind == "secret" for cause in causes], np.int32)
-    return Offer(urge, secret[matter], purposes[matter], matter=matter)
+
+
+@kernel
+def _sound_out(
+    sheet: Sheet,
+    move: int,
+    floor: Floor,
+    cause: int,
+    purpose: int,
+    secret: bool,
+    roles: int,
+    least_feeling: float,
+    appeal: float,
+    most_members: int,
+    role: Int16,
+    seats: Int32,
+    allied: Allied,
+    members: Members,
+) -> None:
+    """Offer a cause wherever the speaker is keener on it than on those before."""
+    for turn, speaker in enumerate(floor.speaker):
+        listener, feeling = floor.listener[turn], floor.feeling[turn]
+        if not allows(sheet, turn, move) or feeling < least_feeling:
+            continue
+        fit = roles >> role[speaker] & roles >> role[listener] & 1
+        discreet = not secret or seats[floor.conversation[turn]] == 2
+        if not (
+            fit and discreet and has_room_for_one(allied, members, speaker, cause, most_members)
+        ):
+            continue
+        own = alliance_for(allied, speaker, cause)
+        whim = (floor.luck[turn] >> 8 * (cause % 7) & 0xFF) / 0xFF / 10
+        keenness = appeal + FOR_A_FRIEND * feeling / STRONGEST + whim
+        if (own == NONE or own != alliance_for(allied, listener, cause)) and keenness > sheet.urge[
+            turn, move
+        ]:
+            write_offer(sheet, turn, move, keenness, int(secret))
+            sheet.about[turn, move, TOPIC], sheet.about[turn, move, MATTER] = purpose, cause
 
 
 def _let_on(world: World, made: Made) -> None:

@@ -13,7 +13,7 @@ from townsfolk.components.space import Grid
 from townsfolk.components.tally import Tally
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import NONE, Array, Float64, Int32, Int64, Rows, World, own_part
-from townsfolk.ecs.chance import Stream, uniform_of
+from townsfolk.ecs.chance import Luck, uniform_of
 from townsfolk.ecs.kernels import inner, kernel
 from townsfolk.ecs.machine import ahead, prefetch
 from townsfolk.ecs.sharing import Part
@@ -45,7 +45,7 @@ def take_up(world: World, options: Options, chosen: Array) -> None:
         world[Catalogue].activities,
         world[Atlas].places,
         world[Grid].regions,
-        world.random("duration"),
+        world.luck("duration"),
         float(world[Settings].duration_spread),
         clock.seconds,
     )
@@ -68,7 +68,7 @@ def _allow_time(
     activities: Activities,
     places: Places,
     regions: Int32,
-    luck: Stream,
+    luck: Luck,
     spread: float,
     now: float,
 ) -> None:

@@ -51,7 +51,7 @@ class Needs(Component):
     @property
     def levels(self) -> tuple[Float32, ...]:
         """The columns in the order of `NEEDS`."""
-        return self._values[1:]
+        return self._lent[1:]
 
     def table(self, rows: Rows) -> Float32:
         """A copy with one row for each of some agents and one column for each need."""

@@ -4,14 +4,13 @@ At every call numba works out the type of each array in a named tuple, and count
 In a small town that takes longer than the kernel. A bundle knows its type, and lends its arrays.
 """
 
-from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, ClassVar
 
 import numba
-from llvmlite import ir
-from numba.core import cgutils, types
-from numba.extending import NativeValue, models, register_model, unbox
+import numpy as np
+
+from townsfolk.ecs.lending import ReadAtOnce
 
 
 class Bundle:
@@ -20,63 +19,33 @@ class Bundle:
     """
 
     _fields: ClassVar[tuple[str, ...]]
+    _reading: ClassVar[Any] = ReadAtOnce
 
     def __init_subclass__(cls) -> None:
         cls._fields = tuple(vars(cls).get("__annotations__", ()))
 
     @cached_property
-    def _values(self) -> tuple[Any, ...]:
-        return tuple(getattr(self, name) for name in self._fields)
+    def _lent(self) -> tuple[Any, ...]:
+        return tuple([_as_lent(getattr(self, name)) for name in self._fields])
 
     @cached_property
     def _numba_type_(self) -> Any:
-        return bundle_type(type(self), map(numba.typeof, self._values))
+        values = [getattr(self, name) for name in self._fields]
+        key = type(self), *map(_sort_of, values)
+        if (known := _TYPES.get(key)) is None:
+            known = _TYPES[key] = self._reading(list(map(numba.typeof, values)), type(self))
+        return known
 
 
-class _BundleType(types.NamedTuple):  # type: ignore[misc]
-    pass
+_TYPES: dict[tuple[Any, ...], Any] = {}
 
 
-def bundle_type(kind: type[Bundle], fields: Iterable[Any]) -> Any:
-    return _BundleType(list(fields), kind)
+def _sort_of(value: Any) -> Any:
+    """All that a value's type in kernels depends on, which is quicker to tell than the type."""
+    if isinstance(value, np.ndarray):
+        return value.dtype, value.ndim, value.flags.num
+    return value._numba_type_._code if isinstance(value, Bundle) else type(value)
 
 
-def array_type(dtype: Any, dimensions: int, readonly: bool) -> Any:
-    return types.Array(numba.from_dtype(dtype), dimensions, "C", readonly)
-
-
-def _interned(call: Any, name: str) -> Any:
-    """A string that is made once, since making and hashing it costs more than the rest."""
-    builder, pointer = call.builder, call.pyapi.pyobj
-    kept = cgutils.add_global_variable(builder.module, pointer, "interned")
-    kept.initializer, kept.linkage = pointer(None), "internal"
-    with cgutils.if_unlikely(builder, cgutils.is_null(builder, builder.load(kept))):
-        declared = ir.FunctionType(pointer, [call.pyapi.cstring])
-        intern = cgutils.get_or_insert_function(
-            builder.module, declared, "PyUnicode_InternFromString"
-        )
-        builder.store(
-            builder.call(intern, [call.context.insert_const_string(builder.module, name)]), kept
-        )
-    return builder.load(kept)
-
-
-def _unbox(kind: _BundleType, given: Any, call: Any) -> Any:
-    python, builder, fields = call.pyapi, call.builder, []
-    declared = ir.FunctionType(cgutils.int32_t, [python.pyobj, python.voidptr])
-    lend = cgutils.get_or_insert_function(builder.module, declared, "numba_adapt_ndarray")
-    values = python.object_getattr(given, _interned(call, "_values"))
-    for position, field in enumerate(kind):
-        value = python.tuple_getitem(values, position)
-        if isinstance(field, types.Array):
-            array = call.context.make_array(field)(call.context, builder)
-            builder.call(lend, [value, builder.bitcast(array._getpointer(), python.voidptr)])
-            fields.append(array._getvalue())
-        else:
-            fields.append(call.unbox(field, value).value)
-    python.decref(values)
-    return NativeValue(call.context.make_tuple(builder, kind, fields))
-
-
-register_model(_BundleType)(models.TupleModel)
-unbox(_BundleType)(_unbox)
+def _as_lent(value: Any) -> Any:
+    return value._lent if isinstance(value, Bundle) else np.asarray(value)

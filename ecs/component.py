@@ -8,8 +8,9 @@ from typing import Any, ClassVar, Self, get_args, get_origin, get_type_hints
 import numpy as np
 
 from townsfolk.ecs.arrays import Array, Int32, Int64, Rows, spans
-from townsfolk.ecs.bundles import Bundle, array_type, bundle_type
+from townsfolk.ecs.bundles import Bundle
 from townsfolk.ecs.errors import TownsfolkError, unknown
+from townsfolk.ecs.lending import ReadAtOnce, array_type
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class Component(Bundle):
         """The arrays must be contiguous, and of the declared types."""
         own, values = vars(self), tuple(arrays)
         own.update(zip(self._fields, values, strict=True))
-        own["_values"], own["_numba_type_"] = values, _type_in_kernels(type(self), readonly)
+        own["_lent"], own["_numba_type_"] = values, _type_in_kernels(type(self), readonly)
 
     @classmethod
     def of(cls, **fields: Any) -> Values:
@@ -77,7 +78,7 @@ class Component(Bundle):
         return set(cls._fields[1:])
 
     def _asdict(self) -> dict[str, Array]:
-        return dict(zip(self._fields, self._values, strict=True))
+        return dict(zip(self._fields, self._lent, strict=True))
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name not in self._fields:
@@ -112,7 +113,7 @@ def _scalar_in(hint: Any) -> type | None:
 @cache
 def _type_in_kernels(kind: type[Component], readonly: bool) -> Any:
     columns = kind.columns.values()
-    return bundle_type(kind, (array_type(c.dtype, 1 + len(c.shape), readonly) for c in columns))
+    return ReadAtOnce([array_type(c.dtype, 1 + len(c.shape), readonly) for c in columns], kind)
 
 
 class Pool(Component):
@@ -161,7 +162,7 @@ class Pool(Component):
         if isinstance(slots, slice):
             slots = np.arange(slots.start, slots.stop)
         index, _ = _layout(type(self))
-        return type(self)([*index, *[array[slots] for array in self._values[POOL_INDEX:]]])
+        return type(self)([*index, *[array[slots] for array in self._lent[POOL_INDEX:]]])
 
 
 #: How many of a pool's fields are indexed by row. The rest are indexed by slot.

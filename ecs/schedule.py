@@ -55,8 +55,9 @@ class Schedule:
         try:
             for systems in self._phases.values():
                 for name, system in systems.items():
-                    if type(asking := system(world)) is GeneratorType:
-                        yield from _read_only_while_asking(world, asking)
+                    if (asking := system(world)) is not None and type(asking) is GeneratorType:
+                        for first in asking:
+                            yield from _read_only_while_asking(world, asking, first)
                     seconds[name] += -lap + (lap := working_seconds())
                 if world.commands:
                     world.access = Access.EDIT
@@ -84,13 +85,12 @@ def _callable(system: System | Processor) -> System:
     return system.process if isinstance(system, Processor) else system
 
 
-def _read_only_while_asking(world: World, asking: Asking) -> Asking:
-    answer = None
+def _read_only_while_asking(world: World, asking: Asking, question: Any) -> Asking:
     while True:
+        world.access = Access.READ
+        answer = yield question
+        world.access = Access.SYSTEM
         try:
             question = asking.send(answer)
         except StopIteration:
             return
-        world.access = Access.READ
-        answer = yield question
-        world.access = Access.SYSTEM

@@ -1,6 +1,6 @@
 """Where components are kept: dense arrays in order of entity id."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -27,8 +27,8 @@ from townsfolk.ecs.kernels import kernel
 SMALL = 4096
 #: Nor is a pool of this few records worth closing up.
 FEW_RECORDS = 256
-#: Where columns are kept by their kind. A table takes its own out when they are out of date.
-Caches: TypeAlias = Iterable[dict[type, Any]]
+#: Is told the kind of a table whose columns have moved, or changed in length.
+OnChange: TypeAlias = Callable[[type], None]
 
 
 class Block:
@@ -77,9 +77,9 @@ class Table:
     """The columns of one component. Components held by the same entities line up row by row."""
 
     def __init__(
-        self, kind: type[Component], caches: Caches, columns: dict[str, Column] | None = None
+        self, kind: type[Component], on_change: OnChange, columns: dict[str, Column] | None = None
     ) -> None:
-        self.kind, self._caches = kind, caches
+        self.kind, self._on_change = kind, on_change
         self.columns = columns or kind.columns
         self.index = Block(self.columns)
         self._refresh()
@@ -132,8 +132,7 @@ class Table:
         arrays = self._arrays()
         self.writable: Any = self.kind(arrays)
         self._readable: Any = None
-        for cache in self._caches:
-            cache.pop(self.kind, None)
+        self._on_change(self.kind)
         held = arrays[0]
         #: The range of its entities, which is empty if it has none.
         self.lowest: int = held.item(0) if len(held) else 0
@@ -142,18 +141,18 @@ class Table:
     @property
     def readable(self) -> Any:
         if self._readable is None:
-            self._readable = self.kind(map(frozen, self.writable._values), readonly=True)
+            self._readable = self.kind(map(frozen, self.writable._lent), readonly=True)
         return self._readable
 
 
 class PoolTable(Table):
     """The records of one pool. Growing may move them, so fetch `world[Kind]` again afterwards."""
 
-    def __init__(self, kind: type[Component], caches: Caches) -> None:
+    def __init__(self, kind: type[Component], on_change: OnChange) -> None:
         columns = list(kind.columns.items())
         self.record_columns = dict(columns[POOL_INDEX:])
         self.records = Block(self.record_columns)
-        super().__init__(kind, caches, dict(columns[:POOL_INDEX]))
+        super().__init__(kind, on_change, dict(columns[:POOL_INDEX]))
 
     def admit(self, count: int) -> None:
         index, spare = self.index.arrays, slice(self.index.length, self.index.length + count)

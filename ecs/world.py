@@ -17,6 +17,7 @@ from townsfolk.ecs.commands import Commands
 from townsfolk.ecs.component import Component, Pool, Values
 from townsfolk.ecs.errors import StaleEntityError, TownsfolkError
 from townsfolk.ecs.events import Events
+from townsfolk.ecs.kits import AtHand, Kit
 from townsfolk.ecs.objects import Objects
 from townsfolk.ecs.state import Resource, State
 from townsfolk.ecs.storage import PoolTable, Table
@@ -72,9 +73,7 @@ class World:
         self.events = Events()
         self.objects = Objects()
         self.threads = Threads()
-        #: What `world[Kind]` last gave: to readers, and to writers.
-        self._for_reading: dict[type, Any] = {}
-        self._for_writing: dict[type, Any] = {}
+        self._at_hand = AtHand()
         self.access = Access.READ
         self.tables: dict[type, Table] = {}
         self.resources: dict[type, Any] = {Clock: self.clock, Origin: Origin(int(seed))}
@@ -85,15 +84,17 @@ class World:
 
     def __getitem__(self, kind: type[T]) -> T:
         try:
-            return self._at_hand[kind]  # type: ignore[no-any-return]
+            return self._given[kind]  # type: ignore[no-any-return]
         except KeyError:
             pass
         found: T
         if (table := self.tables.get(kind)) is not None:
             found = table.readable if self._access is Access.READ else table.writable
+        elif isinstance(kind, type) and issubclass(kind, Kit):
+            found = self._at_hand.gather(kind, self)  # type: ignore[assignment]
         elif (found := self.resources.get(kind)) is None:  # type: ignore[assignment]
             raise _absent(kind)
-        self._at_hand[kind] = found
+        self._given[kind] = found
         return found
 
     @property
@@ -103,7 +104,7 @@ class World:
     @access.setter
     def access(self, access: Access) -> None:
         self._access = access
-        self._at_hand = self._for_reading if access is _READ else self._for_writing
+        self._given = self._at_hand.for_reading if access is _READ else self._at_hand.for_writing
 
     def read(self, kind: type[C]) -> C:
         """A component's columns, read-only in a system too. One compiled kernel then serves both."""
@@ -120,7 +121,7 @@ class World:
         self._claim_name(kind)
         if issubclass(kind, Component):
             self.tables[kind] = (PoolTable if issubclass(kind, Pool) else Table)(
-                kind, (self._for_reading, self._for_writing)
+                kind, self._at_hand.forget
             )
         else:
             self.object_kinds.append(kind)
@@ -130,8 +131,7 @@ class World:
         if type(resource) not in self.resources:
             self._claim_name(type(resource))
         self.resources[type(resource)] = resource
-        for given in (self._for_reading, self._for_writing):
-            given.pop(type(resource), None)
+        self._at_hand.forget(type(resource))
 
     def attach(self, part: type[Component] | Values, to: type[Component]) -> None:
         """Give a component to all that have another, now and later, so that their rows match."""

@@ -28,6 +28,7 @@ from townsfolk.ecs import NONE, Array, Float32, Float64, Int32, Int64, Rows, Wor
 from townsfolk.ecs.chance import Luck, uniform_of
 from townsfolk.ecs.clock import HOUR, MINUTE
 from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs.kits import Kit, via
 from townsfolk.ecs.machine import LOOKAHEAD, ahead, prefetch
 from townsfolk.systems.asking import deadline
 from townsfolk.systems.memory import DRAFT, draft, keep_drafts, remember
@@ -81,19 +82,10 @@ def endings(world: World) -> None:
 
 def stop(world: World, rows: Rows) -> None:
     """End what some agents are doing, with all that follows from it. They then decide again."""
-    action, activities = world[Action], world[Catalogue].activities
-    done = Done._make(_doing(action, rows, world.clock.seconds))
+    done = Done._make(_doing(world[Action], rows, world.clock.seconds))
     release(world, rows)
     if len(done.agent):
-        drafts = _look_back(
-            done.agent,
-            action,
-            world[Agent],
-            world[Mood].value,
-            activities,
-            world[Atlas].places.appeal,
-            world.luck("enjoyment"),
-        )
+        drafts = _look_back(world[_LookingBack], done.agent, world.luck("enjoyment"))
         keep_drafts(world, drafts, grouped=True)
         for activity, effect in world[Effects].by_activity:
             if (own := done.activity == activity).any():
@@ -121,11 +113,8 @@ def arrivals(world: World) -> None:
     rows, tally = rows[action.since[rows].argsort(kind="stable")], world[Tally]
     waiting = world[Phrases].template(world[Glossary].wording.seen_waiting)
     rows = _admit(
-        action,
+        world[_Admitting],
         rows,
-        world[Plan],
-        world[Catalogue].activities,
-        world[Atlas].places,
         world[Occupancy].users,
         tally.seconds,
         tally.begun,
@@ -225,19 +214,24 @@ def _release(action: Action, rows: Rows, users: Int32, seconds: Float64, now: fl
         enter(action, row, Stage.DECIDING, action.until[row], seconds)
 
 
+class _Admitting(Kit):
+    action: Action
+    plan: Plan
+    activities: Activities = via(Catalogue)
+    places: Places = via(Atlas)
+
+
 @kernel
 def _admit(
-    action: Action,
+    kit: _Admitting,
     rows: Rows,
-    plan: Plan,
-    activities: Activities,
-    places: Places,
     users: Int32,
     seconds: Float64,
     begun: Int64,
     waiting_phrase: int,
     now: float,
 ) -> Rows:
+    action, plan, places = kit.action, kit.plan, kit.places
     admitted, count = np.empty(len(rows), np.int64), 0
     for index, row in enumerate(rows):
         fetch_action(action, ahead(rows, index, 2 * LOOKAHEAD))
@@ -266,8 +260,8 @@ def _admit(
             began + action.length[row], max(action.latest[row], began + SHORTEST_STAY)
         )
         action.asleep[row], action.appearance[row] = (
-            activities.sleep[activity],
-            activities.seen[activity],
+            kit.activities.sleep[activity],
+            kit.activities.seen[activity],
         )
         for back in range(RECENT_ACTIVITIES - 1, 0, -1):
             action.recent[row, back] = action.recent[row, back - 1]
@@ -283,27 +277,28 @@ def _admit(
     return admitted[:count]
 
 
+class _LookingBack(Kit):
+    action: Action
+    agent: Agent
+    mood: Float32 = via(Mood, "value")
+    activities: Activities = via(Catalogue)
+    appeal: Float32 = via(Atlas, "places.appeal")
+
+
 @kernel
-def _look_back(
-    rows: Rows,
-    action: Action,
-    agent: Agent,
-    mood: Float32,
-    activities: Activities,
-    appeal: Float32,
-    luck: Luck,
-) -> Array:
+def _look_back(kit: _LookingBack, rows: Rows, luck: Luck) -> Array:
     """Move each one's mood by how its activity felt, and draft the memories."""
+    action, activities = kit.action, kit.activities
     drafts, count = np.empty(len(rows), DRAFT), 0
     for index, row in enumerate(rows):
-        prefetch(appeal, action.place[ahead(rows, index)])
+        prefetch(kit.appeal, action.place[ahead(rows, index)])
         activity, place = action.activity[row], action.place[row]
-        felt = activities.mood[activity] + (0.0 if place == NONE else appeal[place])
+        felt = activities.mood[activity] + (0.0 if place == NONE else kit.appeal[place])
         if felt:
-            whim = 2 * uniform_of(luck, agent.key[row]) - 1
-            felt += COLOUR_OF_MOOD * mood[row] + COLOUR_OF_LUCK * whim
+            whim = 2 * uniform_of(luck, kit.agent.key[row]) - 1
+            felt += COLOUR_OF_MOOD * kit.mood[row] + COLOUR_OF_LUCK * whim
         valence = np.float32(min(max(felt, -1.0), 1.0))
-        shift_mood(mood, row, valence * np.float32(MOOD_FROM_A_TIME))
+        shift_mood(kit.mood, row, valence * np.float32(MOOD_FROM_A_TIME))
         # What was done nowhere in particular leaves no trace.
         if place != NONE:
             phrases = activities.enjoyed if felt > 0 else activities.disliked
@@ -312,6 +307,6 @@ def _look_back(
                 activities.importance[activity] + int(abs(felt) / MEMORABLE), MOST_IMPORTANT
             )
             new = draft(drafts, count, row, MemoryKind.ACTION.value, phrase, importance)
-            new.subject, new.place, new.activity = agent.entities[row], place, activity
+            new.subject, new.place, new.activity = kit.agent.entities[row], place, activity
             new.valence, count = valence, count + 1
     return drafts[:count]

@@ -29,6 +29,7 @@ from townsfolk.ecs import (
 from townsfolk.ecs.arrays import firsts
 from townsfolk.ecs.chance import Luck, lucky, uniform_of
 from townsfolk.ecs.kernels import kernel
+from townsfolk.ecs.kits import Kit, via
 from townsfolk.ecs.machine import ahead, prefetch
 from townsfolk.systems.activity import Done, Effect
 from townsfolk.systems.alliances import alliance_of
@@ -179,6 +180,7 @@ def _table(world: World, kind: AttemptKind, rows: Rows, targets: Rows, helpers: 
     """[term, attempt], in the order of `_TERMS` and then their sum."""
     alignment = np.array([kind.goals.get(goal, 0) for goal in world[Goals].names], float)
     return _weigh_up(
+        world[_Weighing],
         rows,
         targets,
         modifiers(world, rows, helpers),
@@ -187,12 +189,6 @@ def _table(world: World, kind: AttemptKind, rows: Rows, targets: Rows, helpers: 
         float(kind.success.feeling),
         kind.success.needs,
         alignment,
-        world[Mood].value,
-        world[Needs],
-        world[Ties],
-        world[Agent].role,
-        world[Regard],
-        world[Tendency],
         world.clock.seconds,
     )
 
@@ -244,8 +240,18 @@ def _gains(rows: Rows, needs: Needs, change: Float32) -> Float64:
     return gains
 
 
+class _Weighing(Kit, readonly=True):
+    needs: Needs
+    ties: Ties
+    regard: Regard
+    tendency: Tendency
+    mood: Float32 = via(Mood, "value")
+    role: Int16 = via(Agent)
+
+
 @kernel
 def _weigh_up(
+    kit: _Weighing,
     rows: Rows,
     targets: Rows,
     modifier: Int64,
@@ -254,15 +260,10 @@ def _weigh_up(
     kindness: float,
     change: Float32,
     alignment: Float64,
-    mood: Float32,
-    needs: Needs,
-    ties: Ties,
-    role: Int16,
-    regard: Regard,
-    tendency: Tendency,
     now: float,
 ) -> Float64:
-    table, gains = np.empty((len(_TERMS) + 1, len(rows))), _gains(rows, needs, change)
+    tendency = kit.tendency
+    table, gains = np.empty((len(_TERMS) + 1, len(rows))), _gains(rows, kit.needs, change)
     for index, row in enumerate(rows):
         prefetch(tendency.value, tendency.start[ahead(rows, index)])
         prefetch(tendency.goal, tendency.start[ahead(rows, index)])
@@ -272,13 +273,15 @@ def _weigh_up(
             0.0,
         )
         if targets[index] != NONE:
-            feeling = feeling_for(ties, row, targets[index], ties.entities, role, regard, now)
+            feeling = feeling_for(
+                kit.ties, row, targets[index], kit.ties.entities, kit.role, kit.regard, now
+            )
         for slot in range(tendency.start[row], tendency.start[row] + tendency.size[row]):
             aligned += tendency.value[slot] * alignment[tendency.goal[slot]]
         terms = (
             appeal,
             ODDS * (odds - 0.5),
-            MOOD * mood[row] * (-1 if kindness < 0 else 1),
+            MOOD * kit.mood[row] * (-1 if kindness < 0 else 1),
             gains[index],
             # A kindness is for friends, and an injury for enemies.
             FEELING * np.sign(kindness) * feeling / STRONGEST,

@@ -15,6 +15,7 @@ from townsfolk.ecs import NONE, Asking, Float32, Float64, Int16, Int32, Rows, UI
 from townsfolk.ecs.arrays import position, where
 from townsfolk.ecs.copying import copy_record
 from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs.kits import Kit, via
 from townsfolk.minds import LATER, Speak, Utterance
 from townsfolk.systems.asking import Heading, by_mind
 from townsfolk.systems.cues import have_cues, hold, keep_waiting, take_cues
@@ -75,12 +76,7 @@ def _ask(world: World, heading: Heading, floor: Floor) -> Asking:
 
 
 def _say(world: World, floor: Floor, question: Speak, utterance: Utterance) -> None:
-    talks, seats, repertoire, settings = (
-        world[Conversation],
-        world[Seats],
-        world[Repertoire],
-        world[Settings],
-    )
+    talks, seats, repertoire = world[Conversation], world[Seats], world[Repertoire]
     rows, grammar = floor.conversation, repertoire.grammar
     said = question.lines(np.arange(len(rows)), utterance.move, utterance.line, utterance.price)
     for index, text in sorted((utterance.texts or {}).items()):
@@ -88,17 +84,7 @@ def _say(world: World, floor: Floor, question: Speak, utterance: Utterance) -> N
     while not _write_down(rows, said, world[Said]):
         world.pool(Said).reserve(rows, floor.lines_said + 1)
     world.events.emit(Spoke(talks.entities[rows], talks.next_turn[rows], said))
-    heard_in, hearer, moves_made = _hear_out(
-        rows,
-        said.move,
-        talks,
-        seats,
-        world[Walk].stepped_at,
-        world[Needs],
-        world[Drives].felt,
-        world[Metabolism].talk,
-        float(settings.seconds_per_turn),
-    )
+    heard_in, hearer, moves_made = _hear_out(world[_Listening], rows, said.move, talks, seats)
     listener, speaker, change = _take_to_heart(
         floor, said.move, talks.warmth, world[Mood].value, grammar.feeling
     )
@@ -175,17 +161,17 @@ def _write_down(rows: Rows, lines: Said, said: Said) -> bool:
     return True
 
 
+class _Listening(Kit):
+    needs: Needs
+    felt: UInt8 = via(Drives)
+    stepped_at: Float64 = via(Walk)
+    restores: Float32 = via(Metabolism, "talk")
+    seconds: float = via(Settings, "seconds_per_turn")
+
+
 @kernel
 def _hear_out(
-    rows: Rows,
-    moves: Int16,
-    talks: Conversation,
-    seats: Seats,
-    stepped_at: Float64,
-    needs: Needs,
-    felt: UInt8,
-    restores: Float32,
-    seconds: float,
+    kit: _Listening, rows: Rows, moves: Int16, talks: Conversation, seats: Seats
 ) -> tuple[Rows, Rows, int]:
     """A line holds everybody there. Gives (turn, row) of the hearers, and the moves made, as bits."""
     count, made = 0, 0
@@ -193,12 +179,12 @@ def _hear_out(
         count += seats.size[talk]
     heard_in, hearer, count = np.empty(count, np.int64), np.empty(count, np.int64), 0
     for turn, talk in enumerate(rows):
-        talks.next_turn[talk] += seconds
+        talks.next_turn[talk] += kit.seconds
         made |= 1 << np.int64(moves[turn])
         for seat in range(seats.size[talk]):
-            row = position(needs.entities, seats.agent[seats.start[talk] + seat])
-            stepped_at[row] = max(stepped_at[row], talks.next_turn[talk])
-            shift_needs(needs, felt, row, restores)
+            row = position(kit.needs.entities, seats.agent[seats.start[talk] + seat])
+            kit.stepped_at[row] = max(kit.stepped_at[row], talks.next_turn[talk])
+            shift_needs(kit.needs, kit.felt, row, kit.restores)
             heard_in[count], hearer[count] = turn, row
             count += seat != talks.speaker[talk]
     return heard_in[:count], hearer[:count], made

@@ -13,6 +13,7 @@ from townsfolk.ecs.arrays import position
 from townsfolk.ecs.chance import unit
 from townsfolk.ecs.clock import DAY
 from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs.kits import Kit, via
 from townsfolk.ecs.machine import ahead, prefetch_span
 from townsfolk.ecs.sharing import Part
 from townsfolk.systems.knowledge import learn_places
@@ -47,13 +48,10 @@ VOICES = ("own", "good_place", "bad_place", "good_word", "bad_word", "sighting")
 def _offers(world: World, floor: Floor, sheet: Sheet, first: int) -> None:
     _write(
         world.threads.over(len(floor.speaker), grain=16),
+        world[_Telling],
         sheet,
         first,
         floor,
-        world[Memories],
-        world[Talker],
-        world[Position].place,
-        world[Atlas].places,
         world.clock.seconds,
     )
 
@@ -104,19 +102,17 @@ def _voice(memories: Memories, slot: int, speaker: int, here: int, places: Place
     return SIGHTING if memories.importance[slot] >= WORTH_TELLING_IMPORTANCE else NONE
 
 
+class _Telling(Kit):
+    memories: Memories
+    talker: Talker
+    here: Int32 = via(Position, "place")
+    places: Places = via(Atlas)
+
+
 @kernel
-def _write(
-    part: Part,
-    sheet: Sheet,
-    tell: int,
-    floor: Floor,
-    memories: Memories,
-    talker: Talker,
-    here: Int32,
-    places: Places,
-    now: float,
-) -> None:
+def _write(part: Part, kit: _Telling, sheet: Sheet, tell: int, floor: Floor, now: float) -> None:
     (low, high), respond = own_part(part), tell + 1
+    memories, talker = kit.memories, kit.talker
     for turn in range(low, high):
         if allows(sheet, min(turn + 1, high - 1), tell):
             _fetch(memories, ahead(floor.speaker, turn, 1))
@@ -127,7 +123,7 @@ def _write(
             continue
         row, listener = floor.speaker[turn], talker.entities[floor.listener[turn]]
         slot, interest, voice = _most_tellable(
-            memories, row, listener, here[row], places, floor.luck[turn], now
+            memories, row, listener, kit.here[row], kit.places, floor.luck[turn], now
         )
         if slot == NONE:
             continue

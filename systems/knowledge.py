@@ -9,6 +9,7 @@ from townsfolk.components.places import Atlas, Places, holds, may_use
 from townsfolk.components.space import MOVES, STRAIGHT_MOVES, Grid
 from townsfolk.ecs import NONE, Array, Bool, Float64, Int32, Rows, World, own_part
 from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs.kits import Kit, via
 from townsfolk.ecs.machine import ahead, prefetch
 from townsfolk.ecs.sharing import Part
 
@@ -18,13 +19,7 @@ def sightseeing(world: World) -> None:
     action, last_tick = world[Action], world.clock.seconds - world.clock.seconds_per_tick
     _look(
         world.threads.over(len(action), grain=500),
-        world[KnownPlaces],
-        action,
-        world[Walk].stepped_at,
-        world[Agent],
-        world[Position],
-        world[Senses].radius,
-        world[Atlas].places,
+        world[_Sightseeing],
         world[Grid].blocked,
         last_tick,
     )
@@ -90,26 +85,27 @@ def _learn_each(known: KnownPlaces, rows: Rows, told: Int32, places: Places, lea
         _learn(known, rows[index], places, told[index], learned)
 
 
+class _Sightseeing(Kit):
+    known: KnownPlaces
+    action: Action
+    agent: Agent
+    position: Position
+    stepped_at: Float64 = via(Walk)
+    radius: Int32 = via(Senses)
+    places: Places = via(Atlas)
+
+
 @kernel
-def _look(
-    part: Part,
-    known: KnownPlaces,
-    action: Action,
-    stepped_at: Float64,
-    agent: Agent,
-    position: Position,
-    radius: Int32,
-    places: Places,
-    blocked: Bool,
-    last_tick: float,
-) -> None:
+def _look(part: Part, kit: _Sightseeing, blocked: Bool, last_tick: float) -> None:
     (low, high), (height, width) = own_part(part), blocked.shape
+    known, agent, position, radius = kit.known, kit.agent, kit.position, kit.radius
+    places = kit.places
     rows, count = np.empty(high - low, np.int64), 0
     for row in range(low, high):
         # Somebody who is held in talk has a late `stepped_at` too.
-        afoot = (action.stage[row] == Stage.WALKING) | (action.since[row] > last_tick)
+        afoot = (kit.action.stage[row] == Stage.WALKING) | (kit.action.since[row] > last_tick)
         rows[count] = row
-        count += afoot & (stepped_at[row] > last_tick)
+        count += afoot & (kit.stepped_at[row] > last_tick)
     rows = rows[:count]
     for index, row in enumerate(rows):
         coming = ahead(rows, index, 2)

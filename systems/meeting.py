@@ -17,6 +17,7 @@ from townsfolk.ecs import (
     Bool,
     Float32,
     Float64,
+    Int16,
     Int32,
     Int64,
     Rows,
@@ -28,6 +29,7 @@ from townsfolk.ecs.arrays import each, offsets, position
 from townsfolk.ecs.chance import Luck, bits_of, lucky, unit
 from townsfolk.ecs.copying import fetch_record
 from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs.kits import Kit, via
 from townsfolk.ecs.machine import ahead
 from townsfolk.ecs.sharing import Part
 from townsfolk.systems.neighbours import Nearest
@@ -59,37 +61,10 @@ def meeting(world: World) -> None:
     rows = lucky(dice, agents.key, settings.approaches_per_hour * world.clock.hours_per_tick)
     if not len(rows):
         return
-    cooldowns, now = world[Cooldowns], world.clock.seconds
+    kit, now = world[_Meeting], world.clock.seconds
     pulls = np.zeros((len(rows), seen.target.shape[1]), np.float32)
-    _pulls(
-        world.threads.over(len(rows), grain=32),
-        pulls,
-        rows,
-        seen,
-        world[Talker].conversation,
-        world[Action].asleep,
-        world[Drives].critical,
-        world[Position],
-        agents.role,
-        world[Ties],
-        cooldowns,
-        world[Regard],
-        settings.talk_range,
-        now,
-    )
-    sizes, members = _gather(
-        rows,
-        pulls,
-        seen,
-        agents.key,
-        world[Needs].social,
-        world[Mood].value,
-        world[Talker].eager_until,
-        cooldowns,
-        dice,
-        float(settings.join_chance),
-        now,
-    )
+    _pulls(world.threads.over(len(rows), grain=32), kit, pulls, rows, seen, now)
+    sizes, members = _gather(kit, rows, pulls, seen, dice, now)
     if len(sizes):
         world.commands.call(lambda: open_conversations(world, sizes, members))
 
@@ -159,44 +134,49 @@ def _cooling(cooldowns: Cooldowns, row: int, other: int, now: float) -> bool:
     return False
 
 
+class _Meeting(Kit):
+    here: Position
+    ties: Ties
+    cooldowns: Cooldowns
+    regard: Regard
+    conversation: Int32 = via(Talker)
+    eager_until: Float64 = via(Talker)
+    asleep: Bool = via(Action)
+    critical: UInt8 = via(Drives)
+    social: Float32 = via(Needs)
+    mood: Float32 = via(Mood, "value")
+    keys: Int64 = via(Agent, "key")
+    role: Int16 = via(Agent)
+    talk_range: int = via(Settings)
+    join_chance: float = via(Settings)
+
+
 @inner
-def _is_free(conversation: Int32, asleep: Bool, critical: UInt8, row: int) -> bool:
+def _is_free(kit: _Meeting, row: int) -> bool:
     """`free_to_talk`, for kernels."""
-    return bool(
-        conversation[row] == NONE and not asleep[row] and not critical[row] & ALL_BUT_SOCIAL
+    return not (
+        kit.conversation[row] != NONE or kit.asleep[row] or kit.critical[row] & ALL_BUT_SOCIAL
     )
 
 
 @kernel
 def _pulls(
-    part: Part,
-    pulls: Float32,
-    rows: Rows,
-    seen: Nearest,
-    conversation: Int32,
-    asleep: Bool,
-    critical: UInt8,
-    here: Position,
-    role: Array,
-    ties: Ties,
-    cooldowns: Cooldowns,
-    regard: Regard,
-    talk_range: int,
-    now: float,
+    part: Part, kit: _Meeting, pulls: Float32, rows: Rows, seen: Nearest, now: float
 ) -> None:
     """How much each of some agents is drawn to each whom it sees and could talk to."""
-    (low, high), entities = own_part(part), here.entities
+    (low, high), entities = own_part(part), kit.here.entities
+    here, ties, cooldowns = kit.here, kit.ties, kit.cooldowns
     for index in range(low, high):
         row, coming = rows[index], ahead(rows, index)
         if seen.size[coming]:
             fetch_ties(ties, coming)
             fetch_record(cooldowns, cooldowns.start[coming])
-        for rank in range(seen.size[row] if _is_free(conversation, asleep, critical, row) else 0):
+        for rank in range(seen.size[row] if _is_free(kit, row) else 0):
             other = seen.target[row, rank]
             apart = max(abs(here.x[other] - here.x[row]), abs(here.y[other] - here.y[row]))
-            within_reach = apart <= talk_range and _is_free(conversation, asleep, critical, other)
+            within_reach = apart <= kit.talk_range and _is_free(kit, other)
             if within_reach and not _cooling(cooldowns, row, entities[other], now):
-                feeling = feeling_for(ties, row, other, entities, role, regard, now)
+                feeling = feeling_for(ties, row, other, entities, kit.role, kit.regard, now)
                 tie = tie_to(ties, row, entities[other])
                 seeking = 0 if tie == NONE else ties.seeking[tie]
                 pulls[index, rank] = 2 ** (feeling / FEELING_TO_DOUBLE) * (1 + seeking)
@@ -204,21 +184,12 @@ def _pulls(
 
 @kernel
 def _gather(
-    rows: Rows,
-    all_pulls: Float32,
-    seen: Nearest,
-    keys: Int64,
-    social: Float32,
-    mood: Float32,
-    eager_until: Float64,
-    cooldowns: Cooldowns,
-    dice: Luck,
-    join_chance: float,
-    now: float,
+    kit: _Meeting, rows: Rows, all_pulls: Float32, seen: Nearest, dice: Luck, now: float
 ) -> tuple[Int64, Rows]:
     """Each who is stirred may approach one of those near it, and others may join the two."""
     sizes, members = np.empty(len(rows), np.int64), np.empty(len(rows) * LARGEST_GROUP, np.int64)
-    taken, entities, groups, seated = np.zeros(len(keys), np.bool_), cooldowns.entities, 0, 0
+    taken, entities = np.zeros(len(kit.keys), np.bool_), kit.here.entities
+    groups, seated = 0, 0
     for index, row in enumerate(rows):
         pulls, total = all_pulls[index], 0.0
         for rank in range(len(pulls)):
@@ -227,9 +198,9 @@ def _gather(
             total += pulls[rank]
         if not total:
             continue
-        sociable = AT_LEAST + WHEN_LONELY * (1 - social[row] / SATISFIED)
-        sociable += WHEN_CHEERFUL * mood[row] + WHEN_EAGER * (eager_until[row] > now)
-        luck = bits_of(dice, keys[row])
+        sociable = AT_LEAST + WHEN_LONELY * (1 - kit.social[row] / SATISFIED)
+        sociable += WHEN_CHEERFUL * kit.mood[row] + WHEN_EAGER * (kit.eager_until[row] > now)
+        luck = bits_of(dice, kit.keys[row])
         mark, size = unit(luck, 0) * max(total, 1 / max(sociable, 1e-9)), 0
         for rank in range(seen.size[row]):
             if not size and 0 <= mark < pulls[rank]:
@@ -240,10 +211,10 @@ def _gather(
             joins = (
                 size < LARGEST_GROUP
                 and other != members[seated + 1]
-                and unit(luck, rank + 1) < join_chance * min(pulls[rank], 2)
+                and unit(luck, rank + 1) < kit.join_chance * min(pulls[rank], 2)
             )
             for seat in range(seated + 1, seated + size):
-                joins &= not _cooling(cooldowns, other, entities[members[seat]], now)
+                joins &= not _cooling(kit.cooldowns, other, entities[members[seat]], now)
             if joins:
                 members[seated + size], size = other, size + 1
         for seat in range(seated, seated + size):

@@ -17,6 +17,7 @@ from townsfolk.components.tally import Tally
 from townsfolk.ecs import NONE, Array, Float32, Int32, Int64, Rows, World, own_part
 from townsfolk.ecs.copying import copy_record, fetch_record
 from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs.kits import Kit
 from townsfolk.ecs.machine import LOOKAHEAD, ahead, prefetch, prefetch_span
 from townsfolk.ecs.sharing import Part
 from townsfolk.ecs.threads import whole
@@ -61,7 +62,7 @@ def keep_drafts(world: World, drafts: Array, grouped: bool = False) -> None:
     """`grouped` says that each agent's drafts stand together, which lets threads share them."""
     if count := len(drafts):
         part = world.threads.over(count, grain=24) if grouped else whole(count)
-        _keep(part, drafts, world[Memories], world[Cognition], int(world.clock.seconds))
+        _keep(part, world[_Keeping], drafts, int(world.clock.seconds))
         world[Tally].memories += count
 
 
@@ -111,10 +112,20 @@ def _faintest(memories: Memories, row: int, now: int, fading: Float32, order: In
     return int(memories.start[row])
 
 
+class _Keeping(Kit):
+    memories: Memories
+    cognition: Cognition
+
+
 @kernel
-def _keep(part: Part, drafts: Array, memories: Memories, cognition: Cognition, now: int) -> None:
+def _keep(part: Part, kit: _Keeping, drafts: Array, now: int) -> None:
     low, high = own_part(part)
-    store(drafts[_next_agent(drafts, low) : _next_agent(drafts, high)], memories, cognition, now)
+    store(
+        drafts[_next_agent(drafts, low) : _next_agent(drafts, high)],
+        kit.memories,
+        kit.cognition,
+        now,
+    )
 
 
 @inner

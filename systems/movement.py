@@ -14,6 +14,7 @@ from townsfolk.ecs import NONE, Array, Bool, Float64, Int32, Int64, Rows, UInt8,
 from townsfolk.ecs.arrays import batches, copy_span, where
 from townsfolk.ecs.clock import HOUR, MINUTE
 from townsfolk.ecs.kernels import kernel
+from townsfolk.ecs.kits import Kit, via
 from townsfolk.ecs.machine import ahead, prefetch
 from townsfolk.ecs.sharing import Part
 from townsfolk.systems.activity import enter, release, stop
@@ -43,10 +44,9 @@ def pathfinding(world: World) -> None:
 
 
 def _find_ways(world: World, rows: Rows) -> None:
-    walk = world[Walk]
-    starts, goals = _journeys(rows, world[Position], walk)
+    starts, goals = _journeys(world[_Walking], rows)
     routes = find_routes(world[Grid], starts, goals, world[Settings].diagonal, world.threads)
-    while not _take_routes(rows, routes.sizes, routes.moves, world[Route], walk):
+    while not _take_routes(world[_Walking], rows, routes.sizes, routes.moves):
         world[Route].size[rows] = 0
         world.pool(Route).reserve(rows, routes.sizes)
     if len(lost := rows[routes.lengths == np.inf]):
@@ -59,22 +59,12 @@ def movement(world: World) -> None:
     if not len(rows := in_stage(action, Stage.WALKING)):
         return
     world.events.emit(Walked(rows))
-    walk, route, places, tick_end = (
-        world[Walk],
-        world[Route],
-        world[Atlas].places,
-        world.clock.tick_end,
-    )
-    tiles, tally, patience = (
-        np.empty(len(rows)),
-        world[Tally],
-        float(world[Settings].patience_minutes * MINUTE),
-    )
-    part = world.threads.over(len(rows), grain=64)
-    _walk(part, tiles, rows, world[Position], walk, route, places.at, places.room, tick_end)
+    kit, tiles, tick_end = world[_Walking], np.empty(len(rows)), world.clock.tick_end
+    tally, patience = world[Tally], float(world[Settings].patience_minutes * MINUTE)
+    _walk(world.threads.over(len(rows), grain=64), kit, tiles, rows, tick_end)
     # In one thread, since the order of a sum of floats shows in it.
     tally.tiles_walked += _arrive(
-        rows, tiles, walk, route.size, action, tally.seconds, tick_end, patience
+        rows, tiles, kit.walk, kit.route.size, action, tally.seconds, tick_end, patience
     )
 
 
@@ -138,18 +128,27 @@ def set_tiles(world: World, x: Array, y: Array, blocked: bool) -> None:
         put(world, buried, to_x[here], to_y[here])
 
 
+class _Walking(Kit):
+    position: Position
+    walk: Walk
+    route: Route
+    at: Int32 = via(Atlas, "places.at")
+    room: Int32 = via(Atlas, "places.room")
+
+
 @kernel
-def _journeys(rows: Rows, position: Position, walk: Walk) -> tuple[Int32, Int32]:
+def _journeys(kit: _Walking, rows: Rows) -> tuple[Int32, Int32]:
     starts, goals = np.empty((len(rows), 2), np.int32), np.empty((len(rows), 2), np.int32)
     for index, row in enumerate(rows):
-        starts[index, 0], starts[index, 1] = position.x[row], position.y[row]
-        goals[index, 0], goals[index, 1] = walk.goal_x[row], walk.goal_y[row]
+        starts[index, 0], starts[index, 1] = kit.position.x[row], kit.position.y[row]
+        goals[index, 0], goals[index, 1] = kit.walk.goal_x[row], kit.walk.goal_y[row]
     return starts, goals
 
 
 @kernel
-def _take_routes(rows: Rows, sizes: Int64, moves: UInt8, route: Route, walk: Walk) -> bool:
+def _take_routes(kit: _Walking, rows: Rows, sizes: Int64, moves: UInt8) -> bool:
     """Unless somebody lacks the room, in which case it does nothing and says so."""
+    route = kit.route
     fit, at = True, 0
     for index, row in enumerate(rows):
         fit &= sizes[index] <= route.capacity[row]
@@ -157,23 +156,14 @@ def _take_routes(rows: Rows, sizes: Int64, moves: UInt8, route: Route, walk: Wal
     for index, row in enumerate(rows if fit else rows[:0]):
         copy_span(moves, at, route.move, route.start[row], sizes[index])
         route.size[row], at = sizes[index], at + sizes[index]
-        walk.needs_route[row], walk.steps_taken[row] = False, 0
+        kit.walk.needs_route[row], kit.walk.steps_taken[row] = False, 0
     return fit
 
 
 @kernel
-def _walk(
-    part: Part,
-    tiles: Float64,
-    rows: Rows,
-    position: Position,
-    walk: Walk,
-    route: Route,
-    at: Int32,
-    room: Int32,
-    tick_end: float,
-) -> None:
+def _walk(part: Part, kit: _Walking, tiles: Float64, rows: Rows, tick_end: float) -> None:
     low, high = own_part(part)
+    position, walk, route = kit.position, kit.walk, kit.route
     for index in range(low, high):
         row, coming = rows[index], ahead(rows, index)
         prefetch(route.move, route.start[coming] + walk.steps_taken[coming])
@@ -200,8 +190,8 @@ def _walk(
         walk.tiles_walked[row] += tiles[index]
     # Apart, so that these reads from all over the map wait side by side.
     for row in rows[low:high]:
-        place = position.place[row] = at[position.y[row], position.x[row]]
-        position.room[row] = NONE if place == NONE else room[place]
+        place = position.place[row] = kit.at[position.y[row], position.x[row]]
+        position.room[row] = NONE if place == NONE else kit.room[place]
 
 
 @kernel

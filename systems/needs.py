@@ -22,11 +22,12 @@ from townsfolk.components.needs import (
 from townsfolk.components.places import Atlas
 from townsfolk.components.settings import Settings
 from townsfolk.components.tally import Tally
-from townsfolk.ecs import NONE, Array, Bool, Float32, Int16, Rows, World, own_part
+from townsfolk.ecs import NONE, Array, Bool, Float32, Int16, Int32, Rows, UInt8, World, own_part
 from townsfolk.ecs.arrays import each
 from townsfolk.ecs.bundles import Bundle
 from townsfolk.ecs.clock import MINUTE
 from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs.kits import Kit, via
 from townsfolk.ecs.sharing import Part
 
 #: How far the mood's resting point moves for each point of mean need above or below contentment.
@@ -65,21 +66,11 @@ class Metabolism(Bundle):
 
 def needs(world: World) -> None:
     """Bring needs and mood up to date with what each agent has been doing, and where."""
-    clock, atlas, drives = world.clock, world[Atlas], world[Drives]
+    clock, drives = world.clock, world[Drives]
     half_lives = clock.seconds_per_tick / (world[Settings].mood_half_life_minutes * MINUTE)
     _live(
         world.threads.over(len(drives), grain=BLOCK),
-        world[Needs],
-        drives,
-        world[Mood],
-        world[Action],
-        world[Position].place,
-        world[Senses].in_company,
-        world[Catalogue].activities.seconds,
-        world[Catalogue].activities.gain,
-        atlas.places.ambience,
-        atlas.ambiences,
-        world[Metabolism],
+        world[_Living],
         clock.seconds,
         clock.hours_per_tick,
         1 - 0.5**half_lives,
@@ -89,10 +80,9 @@ def needs(world: World) -> None:
 
 def urges(world: World) -> None:
     """A critical need interrupts an activity that does nothing for it."""
-    settings, restores = world[Settings], world[Catalogue].activities.restores
-    if settings.urgent_behaviour:
-        grace, waking = float(settings.urgency_grace_minutes * MINUTE), world[Metabolism].waking
-        _interrupt(world[Drives], world[Action], restores, waking, world.clock.seconds, grace)
+    if (settings := world[Settings]).urgent_behaviour:
+        grace = float(settings.urgency_grace_minutes * MINUTE)
+        _interrupt(world[_Urging], world.clock.seconds, grace)
 
 
 def move_mood(world: World, rows: Rows, change: Array | float) -> None:
@@ -141,25 +131,24 @@ def urgency(level: float, critical_threshold: float) -> float:
     return (1 - level / SATISFIED) ** 3 + (level < critical_threshold)
 
 
+class _Living(Kit):
+    needs: Needs
+    drives: Drives
+    mood: Mood
+    action: Action
+    metabolism: Metabolism
+    place: Int32 = via(Position)
+    in_company: Bool = via(Senses)
+    usual_seconds: Float32 = via(Catalogue, "activities.seconds")
+    gain: Float32 = via(Catalogue, "activities.gain")
+    ambience: Int16 = via(Atlas, "places.ambience")
+    ambiences: Float32 = via(Atlas)
+
+
 @kernel
-def _live(
-    part: Part,
-    needs: Needs,
-    drives: Drives,
-    mood: Mood,
-    action: Action,
-    place: Array,
-    in_company: Bool,
-    usual_seconds: Float32,
-    gain: Float32,
-    ambience: Int16,
-    ambiences: Float32,
-    metabolism: Metabolism,
-    now: float,
-    hours: float,
-    mood_pull: float,
-) -> None:
-    (low, high), levels = own_part(part), levels_of(needs)
+def _live(part: Part, kit: _Living, now: float, hours: float, mood_pull: float) -> None:
+    (low, high), levels = own_part(part), levels_of(kit.needs)
+    drives, mood, action, metabolism = kit.drives, kit.mood, kit.action, kit.metabolism
     # A block of agents at a time: first each one's changes, then each need's column. Both loops
     # then run over neighbouring numbers, several at once.
     change, total = np.empty((BLOCK, len(NEEDS)), np.float32), np.empty(BLOCK, np.float32)
@@ -175,14 +164,14 @@ def _live(
             activity, share_done = np.uint32(action.activity[row]), zero
             if action.stage[row] == Stage.DOING:
                 settled = min(now, action.until[row])
-                share_done = np.float32(settled - action.settled[row]) / usual_seconds[activity]
+                share_done = np.float32(settled - action.settled[row]) / kit.usual_seconds[activity]
                 action.settled[row] = settled
-            around = np.uint32(0 if place[row] == NONE else ambience[place[row]])
-            asleep, company = np.uint32(action.asleep[row]), np.uint32(in_company[row])
+            around = np.uint32(0 if kit.place[row] == NONE else kit.ambience[kit.place[row]])
+            asleep, company = np.uint32(action.asleep[row]), np.uint32(kit.in_company[row])
             for need in range(len(NEEDS)):
-                rate = ambiences[around, need] + metabolism.company[company, need]
+                rate = kit.ambiences[around, need] + metabolism.company[company, need]
                 rate -= drives.decay_per_hour[row, need] * metabolism.decay_share[asleep, need]
-                change[index, need] = gain[activity, need] * share_done + rate * span
+                change[index, need] = kit.gain[activity, need] * share_done + rate * span
             total[index], drives.critical[row] = 0, 0
         for need in range(len(NEEDS)):
             _settle(
@@ -227,16 +216,22 @@ def _clamped(value: Any, low: Any, high: Any) -> Any:
     return value if value < high else high
 
 
+class _Urging(Kit):
+    drives: Drives
+    action: Action
+    restores: UInt8 = via(Catalogue, "activities.restores")
+    waking: int = via(Metabolism)
+
+
 @kernel
-def _interrupt(
-    drives: Drives, action: Action, restores: Array, waking: int, now: float, grace: float
-) -> None:
+def _interrupt(kit: _Urging, now: float, grace: float) -> None:
+    drives, action = kit.drives, kit.action
     for row in range(len(drives.critical)):
-        critical = drives.critical[row] & waking if action.asleep[row] else drives.critical[row]
+        critical = drives.critical[row] & kit.waking if action.asleep[row] else drives.critical[row]
         if (
             critical
             and now >= drives.calm_until[row]
-            and not critical & restores[action.activity[row]]
+            and not critical & kit.restores[action.activity[row]]
         ):
             action.until[row] = min(action.until[row], now)
             # The agent may find nothing better to do, and must not be asked again every tick.

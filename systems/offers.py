@@ -11,6 +11,7 @@ from townsfolk.ecs.arrays import offsets, position, where
 from townsfolk.ecs.chance import Luck, bits_of
 from townsfolk.ecs.copying import copy_record
 from townsfolk.ecs.kernels import kernel
+from townsfolk.ecs.kits import Kit
 from townsfolk.ecs.machine import ahead
 from townsfolk.minds import Speak
 from townsfolk.minds.social import ARGUMENTS
@@ -22,19 +23,7 @@ from townsfolk.systems.relationships import feeling_for
 def floor_of(world: World, talks: Rows, rounds: int) -> Floor:
     """The next turns of some conversations. `rounds` have gone before in this tick."""
     return Floor(
-        talks,
-        *_turns(
-            talks,
-            world[Conversation],
-            world[Seats],
-            world[Said],
-            world[Agent],
-            world[Ties],
-            world[Regard],
-            world.luck("inclination"),
-            rounds,
-            world.clock.seconds,
-        ),
+        talks, *_turns(world[_Turns], talks, world.luck("inclination"), rounds, world.clock.seconds)
     )
 
 
@@ -86,20 +75,21 @@ def _add_offers(world: World, floor: Floor, sheet: Sheet, any_allowed: int) -> N
                 sheet.about[:, number, argument][turns] = values
 
 
+class _Turns(Kit):
+    talks: Conversation
+    seats: Seats
+    said: Said
+    agent: Agent
+    ties: Ties
+    regard: Regard
+
+
 @kernel
 def _turns(
-    rows: Rows,
-    talks: Conversation,
-    seats: Seats,
-    said: Said,
-    agent: Agent,
-    ties: Ties,
-    regard: Regard,
-    inclination: Luck,
-    rounds: int,
-    now: float,
+    kit: _Turns, rows: Rows, inclination: Luck, rounds: int, now: float
 ) -> tuple[Rows, Rows, Float32, Bool, Int32, Int64, Int16, Int32, Int32, Int32]:
     """The fields of `Floor` from `speaker` on."""
+    seats, said, agent, ties = kit.seats, kit.said, kit.agent, kit.ties
     count, entities = len(rows), agent.entities
     speaker, listener, luck = (
         np.empty(count, np.int64),
@@ -113,8 +103,10 @@ def _turns(
     )
     move, last = np.full(count, NONE, np.int16), np.full((3, count), NONE, np.int32)
     for turn, talk in enumerate(rows):
-        speaker[turn] = position(entities, seats.agent[seats.start[talk] + talks.speaker[talk]])
-        listener[turn] = position(entities, seats.agent[seats.start[talk] + talks.listener[talk]])
+        speaker[turn] = position(entities, seats.agent[seats.start[talk] + kit.talks.speaker[talk]])
+        listener[turn] = position(
+            entities, seats.agent[seats.start[talk] + kit.talks.listener[talk]]
+        )
         luck[turn], lines[turn] = (
             bits_of(inclination, agent.key[speaker[turn]] ^ rounds),
             said.size[talk],
@@ -125,7 +117,9 @@ def _turns(
             last[1, turn], last[2, turn] = said.subject[slot], said.matter[slot]
     for turn, row in enumerate(speaker):
         fetch_ties(ties, ahead(speaker, turn))
-        feeling[turn] = feeling_for(ties, row, listener[turn], entities, agent.role, regard, now)
+        feeling[turn] = feeling_for(
+            ties, row, listener[turn], entities, agent.role, kit.regard, now
+        )
         acquainted[turn] = tie_to(ties, row, entities[listener[turn]]) != NONE
     return speaker, listener, feeling, acquainted, lines, luck, move, last[0], last[1], last[2]
 

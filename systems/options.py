@@ -15,6 +15,7 @@ from townsfolk.ecs import NONE, Array, Bool, Float32, Int32, Int64, Rows, UInt8,
 from townsfolk.ecs.chance import Luck, bits_of, combine
 from townsfolk.ecs.clock import MINUTE
 from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs.kits import Kit, via
 from townsfolk.ecs.machine import LOOKAHEAD, prefetch, prefetch_span
 from townsfolk.ecs.sharing import Part
 from townsfolk.minds import Options
@@ -71,40 +72,20 @@ class _Decider(NamedTuple):
 
 def options_for(world: World, rows: Rows, conditional: Bool, wishes_aside: bool = False) -> Options:
     """With `wishes_aside`, also what an agent could do but has neither need nor plan for."""
-    settings, catalogue, grid, places = (
-        world[Settings],
-        world[Catalogue],
-        world[Grid],
-        world[Atlas].places,
-    )
-    latitude, first, lack = (
-        world[Latitude],
-        np.zeros(len(rows) + 1, np.int64),
-        np.empty(len(rows), np.float32),
-    )
+    kit, grid, latitude = world[_Prospects], world[Grid], world[Latitude]
+    first, lack = np.zeros(len(rows) + 1, np.int64), np.empty(len(rows), np.float32)
     found = np.empty((len(rows), latitude.options), _FOUND)
     _gather(
         world.threads.over(len(rows), grain=8),
+        kit,
         found,
         first[1:],
         lack,
         rows,
-        world.read(Agent),
-        world.read(Position),
-        world.read(Walk).seconds_per_tile,
-        world.read(Needs),
-        world.read(Drives).felt,
-        world.read(KnownPlaces),
-        world.read(Plan),
-        places,
         grid.regions,
-        world[Footing].regions(grid, places),
-        catalogue.activities,
+        world[Footing].regions(grid, kit.places),
         conditional,
         world.clock.seconds,
-        float(settings.explore_below),
-        settings.explore_range,
-        catalogue.findable_needs,
         world.luck("exploring"),
         wishes_aside,
     )
@@ -146,35 +127,41 @@ def _close_up(
     return agent, activity, place, x, y, away, block
 
 
+class _Prospects(Kit, readonly=True):
+    agent: Agent
+    position: Position
+    needs: Needs
+    known: KnownPlaces
+    plan: Plan
+    seconds_per_tile: Float32 = via(Walk)
+    felt: UInt8 = via(Drives)
+    places: Places = via(Atlas)
+    activities: Activities = via(Catalogue)
+    findable: int = via(Catalogue, "findable_needs")
+    explore_below: float = via(Settings)
+    explore_range: int = via(Settings)
+
+
 @kernel
 def _gather(
     part: Part,
+    kit: _Prospects,
     found: Array,
     sizes: Int64,
     lack: Float32,
     rows: Rows,
-    agent: Agent,
-    position: Position,
-    seconds_per_tile: Float32,
-    needs: Needs,
-    felt: UInt8,
-    known: KnownPlaces,
-    plan: Plan,
-    places: Places,
     regions: Int32,
     footing: Int32,
-    activities: Activities,
     conditional: Bool,
     now: float,
-    explore_below: float,
-    explore_range: int,
-    findable: int,
     luck: Luck,
     wishes_aside: bool,
 ) -> None:
     """An agent's size may be more than its row of `found` has room for."""
-    (low, high), levels = own_part(part), levels_of(needs)
-    land, longest = _Land(places, regions, footing, activities, conditional, now), 0
+    (low, high), levels = own_part(part), levels_of(kit.needs)
+    agent, position, known, plan = kit.agent, kit.position, kit.known, kit.plan
+    activities = kit.activities
+    land, longest = _Land(kit.places, regions, footing, activities, conditional, now), 0
     wanted, planned = np.ones(len(conditional), np.bool_), np.zeros(len(conditional), np.bool_)
     for row in rows[low:high]:
         longest = max(longest, plan.size[row])
@@ -193,19 +180,19 @@ def _gather(
             x,
             y,
             regions[y, x],
-            seconds_per_tile[row],
+            kit.seconds_per_tile[row],
             open_blocks,
         )
         if not wishes_aside:
             _mark_wanted(wanted, activities, levels, row, agent.always_on[row], limited)
-        lacking = _lacking(levels, row, felt[row] & findable, explore_below)
+        lacking = _lacking(levels, row, kit.felt[row] & kit.findable, kit.explore_below)
         count, served = _add_offers(
             options, who, agent.always_on[row], wanted, planned, lacking, known, plan, land
         )
         count = _add_planned(options, count, who, plan, land)
         lack[index] = _lack(levels, row, lacking & ~served)
         if lack[index]:
-            x, y = _somewhere_new(who, known, land, explore_range, bits_of(luck, key))
+            x, y = _somewhere_new(who, known, land, kit.explore_range, bits_of(luck, key))
             count = _add(options, count, who, EXPLORE, NONE, x, y, True, plan, land)
         sizes[index] = count
 

@@ -11,6 +11,7 @@ from townsfolk.components.space import Grid
 from townsfolk.components.tally import Tally
 from townsfolk.ecs import NONE, Bool, Int32, Int64, Rows, UInt8, World, own_part
 from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs.kits import Kit, via
 from townsfolk.ecs.machine import LOOKAHEAD, ahead, prefetch, prefetch_span
 from townsfolk.ecs.sharing import THREAD, Part
 from townsfolk.ecs.threads import whole
@@ -54,15 +55,10 @@ def perception(world: World) -> None:
     sightings = np.zeros(world.threads.count, np.int64)
     _look_round(
         world.threads.over(count, grain=CROWD),
+        world[_Looking],
         sightings,
         glance,
-        senses,
         attention,
-        world[Noticed],
-        action,
-        world[Catalogue].activities.importance,
-        world[Memories],
-        world[Cognition],
         grid.blocked,
         furthest,
         stamp,
@@ -126,18 +122,22 @@ def _attention(senses: Senses, asleep: Bool) -> tuple[Int32, int, int]:
     return attention, int(widest), int(furthest)
 
 
+class _Looking(Kit):
+    senses: Senses
+    noticed: Noticed
+    action: Action
+    memories: Memories
+    cognition: Cognition
+    importance: UInt8 = via(Catalogue, "activities.importance")
+
+
 @kernel
 def _look_round(
     part: Part,
+    kit: _Looking,
     sightings: Int64,
     glance: Glance,
-    senses: Senses,
     attention: Int32,
-    noticed: Noticed,
-    action: Action,
-    importance: UInt8,
-    memories: Memories,
-    cognition: Cognition,
     blocked: Bool,
     furthest: int,
     stamp: int,
@@ -145,8 +145,9 @@ def _look_round(
 ) -> None:
     """Bring `glance.people` up to date, and remember what is new. Each thread counts its own."""
     (low, high), widest = own_part(part), glance.people.target.shape[1]
+    senses = kit.senses
     rows = np.empty(high - low, np.int64)
-    rows = rows[: _due(rows, low, high, glance, senses, attention, noticed, stamp)]
+    rows = rows[: _due(rows, low, high, glance, senses, attention, kit.noticed, stamp)]
     _find_the_nearest(
         rows,
         glance,
@@ -160,15 +161,15 @@ def _look_round(
         np.empty(len(rows) * widest, np.int64),
         np.empty(len(rows) * widest, np.int64),
     )
-    drafts = np.empty(_compare(rows, glance, senses, noticed, watchers, targets), DRAFT)
+    drafts = np.empty(_compare(rows, glance, senses, kit.noticed, watchers, targets), DRAFT)
     for index in range(len(drafts)):
         other = targets[index]
         phrase, place = glance.shown[other, APPEARANCE], glance.shown[other, PLACE]
         # Seeing something done matters a little less than doing it, and a passer-by hardly at all.
-        weight = 1 if place == NONE else max(importance[action.activity[other]], 2) - 1
+        weight = 1 if place == NONE else max(kit.importance[kit.action.activity[other]], 2) - 1
         new = draft(drafts, index, watchers[index], MemoryKind.OBSERVATION.value, phrase, weight)
-        new.subject, new.place = action.entities[other], place
-    store(drafts, memories, cognition, now)
+        new.subject, new.place = kit.action.entities[other], place
+    store(drafts, kit.memories, kit.cognition, now)
     sightings[part[THREAD]] += len(drafts)
 
 

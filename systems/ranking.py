@@ -5,11 +5,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from townsfolk.components.memory import FULL_VALENCE, Memories
-from townsfolk.ecs import NONE, Array, Float32, Float64, Int32, Int64, Rows, UInt8, own_part
+from townsfolk.components.places import Atlas
+from townsfolk.components.settings import Settings
+from townsfolk.ecs import NONE, Array, Float32, Float64, Int32, Int64, Rows, UInt8, World, own_part
+from townsfolk.ecs.clock import HOUR
 from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs.kits import Kit, via
 from townsfolk.ecs.machine import ahead, prefetch, prefetch_span
 from townsfolk.ecs.sharing import Part
-from townsfolk.ecs.threads import Threads
 
 RECENCY, RELEVANCE, IMPORTANCE = range(3)
 #: Below this power of e, beside the freshest memory, one counts as wholly stale.
@@ -38,38 +41,22 @@ class Found(NamedTuple):
     scores: Float32
 
 
-class Formula(NamedTuple):
-    recency: float
-    relevance: float
-    importance: float
-    log_recency_per_second: float
-    naming_bonus: float
+class Ranking(Kit, readonly=True):
+    memories: Memories
+    place_ends: Int32 = via(Atlas, "places.end")
+    recency_weight: float = via(Settings)
+    relevance_weight: float = via(Settings)
+    importance_weight: float = via(Settings)
+    recency_per_hour: float = via(Settings)
+    naming_bonus: float = via(Settings)
 
 
-def ranked(
-    threads: Threads,
-    memories: Memories,
-    cues: Cues,
-    vectors: Float32,
-    cosines: Float32,
-    place_ends: Int32,
-    formula: Formula,
-    most: int,
-) -> Found:
+def ranked(world: World, cues: Cues, vectors: Float32, cosines: Float32, most: int) -> Found:
     """`cosines[query, phrase]` is filled in where it is NaN and needed, so each is worked out once."""
-    first, slots, scores = _room_for(memories.size, cues.rows, most)
-    found = Found(first, slots, scores)
-    _rank(
-        threads.over(len(cues.rows), grain=10),
-        found,
-        memories,
-        cues,
-        vectors,
-        cosines,
-        place_ends,
-        formula,
-    )
-    return found
+    kit = world[Ranking]
+    found = _room_for(kit.memories.size, cues.rows, most)
+    _rank(world.threads.over(len(cues.rows), grain=10), kit, found, cues[:], vectors, cosines)
+    return Found(*found)
 
 
 @kernel
@@ -83,15 +70,15 @@ def _room_for(sizes: Int32, rows: Rows, most: int) -> tuple[Int64, Int64, Float3
 @kernel
 def _rank(
     part: Part,
-    found: Found,
-    memories: Memories,
-    cues: Cues,
+    kit: Ranking,
+    best: tuple[Any, ...],
+    asked: tuple[Any, ...],
     vectors: Float32,
     cosines: Float32,
-    place_ends: Int32,
-    formula: Formula,
 ) -> None:
     (low, high), longest = own_part(part), 0
+    found, cues, memories = Found(*best), Cues(*asked), kit.memories
+    log_recency_per_second = np.log(kit.recency_per_hour) / HOUR
     for row in cues.rows[low:high]:
         longest = max(longest, memories.size[row])
         prefetch(memories.start, row)
@@ -111,15 +98,15 @@ def _rank(
                     cues.vectors, query, vectors, phrase, axes, used
                 )
             factors[RELEVANCE, offset] = cosine
-        _mark_named(named, memories, start, size, cues, index, place_ends)
+        _mark_named(named, memories, start, size, cues, index, kit.place_ends)
         for offset in range(size):
             feeling = abs(np.float64(memories.valence[start + offset])) * (
                 cues.feeling_bonus / FULL_VALENCE
             )
-            factors[RELEVANCE, offset] += formula.naming_bonus * named[offset] + feeling
+            factors[RELEVANCE, offset] += kit.naming_bonus * named[offset] + feeling
             factors[IMPORTANCE, offset] = memories.importance[start + offset]
-        _recencies(factors, memories.accessed, start, size, formula.log_recency_per_second)
-        _keep_best(found, index, factors, np.int64(start), np.int64(size), formula)
+        _recencies(factors, memories.accessed, start, size, log_recency_per_second)
+        _keep_best(found, index, factors, np.int64(start), np.int64(size), kit)
 
 
 @inner
@@ -216,11 +203,11 @@ def _min_max(values: Array, factor: int, size: int, weight: float) -> tuple[floa
 
 @inner
 def _keep_best(
-    found: Found, index: int, factors: Float64, start: Any, size: Any, formula: Formula
+    found: Found, index: int, factors: Float64, start: Any, size: Any, kit: Ranking
 ) -> None:
-    recency, recency_offset = _min_max(factors, 0, size, formula.recency)
-    relevance, relevance_offset = _min_max(factors, 1, size, formula.relevance)
-    importance, importance_offset = _min_max(factors, 2, size, formula.importance)
+    recency, recency_offset = _min_max(factors, RECENCY, size, kit.recency_weight)
+    relevance, relevance_offset = _min_max(factors, RELEVANCE, size, kit.relevance_weight)
+    importance, importance_offset = _min_max(factors, IMPORTANCE, size, kit.importance_weight)
     low, high = found.first[index], found.first[index + 1]
     for offset in range(size):
         score = np.float32(

@@ -9,10 +9,11 @@ from townsfolk.components.places import Atlas, Places
 from townsfolk.components.relationships import STRONGEST, Regard, Ties, felt, fetch_ties, tie_to
 from townsfolk.components.settings import Settings
 from townsfolk.components.wording import Glossary
-from townsfolk.ecs import NONE, Array, Bool, Float32, Int32, Rows, World, own_part
+from townsfolk.ecs import NONE, Array, Bool, Float32, Int16, Int32, Rows, World, own_part
 from townsfolk.ecs.arrays import each
 from townsfolk.ecs.clock import DAY
 from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs.kits import Kit, via
 from townsfolk.ecs.machine import ahead, prefetch
 from townsfolk.ecs.sharing import Part
 from townsfolk.minds import Options
@@ -29,16 +30,7 @@ FRESHNESS = 10
 
 def feelings_of(world: World, rows: Rows, others: Rows) -> tuple[Float32, Bool]:
     """What each of some agents feels for another, and whether it knows them."""
-    agents = world.read(Agent)
-    return _read(
-        world.read(Ties),
-        rows,
-        others,
-        agents.entities,
-        agents.role,
-        world[Regard],
-        world.clock.seconds,
-    )
+    return _read(world[_Reading], rows, others, world.clock.seconds)
 
 
 def feelings_now(world: World, slots: Array | slice) -> Float32:
@@ -55,17 +47,13 @@ def move_feelings(world: World, rows: Rows, others: Rows, change: Array | float)
     """Change what agents feel for others, as their roles take it. A change of 0 makes them known."""
     if not len(rows):
         return
-    wording, phrases, agents = world[Glossary].wording, world[Phrases], world[Agent]
+    wording, phrases = world[Glossary].wording, world[Phrases]
     drafts = _move(
-        world[Ties],
+        world[_Moving],
         rows,
         others,
         each(rows, change, np.float32),
-        agents.entities,
-        agents.role,
-        world[Regard],
         world.clock.seconds,
-        float(world[Settings].memorable_change),
         phrases.template(wording.warmed),
         phrases.template(wording.cooled),
     )
@@ -102,18 +90,13 @@ def forget_the_departed(world: World, rows: Rows) -> None:
 
 def feelings(world: World, options: Options) -> Array:
     """A term: staying near those whom the agent likes, and getting away from those it does not."""
-    agents, scores = world[Agent], np.zeros(len(options.agent), np.float32)
+    scores = np.zeros(len(options.agent), np.float32)
     _company(
         world.threads.over(len(options.rows), grain=16),
+        world[_Reading],
         scores,
         options,
         people_seen(world),
-        world[Position].place,
-        world[Ties],
-        agents.entities,
-        agents.role,
-        world[Regard],
-        world[Atlas].places,
         world.clock.seconds,
     )
     return scores
@@ -131,15 +114,23 @@ def feeling_for(
     )
 
 
+class _Reading(Kit, readonly=True):
+    ties: Ties
+    regard: Regard
+    entities: Int32 = via(Agent)
+    role: Int16 = via(Agent)
+    standing_at: Int32 = via(Position, "place")
+    places: Places = via(Atlas)
+
+
 @kernel
-def _read(
-    ties: Ties, rows: Rows, others: Rows, entities: Int32, role: Array, regard: Regard, now: float
-) -> tuple[Float32, Bool]:
+def _read(kit: _Reading, rows: Rows, others: Rows, now: float) -> tuple[Float32, Bool]:
+    ties = kit.ties
     feeling, known = np.empty(len(rows), np.float32), np.empty(len(rows), np.bool_)
     for i, row in enumerate(rows):
         fetch_ties(ties, ahead(rows, i))
-        feeling[i] = feeling_for(ties, row, others[i], entities, role, regard, now)
-        known[i] = tie_to(ties, row, entities[others[i]]) != NONE
+        feeling[i] = feeling_for(ties, row, others[i], kit.entities, kit.role, kit.regard, now)
+        known[i] = tie_to(ties, row, kit.entities[others[i]]) != NONE
     return feeling, known
 
 
@@ -180,27 +171,26 @@ def _set(
             ties.changed[slot], ties.seeking[slot] = now, seeking[i]
 
 
+class _Moving(Kit):
+    ties: Ties
+    regard: Regard
+    entities: Int32 = via(Agent)
+    role: Int16 = via(Agent)
+    memorable: float = via(Settings, "memorable_change")
+
+
 @kernel
 def _move(
-    ties: Ties,
-    rows: Rows,
-    others: Rows,
-    change: Float32,
-    entities: Int32,
-    role: Array,
-    regard: Regard,
-    now: float,
-    memorable: float,
-    warmed: int,
-    cooled: int,
+    kit: _Moving, rows: Rows, others: Rows, change: Float32, now: float, warmed: int, cooled: int
 ) -> Array:
     """Drafts a memory wherever the change since the agent last took note has become memorable."""
+    ties, regard = kit.ties, kit.regard
     drafts, count = np.empty(len(rows), DRAFT), 0
     for i, row in enumerate(rows):
         fetch_ties(ties, ahead(rows, i))
         prefetch(ties.noted, ties.start[ahead(rows, i)])
         prefetch(ties.seeking, ties.start[ahead(rows, i)])
-        roles, other = (role[row], role[others[i]]), entities[others[i]]
+        roles, other = (kit.role[row], kit.role[others[i]]), kit.entities[others[i]]
         slot = tie_to(ties, row, other)
         if slot == NONE and row != others[i]:
             slot = _begin_tie(ties, row, other, regard.first_feeling[roles], regard, now)
@@ -211,7 +201,7 @@ def _move(
         step *= 1 - abs(before) / STRONGEST if step * before > 0 else 1.0
         ties.feeling[slot], ties.changed[slot] = min(max(before + step, -STRONGEST), STRONGEST), now
         noted = ties.feeling[slot] - ties.noted[slot]
-        if noted and abs(noted) >= memorable:
+        if noted and abs(noted) >= kit.memorable:
             phrase, ties.noted[slot] = warmed if noted > 0 else cooled, ties.feeling[slot]
             new = draft(
                 drafts, count, row, MemoryKind.RELATIONSHIP.value, phrase, CHANGE_IMPORTANCE
@@ -226,32 +216,23 @@ def _move(
 
 @kernel
 def _company(
-    part: Part,
-    scores: Float32,
-    options: Options,
-    seen: Nearest,
-    standing_at: Int32,
-    ties: Ties,
-    entities: Int32,
-    role: Array,
-    regard: Regard,
-    places: Places,
-    now: float,
+    part: Part, kit: _Reading, scores: Float32, options: Options, seen: Nearest, now: float
 ) -> None:
     low, high = own_part(part)
     for index in range(low, high):
         row = options.rows[index]
-        fetch_ties(ties, ahead(options.rows, index))
+        fetch_ties(kit.ties, ahead(options.rows, index))
         for rank in range(seen.size[row]):
             other = seen.target[row, rank]
-            if standing_at[other] != NONE:
+            if kit.standing_at[other] != NONE:
                 pull = (
-                    feeling_for(ties, row, other, entities, role, regard, now)
+                    feeling_for(kit.ties, row, other, kit.entities, kit.role, kit.regard, now)
                     / STRONGEST
                     / seen.size[row]
                 )
                 for option in range(options.first[index], options.first[index + 1]):
                     place = options.place[option]
                     scores[option] += pull * (
-                        place != NONE and places.area[place] == places.area[standing_at[other]]
+                        place != NONE
+                        and kit.places.area[place] == kit.places.area[kit.standing_at[other]]
                     )

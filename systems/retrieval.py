@@ -1,6 +1,5 @@
 """Retrieval by recency, relevance and importance. Those about to decide recall what bears on it."""
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -17,19 +16,18 @@ from townsfolk.components.activities import (
 )
 from townsfolk.components.memory import Memories
 from townsfolk.components.needs import Needs, fetch_needs, levels_of, lowest_need
-from townsfolk.components.places import Atlas
 from townsfolk.components.settings import Settings
 from townsfolk.ecs import NONE, Float32, Int32, Int64, Rows, World, own_part
 from townsfolk.ecs.arrays import offsets, spans
-from townsfolk.ecs.clock import HOUR
 from townsfolk.ecs.kernels import kernel
+from townsfolk.ecs.kits import Kit, via
 from townsfolk.ecs.machine import LOOKAHEAD, ahead, prefetch
 from townsfolk.ecs.sharing import Part
 from townsfolk.minds.embedding import PhraseVectors, unknown_cosines
 from townsfolk.systems.memory import copies_of
 from townsfolk.systems.neighbours import Nearest
 from townsfolk.systems.perception import people_seen
-from townsfolk.systems.ranking import Cues, Formula, Found, ranked
+from townsfolk.systems.ranking import Cues, Found, ranked
 
 #: The vectors of a query that only names somebody or some place.
 NO_TEXT = np.zeros((1, 0), np.float32)
@@ -58,23 +56,13 @@ def retrieval(world: World) -> None:
         return
     settings, activities, seen = world[Settings], world[Catalogue].activities, people_seen(world)
     vectors, cosines = world[PhraseVectors].usual(activities.label)
-    company, place = (
-        np.empty((count, seen.target.shape[1]), np.int32),
-        np.empty((count, 1), np.int32),
-    )
-    cues = Cues(
-        rows, vectors, np.empty(count, np.int64), company, place, float(settings.feeling_bonus)
-    )
+    concern, place = np.empty(count, np.int64), np.empty((count, 1), np.int32)
+    company = np.empty((count, seen.target.shape[1]), np.int32)
+    part = world.threads.over(count, grain=40)
     _on_their_minds(
-        world.threads.over(count, grain=40),
-        cues,
-        world[Needs],
-        world[Plan],
-        activities,
-        seen,
-        world.clock.seconds,
-        float(settings.critical_threshold),
+        part, world[_Concerns], rows, concern, company, place, seen, world.clock.seconds
     )
+    cues = Cues(rows, vectors, concern, company, place, float(settings.feeling_bonus))
     found = recall(world, cues, settings.recalled_per_decision, cosines)
     world.events.emit(Recalled(rows, found.first, copies_of(world, found.slots)))
 
@@ -95,21 +83,12 @@ def recalled_by(world: World, rows: Rows) -> Recalled:
 
 def search(world: World, cues: Cues, most: int, cosines: Float32 | None = None) -> Found:
     """The best memories for each cue. This is only a look: it changes nothing."""
-    settings = world[Settings]
-    formula = Formula(
-        float(settings.recency_weight),
-        float(settings.relevance_weight),
-        float(settings.importance_weight),
-        math.log(settings.recency_per_hour) / HOUR,
-        float(settings.naming_bonus),
-    )
-    memories, place_ends = world.read(Memories), world[Atlas].places.end
     if not (len(cues.rows) and cues.vectors.shape[1]):
         # Nothing is compared, so no embedder is troubled.
         vectors = NO_TEXT
     elif MemoryIndex in world:
         each = [
-            ranked(world.threads, memories, cue, likeness, likeness.T, place_ends, formula, most)
+            ranked(world, cue, likeness, likeness.T, most)
             for cue, likeness in _compared(world, cues)
         ]
         first, slots, scores = map(np.concatenate, zip(*each, strict=True))
@@ -118,7 +97,7 @@ def search(world: World, cues: Cues, most: int, cosines: Float32 | None = None) 
         vectors = world[PhraseVectors].table()
     if cosines is None:
         cosines = unknown_cosines(len(cues.vectors), len(vectors))
-    return ranked(world.threads, memories, cues, vectors, cosines, place_ends, formula, most)
+    return ranked(world, cues, vectors, cosines, most)
 
 
 def come_to_mind(
@@ -169,35 +148,43 @@ def _refresh(part: Part, accessed: Int32, slots: Int64, now: int) -> None:
         accessed[slot] = now
 
 
+class _Concerns(Kit):
+    needs: Needs
+    plan: Plan
+    activities: Activities = via(Catalogue)
+    critical_threshold: float = via(Settings)
+
+
 @kernel
 def _on_their_minds(
     part: Part,
-    cues: Cues,
-    needs: Needs,
-    plan: Plan,
-    activities: Activities,
+    kit: _Concerns,
+    rows: Rows,
+    concern: Int64,
+    company: Int32,
+    places: Int32,
     seen: Nearest,
     now: float,
-    critical_threshold: float,
 ) -> None:
     """Whom each can see, and an activity and place: as planned, or else for the lowest need."""
-    (low, high), levels = own_part(part), levels_of(needs)
+    (low, high), levels = own_part(part), levels_of(kit.needs)
+    needs, plan = kit.needs, kit.plan
     for index in range(low, high):
-        row, later = cues.rows[index], ahead(cues.rows, index, 2 * LOOKAHEAD)
+        row, later = rows[index], ahead(rows, index, 2 * LOOKAHEAD)
         prefetch(plan.start, later)
         prefetch(plan.size, later)
         fetch_needs(needs, later)
-        fetch_plan(plan, ahead(cues.rows, index))
+        fetch_plan(plan, ahead(rows, index))
         lowest, activity, place, weight = lowest_need(needs, row), 0, NONE, 0.0
-        for remedy, gain in enumerate(activities.gain[:, lowest]):
-            activity = remedy if gain > activities.gain[activity, lowest] else activity
+        for remedy, gain in enumerate(kit.activities.gain[:, lowest]):
+            activity = remedy if gain > kit.activities.gain[activity, lowest] else activity
         for block in range(plan.start[row], plan.start[row] + plan.size[row]):
             due = plan.begins[block] <= now < plan.ends[block] and plan.weight[block] > weight
-            if due and levels[lowest][row] >= critical_threshold:
+            if due and levels[lowest][row] >= kit.critical_threshold:
                 weight, place = plan.weight[block], plan.place[block]
                 activity = activity if plan.activity[block] == NONE else plan.activity[block]
-        cues.query[index], cues.places[index, 0] = activity, place
-        for rank in range(cues.people.shape[1]):
-            cues.people[index, rank] = (
+        concern[index], places[index, 0] = activity, place
+        for rank in range(company.shape[1]):
+            company[index, rank] = (
                 needs.entities[seen.target[row, rank]] if rank < seen.size[row] else NONE
             )

@@ -15,6 +15,7 @@ from townsfolk.components.wording import Glossary
 from townsfolk.ecs import NONE, Array, Float64, Int32, Int64, Rows, World, own_part
 from townsfolk.ecs.chance import Luck, uniform_of
 from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs.kits import Kit, via
 from townsfolk.ecs.machine import ahead, prefetch
 from townsfolk.ecs.sharing import Part
 from townsfolk.minds.questions import Options
@@ -36,17 +37,11 @@ def take_up(world: World, options: Options, chosen: Array) -> None:
     action, walk, clock, chosen = world[Action], world[Walk], world.clock, chosen.astype(np.int64)
     _allow_time(
         world.threads.over(len(chosen), grain=24),
+        world[_SettingOut],
         options,
         chosen,
-        action,
-        walk,
-        world[Agent].key,
-        world[Plan],
-        world[Catalogue].activities,
-        world[Atlas].places,
         world[Grid].regions,
         world.luck("duration"),
-        float(world[Settings].duration_spread),
         clock.seconds,
     )
     rows, tally = options.agent[chosen], world[Tally]
@@ -56,24 +51,29 @@ def take_up(world: World, options: Options, chosen: Array) -> None:
     world.events.emit(Decided(rows, options.activity[chosen], options.place[chosen]))
 
 
+class _SettingOut(Kit):
+    action: Action
+    walk: Walk
+    plan: Plan
+    keys: Int64 = via(Agent, "key")
+    activities: Activities = via(Catalogue)
+    places: Places = via(Atlas)
+    spread: float = via(Settings, "duration_spread")
+
+
 @kernel
 def _allow_time(
     part: Part,
+    kit: _SettingOut,
     options: Options,
     chosen: Int64,
-    action: Action,
-    walk: Walk,
-    keys: Int64,
-    plan: Plan,
-    activities: Activities,
-    places: Places,
     regions: Int32,
     luck: Luck,
-    spread: float,
     now: float,
 ) -> None:
     """How long each will take, and when it must end: at closing time, or for the plan's sake."""
     low, high = own_part(part)
+    action, walk, plan, activities = kit.action, kit.walk, kit.plan, kit.activities
     for index in range(low, high):
         option, coming = chosen[index], ahead(chosen, index)
         fetch_action(action, options.agent[coming])
@@ -86,11 +86,13 @@ def _allow_time(
         )
         x, y, block = options.x[option], options.y[option], options.block[option]
         arrival, latest = now + options.seconds_away[option], np.inf
-        length = activities.seconds[activity] * (1 + spread * (2 * uniform_of(luck, keys[row]) - 1))
+        length = activities.seconds[activity] * (
+            1 + kit.spread * (2 * uniform_of(luck, kit.keys[row]) - 1)
+        )
         if block != NONE and not plan.once[block]:
             length, latest = np.inf if activities.sleep[activity] else length, plan.ends[block]
         if place != NONE:
-            latest = min(latest, arrival + open_for(places, place, arrival))
+            latest = min(latest, arrival + open_for(kit.places, place, arrival))
         finished_anyway = _is_necessity(activities, activity)
         for other in range(plan.start[row], plan.start[row] + plan.size[row]):
             if (
@@ -98,7 +100,7 @@ def _allow_time(
                 and plan.weight[other]
                 and plan.begins[other] - EARLINESS > arrival
             ):
-                tiles = _tiles_to(places, plan.place[other], regions, x, y, keys[row])
+                tiles = _tiles_to(kit.places, plan.place[other], regions, x, y, kit.keys[row])
                 latest = min(latest, plan.begins[other] - tiles * walk.seconds_per_tile[row])
         action.activity[row], action.place[row] = activity, place
         action.length[row], action.latest[row] = length, latest

@@ -9,6 +9,7 @@ from townsfolk.components.relationships import STRONGEST
 from townsfolk.components.settings import Settings
 from townsfolk.ecs import NONE, Float32, Int32, World
 from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs.kits import Kit, via
 from townsfolk.systems.moves import (
     PLACE,
     TONES,
@@ -52,17 +53,7 @@ _STRANGER = _GREETINGS.index("stranger")
 
 @Jointly
 def _offers(world: World, floor: Floor, sheet: Sheet, first: int) -> None:
-    _write(
-        sheet,
-        first,
-        floor,
-        world[Conversation],
-        world[Action],
-        world[Needs],
-        world[Mood].value,
-        world[Catalogue].activities.label,
-        world[Settings].max_messages,
-    )
+    _write(world[_Chatting], sheet, first, floor, world[Conversation])
 
 
 def _note_agenda(world: World, made: Made) -> None:
@@ -73,29 +64,28 @@ def _note_chat(world: World, made: Made) -> None:
     note_gist(world, made.floor.conversation, made.said.topic, CHAT_IMPORTANCE)
 
 
+class _Chatting(Kit):
+    action: Action
+    needs: Needs
+    mood: Float32 = via(Mood, "value")
+    label: Int32 = via(Catalogue, "activities.label")
+    most_lines: int = via(Settings, "max_messages")
+
+
 @kernel
-def _write(
-    sheet: Sheet,
-    first: int,
-    floor: Floor,
-    talks: Conversation,
-    action: Action,
-    needs: Needs,
-    mood: Float32,
-    label: Int32,
-    most_lines: int,
-) -> None:
+def _write(kit: _Chatting, sheet: Sheet, first: int, floor: Floor, talks: Conversation) -> None:
+    action, label = kit.action, kit.label
     for turn, talk in enumerate(floor.conversation):
         speaker, listener, agenda = floor.speaker[turn], floor.listener[turn], talks.agenda[talk]
         liking, tone = floor.feeling[turn] / STRONGEST, tone_of(floor.feeling[turn])
-        warmth = liking + 0.3 * mood[speaker]
+        warmth = liking + 0.3 * kit.mood[speaker]
         for kind in range(STORM_OFF + 1):
             if not allows(sheet, turn, first + kind):
                 continue
             urge, voice, topic = 0.0, 0, NONE
             if kind == LEAVE:
                 # Ever more likely as the talk wears on, and sooner with somebody disliked.
-                worn = (floor.lines_said[turn] + 1) / most_lines
+                worn = (floor.lines_said[turn] + 1) / kit.most_lines
                 urge, voice = 2.2 * worn**3 - 0.6 - 0.5 * liking, tone
             elif kind == GREET or kind == GREET_BACK:
                 # Strangers always answer a greeting, and so does one who has been sought out.
@@ -109,7 +99,7 @@ def _write(
             elif kind == ASK_AFTER:
                 urge, voice = 0.3 * liking - 0.05, tone
             elif kind == SAY_HOW:
-                voice = _state(needs, speaker, mood[speaker])
+                voice = _state(kit.needs, speaker, kit.mood[speaker])
             elif kind == ASK_WHAT:
                 urge, voice = -0.1, int(action.stage[listener] == Stage.WALKING)
             elif kind == SAY_WHAT:

@@ -15,6 +15,7 @@ from townsfolk.ecs.arrays import count_each, offsets, where
 from townsfolk.ecs.clock import HOUR
 from townsfolk.ecs.copying import fetch_record
 from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs.kits import Kit, via
 from townsfolk.ecs.machine import LOOKAHEAD, ahead, prefetch, prefetch_span
 from townsfolk.ecs.sharing import Part
 from townsfolk.minds import Embedder, LexicalEmbedder
@@ -84,35 +85,14 @@ def tendency(world: World) -> None:
     if not len(rows):
         return
     world.events.emit(Sampled(rows))
-    settings, part = world[Settings], world.threads.over(len(rows), grain=32)
+    part = world.threads.over(len(rows), grain=32)
     if custom := world[Consequence].feedback:
         feedback = _by_slot(world, rows, custom(world, rows))
         first = offsets(world[Tendency].size[rows])
     else:
         feedback, alignment = np.zeros(first[-1]), world[Alignment].table()
-        _feed_back(
-            part,
-            feedback,
-            first,
-            rows,
-            world[Tendency],
-            action.activity,
-            alignment,
-            float(settings.min_alignment),
-        )
-    _learn(
-        part,
-        rows,
-        feedback,
-        first,
-        world[Tendency],
-        world[Samples],
-        world[SampleTimes],
-        learning,
-        action.until,
-        tick_end,
-        float(settings.min_persona),
-    )
+        _feed_back(part, world[_Sampling], feedback, first, rows, alignment)
+    _learn(part, world[_Sampling], rows, feedback, first, tick_end)
 
 
 def give_goal(world: World, rows: Rows, goal: int) -> Rows:
@@ -158,19 +138,24 @@ def _due(action: Action, next_sample: Float64, goals: Int32, tick_end: float) ->
     return rows[:kept], first[: kept + 1]
 
 
+class _Sampling(Kit):
+    tendency: Tendency
+    samples: Samples
+    times: SampleTimes
+    learning: Learning
+    activity: Int32 = via(Action)
+    until: Float64 = via(Action)
+    min_alignment: float = via(Settings)
+    min_persona: float = via(Settings)
+
+
 @kernel
 def _feed_back(
-    part: Part,
-    feedback: Float64,
-    first: Int64,
-    rows: Rows,
-    tendency: Tendency,
-    activity: Int32,
-    alignment: Float64,
-    least: float,
+    part: Part, kit: _Sampling, feedback: Float64, first: Int64, rows: Rows, alignment: Float64
 ) -> None:
     """Weight times share of alignment, for each goal of each agent in turn."""
     low, high = own_part(part)
+    tendency = kit.tendency
     for index in range(low, high):
         row, at = rows[index], first[index]
         prefetch(tendency.start, ahead(rows, index, 2 * LOOKAHEAD))
@@ -182,8 +167,8 @@ def _feed_back(
             weight = (
                 tendency.constraint[start + goal] if constrained else tendency.persona[start + goal]
             )
-            aligned = alignment[activity[row], tendency.goal[start + goal]]
-            if weight > 0 and aligned >= least:
+            aligned = alignment[kit.activity[row], tendency.goal[start + goal]]
+            if weight > 0 and aligned >= kit.min_alignment:
                 feedback[at + goal], total = weight * aligned, total + aligned
         for goal in range(size if total else 0):
             feedback[at + goal] /= total
@@ -191,26 +176,17 @@ def _feed_back(
 
 @kernel
 def _learn(
-    part: Part,
-    rows: Rows,
-    feedback: Float64,
-    first: Int64,
-    tendency: Tendency,
-    samples: Samples,
-    times: SampleTimes,
-    learning: Learning,
-    until: Float64,
-    tick_end: float,
-    min_persona: float,
+    part: Part, kit: _Sampling, rows: Rows, feedback: Float64, first: Int64, tick_end: float
 ) -> None:
     low, high = own_part(part)
+    samples, times, learning = kit.samples, kit.times, kit.learning
     for index in range(low, high):
         row, at, coming = rows[index], first[index], ahead(rows, index)
         prefetch_span(samples.feedback, samples.start[coming], samples.size[coming])
-        goals, window, total = tendency.size[row], learning.window[row], 0.0
+        goals, window, total = kit.tendency.size[row], learning.window[row], 0.0
         for goal in range(goals):
             total += feedback[at + goal]
-        while learning.next_sample[row] < min(tick_end, until[row]):
+        while learning.next_sample[row] < min(tick_end, kit.until[row]):
             for goal in range(goals if total else 0):
                 slot = samples.start[row] + goal * window + learning.samples[row] % window
                 samples.feedback[slot] = feedback[at + goal]
@@ -221,8 +197,8 @@ def _learn(
             learning.samples[row] += total > 0
             learning.next_sample[row] += learning.refresh[row]
         if total:
-            learning.alpha[row] = max(min_persona, 1 - learning.samples[row] / window)
-            _blend(row, tendency, samples, times, learning)
+            learning.alpha[row] = max(kit.min_persona, 1 - learning.samples[row] / window)
+            _blend(row, kit.tendency, samples, times, learning)
 
 
 @inner

@@ -25,6 +25,7 @@ from townsfolk.ecs import NONE, Float32, Float64, Int32, Int64, UInt8, World, ow
 from townsfolk.ecs.chance import unit
 from townsfolk.ecs.clock import MINUTE
 from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs.kits import Kit, via
 from townsfolk.ecs.machine import ahead, prefetch
 from townsfolk.ecs.sharing import Part
 from townsfolk.minds import Options
@@ -67,69 +68,64 @@ def built_in_terms(world: World, options: Options) -> Float32:
     table = np.empty((_TERMS, len(options.agent)), np.float32)
     _score(
         world.threads.over(len(options.rows), grain=8),
+        world[_Scoring],
         table,
         options,
-        world[Catalogue].activities,
-        world[Atlas].places,
-        world[Needs],
-        world[Drives].felt,
-        world[Plan].weight,
-        world[Tendency],
         world[Alignment].table(),
         people_seen(world),
-        world[Position].place,
         world[Occupancy].users,
         recalled.memories,
         recalled.first,
-        world[Mood].value,
-        world[Likes],
-        world[Agent].key,
-        world[Action].recent,
         float(settings.critical_threshold if settings.urgent_behaviour else 0),
     )
     return table
 
 
+class _Scoring(Kit, readonly=True):
+    needs: Needs
+    tendency: Tendency
+    likes: Likes
+    felt: UInt8 = via(Drives)
+    plan_weight: Float32 = via(Plan, "weight")
+    standing_at: Int32 = via(Position, "place")
+    mood: Float32 = via(Mood, "value")
+    keys: Int64 = via(Agent, "key")
+    recent: Int32 = via(Action)
+    activities: Activities = via(Catalogue)
+    places: Places = via(Atlas)
+
+
 @kernel
 def _score(
     part: Part,
+    kit: _Scoring,
     table: Float32,
     options: Options,
-    activities: Activities,
-    places: Places,
-    needs: Needs,
-    felt: UInt8,
-    plan_weight: Float32,
-    tendency: Tendency,
     alignment: Float64,
     seen: Nearest,
-    standing_at: Int32,
     users: Int32,
     recalled: Memories,
     first_recalled: Int64,
-    mood: Float32,
-    likes: Likes,
-    keys: Int64,
-    recent: Int32,
     critical_threshold: float,
 ) -> None:
     (low, high), rows = own_part(part), options.rows
+    activities, tendency, likes = kit.activities, kit.tendency, kit.likes
     worth, room = np.empty(len(NEEDS), np.float32), np.empty(len(NEEDS), np.float32)
     for row in rows[low:high]:
-        _fetch_own(row, tendency, likes, recent, mood)
+        _fetch_own(row, tendency, likes, kit.recent, kit.mood)
     for index in range(low, high):
         row, own = rows[index], range(options.first[index], options.first[index + 1])
-        _fetch_others(ahead(rows, index, 2), tendency, likes, seen, standing_at)
-        _take_needs_in(worth, room, needs, felt[row], row, critical_threshold)
+        _fetch_others(ahead(rows, index, 2), tendency, likes, seen, kit.standing_at)
+        _take_needs_in(worth, room, kit.needs, kit.felt[row], row, critical_threshold)
         for option in own:
             activity, block = options.activity[option], options.block[option]
             table[_NEEDS, option] = _relief(worth, room, activities.gain, activity)
-            table[_PLAN, option] = 0 if block == NONE else plan_weight[block]
+            table[_PLAN, option] = 0 if block == NONE else kit.plan_weight[block]
             table[_TENDENCY, option] = _aligned(tendency, row, alignment, activity)
             table[_DISTANCE, option] = _distance(options.seconds_away[option], activities, activity)
-            table[_MOOD, option] = _when_cheerful(activities, activity) * mood[row]
-            table[_TASTE, option] = _liking(likes, row, keys[row], activities, activity)
-            table[_VARIETY, option] = _variety(recent, row, activities, activity, block != NONE)
+            table[_MOOD, option] = _when_cheerful(activities, activity) * kit.mood[row]
+            table[_TASTE, option] = _liking(likes, row, kit.keys[row], activities, activity)
+            table[_VARIETY, option] = _variety(kit.recent, row, activities, activity, block != NONE)
             table[_CURIOSITY, option] = options.lack[index] if activity == EXPLORE else 0
             table[_PEOPLE, option] = table[_MEMORIES, option] = 0
         memories = range(first_recalled[index], first_recalled[index + 1])
@@ -139,14 +135,14 @@ def _score(
             own,
             row,
             seen,
-            needs,
-            standing_at,
+            kit.needs,
+            kit.standing_at,
             recalled,
             memories,
-            places,
+            kit.places,
             users,
         )
-        _recalled_of_place(table[_MEMORIES], options, own, recalled, memories, places)
+        _recalled_of_place(table[_MEMORIES], options, own, recalled, memories, kit.places)
 
 
 @inner

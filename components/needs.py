@@ -61,7 +61,16 @@ class Needs(Component):
 @inner
 def levels_of(needs: Needs) -> tuple[Float32, ...]:
     """`needs.levels`, for kernels."""
-    return needs[1:]  # type: ignore[index, no-any-return]
+    return (
+        needs.energy,
+        needs.hunger,
+        needs.social,
+        needs.hygiene,
+        needs.comfort,
+        needs.fun,
+        needs.bladder,
+        needs.environment,
+    )
 
 
 @inner

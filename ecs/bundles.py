@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 import numba
 import numpy as np
 
-from townsfolk.ecs.lending import ReadAtOnce
+from townsfolk.ecs.lending import Lent
 
 
 class Bundle:
@@ -19,7 +19,6 @@ class Bundle:
     """
 
     _fields: ClassVar[tuple[str, ...]]
-    _reading: ClassVar[Any] = ReadAtOnce
 
     def __init_subclass__(cls) -> None:
         cls._fields = tuple(vars(cls).get("__annotations__", ()))
@@ -33,7 +32,7 @@ class Bundle:
         values = [getattr(self, name) for name in self._fields]
         key = type(self), *map(_sort_of, values)
         if (known := _TYPES.get(key)) is None:
-            known = _TYPES[key] = self._reading(list(map(numba.typeof, values)), type(self))
+            known = _TYPES[key] = Lent(type(self), map(numba.typeof, values))
         return known
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from townsfolk.ecs.arrays import Array, Int32, Int64, Rows, spans
 from townsfolk.ecs.bundles import Bundle
 from townsfolk.ecs.errors import TownsfolkError, unknown
-from townsfolk.ecs.lending import ReadAtOnce, array_type
+from townsfolk.ecs.lending import Lent, array_type
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,7 @@ def _scalar_in(hint: Any) -> type | None:
 @cache
 def _type_in_kernels(kind: type[Component], readonly: bool) -> Any:
     columns = kind.columns.values()
-    return ReadAtOnce([array_type(c.dtype, 1 + len(c.shape), readonly) for c in columns], kind)
+    return Lent(kind, [array_type(c.dtype, 1 + len(c.shape), readonly) for c in columns])
 
 
 class Pool(Component):

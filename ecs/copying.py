@@ -9,13 +9,14 @@ from llvmlite import ir
 from numba.extending import intrinsic
 
 from townsfolk.ecs.component import POOL_INDEX
+from townsfolk.ecs.lending import field_of
 from townsfolk.ecs.machine import fetch
 
 
 def _addresses(context: Any, builder: Any, kind: Any, pool: Any, slot: Any) -> Iterator[Any]:
-    for position, column in list(enumerate(kind.instance_class.columns.values()))[POOL_INDEX:]:
-        array = context.make_array(kind[position])
-        data = array(context, builder, builder.extract_value(pool, position)).data
+    for name, column in list(kind.kind.columns.items())[POOL_INDEX:]:
+        array = field_of(context, builder, kind, pool, name)
+        data = context.make_array(kind.fields[name])(context, builder, array).data
         field = ir.IntType(8 * column.dtype.itemsize * math.prod(column.shape))
         start = builder.gep(data, [builder.mul(slot, slot.type(math.prod(column.shape)))])
         yield builder.bitcast(start, field.as_pointer())

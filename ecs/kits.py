@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from townsfolk.ecs.bundles import Bundle
 from townsfolk.ecs.component import Component
-from townsfolk.ecs.lending import ReadOnDemand
 
 if TYPE_CHECKING:
     from townsfolk.ecs.world import World
@@ -31,7 +30,6 @@ class Kit(Bundle):
     One that is `readonly` is so in systems too, and one compiled kernel then serves every caller.
     """
 
-    _reading = ReadOnDemand
     readonly: ClassVar[bool]
     sources: ClassVar[list[tuple[type, Any, Any]]]
 

@@ -6,44 +6,19 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Self, Unpack
 
-from townsfolk import (
-    changes,
-    conversations,
-    governance,
-    interviews,
-    news,
-    society,
-    space,
-    tuning,
-    warming,
-)
+from townsfolk import conversations, governance, interviews, news, society, space, warming
+from townsfolk.assembly import assemble, bring_back
 from townsfolk.audience import Audience, Failure
-from townsfolk.components.activities import Action, Catalogue, Occupancy
 from townsfolk.components.agents import Agent
-from townsfolk.components.space import Grid
-from townsfolk.components.tally import Tally
-from townsfolk.components.tendency import Goals
-from townsfolk.ecs import (
-    Clock,
-    Rows,
-    Schedule,
-    Snapshot,
-    TownsfolkError,
-    World,
-    digest,
-    restore,
-    snapshot,
-)
+from townsfolk.ecs import Clock, Schedule, Snapshot, TownsfolkError, World, digest, snapshot
 from townsfolk.ecs.clock import DAY, HOUR, MINUTE
 from townsfolk.ecs.threads import Threads
 from townsfolk.ecs.world import Origin
 from townsfolk.event_readers import read_events
 from townsfolk.events import Event
 from townsfolk.hooks import Hooks, hook_into
-from townsfolk.inputs import INPUTS
-from townsfolk.minding import journalled, name_for, seat_minds, take_late_answers
+from townsfolk.minding import name_for, take_late_answers
 from townsfolk.minds import Embedder, Mind
-from townsfolk.minds.embedding import Journalled, PhraseVectors
 from townsfolk.minds.model import Exchange, ModelMind
 from townsfolk.minds.model.desk import Desk
 from townsfolk.naming import entity_of
@@ -52,17 +27,13 @@ from townsfolk.recording import Recording, RecordingOptions, start_recording
 from townsfolk.records.checkpoints import pack, unpack
 from townsfolk.summary import summarise
 from townsfolk.systems.asking import MODEL
-from townsfolk.systems.circumstances import Circumstances
-from townsfolk.systems.embedding import remote_embedding
-from townsfolk.systems.features import FEATURES, without_movement
 from townsfolk.systems.inputs import Input, Logged, submit
 from townsfolk.systems.setup import Extension, Setup
-from townsfolk.systems.tendency import Alignment, Feedback, Scorer, declared_or_cosine
-from townsfolk.systems.tick import TICK, daily_life
+from townsfolk.systems.tendency import Scorer
+from townsfolk.systems.tick import TICK
 from townsfolk.turn import Turn, Watcher
 from townsfolk.views import Agents, AgentView
 from townsfolk.work import Work
-from townsfolk.worlds.founding import found
 from townsfolk.worlds.prepare import prepare_or_raise
 from townsfolk.worlds.schema import Scenario
 
@@ -124,33 +95,7 @@ class Simulation:
         self._turn: Turn | None = None
         self._agent_ticks_timed = 0
 
-        found(world, prepared)
-        embedder = journalled(embedder, seat_minds(world, scenario, minds).journal)
-        world.provide(PhraseVectors(prepared.phrases, embedder))
-        scorer = alignment or declared_or_cosine(prepared.catalogue, embedder)
-        world.provide(Alignment(prepared.catalogue, world[Goals], scorer))
-        setup = Setup(world, self.schedule)
-        with world.editing():
-            daily_life(setup)
-            for name, feature in FEATURES.items():
-                if name not in scenario.without:
-                    feature(setup)
-            if "movement" in scenario.without:
-                without_movement(setup)
-            world.provide(tuning.Tuning())
-            world.provide(space.Refits())
-            for kind in INPUTS:
-                setup.input(kind)
-            if consequence:
-                setup.feedback(_one_by_one(consequence))
-            for extension in self.parts["extensions"]:
-                extension(setup)
-            if isinstance(embedder, Journalled):
-                remote_embedding(setup)
-            if mind is not None:
-                changes.SetMind(mind=mind).apply(world)
-        for field, condition in scenario.conditions().items():
-            world[Circumstances].require(condition.type, field)
+        assemble(Setup(world, self.schedule), scenario, prepared, self.parts, mind)
         self.attach(hooks=hooks, plugins=plugins, installed_plugins=installed_plugins)
 
     def __enter__(self) -> Self:
@@ -364,18 +309,7 @@ class Simulation:
         """Go to a snapshot of a simulation with this scenario and these extensions."""
         if any(isinstance(watcher, Recording) for watcher in self.watchers):
             raise TownsfolkError("a simulation cannot go back while it is recorded: fork the run")
-        saved = unpack(saved) if isinstance(saved, bytes) else saved
-        # Kernels do not check bounds, so another world's tiles and numbers must not reach them.
-        sized = {
-            "Grid.blocked": self.world[Grid].blocked,
-            "Occupancy.users": self.world[Occupancy].users,
-            "Tally.begun": self.world[Tally].begun,
-        }
-        if any(saved.get(name, own).shape != own.shape for name, own in sized.items()):
-            raise TownsfolkError("this snapshot is of another map, or other places or activities")
-        restore(self.world, saved)
-        tuning.retune(self.world)
-        space.refit(self.world)
+        bring_back(self.world, unpack(saved) if isinstance(saved, bytes) else saved)
         self.world[Desk].forget_the_moment()
         if self._turn is not None:
             self._turn.abandon()
@@ -396,19 +330,3 @@ def _counted(ticks: int) -> range:
     if not hasattr(ticks, "__index__") or ticks < 0:
         raise TownsfolkError(f"time runs forward by whole ticks: cannot step {ticks!r}")
     return range(ticks)
-
-
-def _one_by_one(consequence: Callable[[AgentView, str], Mapping[str, float]]) -> Feedback:
-    def feedback(world: World, rows: Rows) -> dict[str, list[float]]:
-        names, pairs = (
-            world[Catalogue].names,
-            zip(world[Agent].entities[rows], world[Action].activity[rows], strict=True),
-        )
-        each = [
-            consequence(AgentView(world, int(entity)), names[activity])
-            for entity, activity in pairs
-        ]
-        goals = dict.fromkeys(goal for given in each for goal in given)
-        return {goal: [given.get(goal, 0.0) for given in each] for goal in goals}
-
-    return feedback

@@ -5,6 +5,7 @@ In a small town that takes longer than the kernel. A bundle knows its type, and 
 """
 
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, ClassVar
 
 import numba
@@ -12,10 +13,15 @@ import numpy as np
 
 from townsfolk.ecs.lending import Lent
 
+#: All that an array's type in kernels depends on, which is quicker to tell than the type.
+_sort_of = attrgetter("dtype", "ndim", "flags.c_contiguous", "flags.writeable")
+_TYPES: dict[tuple[Any, ...], Lent] = {}
+
 
 class Bundle:
-    """The base of a frozen dataclass. In a kernel it is a named tuple, whose arrays are only lent:
-    the kernel must not return them, or views of them.
+    """The base of a frozen dataclass of arrays, numbers and other bundles.
+
+    Its arrays are only lent to a kernel, which must not return views of them.
     """
 
     _fields: ClassVar[tuple[str, ...]]
@@ -23,28 +29,22 @@ class Bundle:
     def __init_subclass__(cls) -> None:
         cls._fields = tuple(vars(cls).get("__annotations__", ()))
 
-    @cached_property
-    def _lent(self) -> tuple[Any, ...]:
-        return tuple([_as_lent(getattr(self, name)) for name in self._fields])
+    def _asdict(self) -> dict[str, Any]:
+        own = vars(self)
+        return {name: own[name] for name in self._fields}
 
     @cached_property
     def _numba_type_(self) -> Any:
-        values = [getattr(self, name) for name in self._fields]
-        key = type(self), *map(_sort_of, values)
-        if (known := _TYPES.get(key)) is None:
-            known = _TYPES[key] = Lent(type(self), map(numba.typeof, values))
+        """Numba asks for this before it asks for `_lent`."""
+        own, lent, key = vars(self), [], []
+        for name in self._fields:
+            if isinstance(value := own[name], Bundle):
+                key.append(value._numba_type_._code)
+                lent.append(vars(value)["_lent"])
+            else:
+                lent.append(value := np.asarray(value))
+                key.append(_sort_of(value))
+        own["_lent"] = tuple(lent)
+        if (known := _TYPES.get(sort := (type(self), *key))) is None:
+            known = _TYPES[sort] = Lent(type(self), map(numba.typeof, self._asdict().values()))
         return known
-
-
-_TYPES: dict[tuple[Any, ...], Any] = {}
-
-
-def _sort_of(value: Any) -> Any:
-    """All that a value's type in kernels depends on, which is quicker to tell than the type."""
-    if isinstance(value, np.ndarray):
-        return value.dtype, value.ndim, value.flags.num
-    return value._numba_type_._code if isinstance(value, Bundle) else type(value)
-
-
-def _as_lent(value: Any) -> Any:
-    return value._lent if isinstance(value, Bundle) else np.asarray(value)

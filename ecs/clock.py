@@ -14,6 +14,11 @@ DAY = 24 * HOUR
 HAIR = 5e-10
 
 
+def in_hours(time: float, opens: float, closes: float) -> bool:
+    """Whether a time of day falls in a window, which may pass midnight. Equal ends mean always."""
+    return bool((time - opens) % DAY < ((closes - opens) % DAY or DAY))
+
+
 @dataclass
 class Clock(State):
     """Counts ticks and simulated seconds. The length of a tick may change between ticks."""

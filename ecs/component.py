@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cache
-from typing import Any, ClassVar, Self, get_args, get_origin, get_type_hints
+from typing import TYPE_CHECKING, Any, ClassVar, Self, get_args, get_origin, get_type_hints
 
 import numpy as np
 
@@ -44,6 +43,9 @@ class Component(Bundle):
     entities: Int32
 
     columns: ClassVar[dict[str, Column]]
+    _in_kernels: ClassVar[list[Lent]]
+    if TYPE_CHECKING:
+        _lent: tuple[Array, ...]
 
     def __init_subclass__(cls) -> None:
         inherited = getattr(cls, "columns", {})
@@ -52,13 +54,17 @@ class Component(Bundle):
             for name, hint in get_type_hints(cls).items()
             if get_origin(hint) is not ClassVar
         }
-        cls._fields = tuple(cls.columns)
+        cls._fields, columns = tuple(cls.columns), cls.columns.values()
+        cls._in_kernels = [
+            Lent(cls, [array_type(c.dtype, 1 + len(c.shape), readonly) for c in columns])
+            for readonly in (False, True)
+        ]
 
     def __init__(self, arrays: Iterable[Array], readonly: bool = False) -> None:
         """The arrays must be contiguous, and of the declared types."""
         own, values = vars(self), tuple(arrays)
         own.update(zip(self._fields, values, strict=True))
-        own["_lent"], own["_numba_type_"] = values, _type_in_kernels(type(self), readonly)
+        own["_lent"], own["_numba_type_"] = values, self._in_kernels[readonly]
 
     @classmethod
     def of(cls, **fields: Any) -> Values:
@@ -76,9 +82,6 @@ class Component(Bundle):
     @classmethod
     def _settable(cls) -> set[str]:
         return set(cls._fields[1:])
-
-    def _asdict(self) -> dict[str, Array]:
-        return dict(zip(self._fields, self._lent, strict=True))
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name not in self._fields:
@@ -110,12 +113,6 @@ def _scalar_in(hint: Any) -> type | None:
     return next(filter(None, map(_scalar_in, get_args(hint))), None)
 
 
-@cache
-def _type_in_kernels(kind: type[Component], readonly: bool) -> Any:
-    columns = kind.columns.values()
-    return Lent(kind, [array_type(c.dtype, 1 + len(c.shape), readonly) for c in columns])
-
-
 class Pool(Component):
     """A list of records for each entity, with a capacity of its own.
 
@@ -142,8 +139,8 @@ class Pool(Component):
     @classmethod
     def blank(cls, count: int) -> Self:
         """Room for records that belong to no entity, for a kernel to fill."""
-        index, fields = _layout(cls)
-        return cls(index + [np.empty((count, *s) if s else count, dtype) for s, dtype in fields])
+        columns = list(cls.columns.values())[POOL_INDEX:]
+        return cls(_NOBODY + [np.empty((count, *c.shape), c.dtype) for c in columns])
 
     def span(self, row: int) -> slice:
         """The filled slots of one entity."""
@@ -161,16 +158,9 @@ class Pool(Component):
         """A copy of some records, which belongs to no entity."""
         if isinstance(slots, slice):
             slots = np.arange(slots.start, slots.stop)
-        index, _ = _layout(type(self))
-        return type(self)([*index, *[array[slots] for array in self._lent[POOL_INDEX:]]])
+        return type(self)(_NOBODY + [array[slots] for array in self._lent[POOL_INDEX:]])
 
 
 #: How many of a pool's fields are indexed by row. The rest are indexed by slot.
 POOL_INDEX = len(Pool.columns)
-
-
-@cache
-def _layout(kind: type[Pool]) -> tuple[list[Array], list[tuple[tuple[int, ...], Any]]]:
-    """The index of no entities, and the shape and type of each field of a record."""
-    fields = [(column.shape, column.dtype) for column in kind.columns.values()]
-    return [np.empty(0, dtype) for _, dtype in fields[:POOL_INDEX]], fields[POOL_INDEX:]
+_NOBODY: list[Array] = [np.empty(0, column.dtype) for column in Pool.columns.values()]

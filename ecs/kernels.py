@@ -19,7 +19,9 @@ def kernel(function: F) -> F:
 
 
 def inner(function: F) -> F:
-    """Compile a step that kernels call. It cannot allocate, so it counts no references."""
+    """Compile a step that kernels call. It counts no references, so it cannot allocate, and the
+    only arrays that it may return are those of a bundle.
+    """
     options = {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True}
     return cast(F, numba.njit(**_OPTIONS, **options)(function))
 
@@ -34,14 +36,14 @@ class _CompilerTime(event.Listener):  # type: ignore[misc]
     """The compiler's lock is held for compiling and for loading from disk alike."""
 
     def on_start(self, _: Any) -> None:
-        if _stopwatch.depth == 0:
-            _stopwatch.started = time.perf_counter()
-        _stopwatch.depth += 1
+        if stopwatch.depth == 0:
+            stopwatch.started = time.perf_counter()
+        stopwatch.depth += 1
 
     def on_end(self, _: Any) -> None:
-        _stopwatch.depth -= 1
-        if _stopwatch.depth == 0:
-            _stopwatch.seconds += time.perf_counter() - _stopwatch.started
+        stopwatch.depth -= 1
+        if stopwatch.depth == 0:
+            stopwatch.seconds += time.perf_counter() - stopwatch.started
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]
@@ -61,9 +63,9 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
 
 def working_seconds() -> float:
     """A timer that stands still while this thread compiles or loads kernels."""
-    return time.perf_counter() - _stopwatch.seconds
+    return time.perf_counter() - stopwatch.seconds
 
 
-_stopwatch = _Stopwatch()
+stopwatch = _Stopwatch()
 event.register("numba:compiler_lock", _CompilerTime())
 event.register("numba:compile", _CompileNotice())

@@ -43,7 +43,7 @@ class Kit(Bundle):
 
     def __init__(self, world: "World") -> None:
         for name, (kind, part, hint) in zip(self._fields, self.sources, strict=True):
-            found = (
+            found: Any = (
                 world.read(kind) if self.readonly and issubclass(kind, Component) else world[kind]
             )
             found = part(found) if part else found

@@ -19,12 +19,16 @@ _ITEMS = tuple.__basicsize__
 _DATA, _, _SHAPE, _STRIDES, _ARRAY_END = (object.__basicsize__ + _WORD * n for n in range(5))
 
 
-class Lent(types.Type):  # type: ignore[misc]
+class Lent(types.Type):  # type: ignore[misc, unused-ignore]
     """A field is read where a kernel names it, so those that it does not use cost nothing."""
 
     def __init__(self, kind: Any, fields: Iterable[Any]) -> None:
         self.kind, self.fields = kind, dict(zip(kind._fields, fields, strict=True))
         super().__init__(f"{kind.__module__}.{kind.__name__}{list(self.fields.values())}")
+
+    @property
+    def key(self) -> Any:
+        return self.kind, *self.fields.values()
 
     @property
     def extent(self) -> int:

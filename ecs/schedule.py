@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable
+from time import perf_counter
 from types import GeneratorType
 from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 from townsfolk.ecs.errors import TownsfolkError, unknown
-from townsfolk.ecs.kernels import working_seconds
+from townsfolk.ecs.kernels import stopwatch, working_seconds
 from townsfolk.ecs.world import Access, World
 
 #: What a system that needs answers returns: it yields each question and is sent the answer.
@@ -58,7 +59,8 @@ class Schedule:
                     if (asking := system(world)) is not None and type(asking) is GeneratorType:
                         for first in asking:
                             yield from _read_only_while_asking(world, asking, first)
-                    seconds[name] += -lap + (lap := working_seconds())
+                    # `working_seconds`, without the call.
+                    seconds[name] += -lap + (lap := perf_counter() - stopwatch.seconds)
                 if world.commands:
                     world.access = Access.EDIT
                     world.commands.flush()

@@ -56,11 +56,14 @@ class Block:
 
     def keep(self, order: Array, first: int = 0) -> None:
         """Let some entries be all that there are from a position on."""
-        self.length = first + len(order)
         for array in self.arrays.values() if len(order) else ():
-            array[first : self.length] = array[order]
-        if self._room > max(4 * self.length, SMALL):
-            self._resize(self.length)
+            array[first : first + len(order)] = array[order]
+        self.cut(first + len(order))
+
+    def cut(self, length: int) -> None:
+        self.length = length
+        if self._room > max(8 * length, SMALL):
+            self._resize(length)
 
     def delete(self, rows: Rows) -> None:
         """Close up from the first gap, so that short-lived entities leave cheaply."""
@@ -264,10 +267,13 @@ class PoolTable(Table):
         return starts
 
     def _reclaim(self) -> None:
-        _, start, _, capacity = self.index.filled()
+        _, start, size, capacity = self.index.filled()
         if (edges := offsets(capacity))[-1] * 2 < self.records.length:
-            self.records.keep(spans(start, capacity))
+            old, new = spans(start, size), spans(edges[:-1], size)
+            for array in self.records.arrays.values():
+                array[new] = array[old]
             start[:] = edges[:-1]
+            self.records.cut(int(edges[-1]))
 
     def _arrays(self) -> list[Array]:
         return self.index.filled() + self.records.filled()

@@ -228,11 +228,7 @@ class World:
 
     def random(self, stream: str) -> Stream:
         """This tick's luck for one purpose. Use another name for each independent draw."""
-        return Stream(*self.luck(stream))
-
-    def luck(self, stream: str) -> Luck:
-        """`random`, for a kernel."""
-        return _stream_key(self.resources[Origin].seed, stream), self.clock.tick
+        return Stream(*luck_of(self, stream))
 
     def structurally(self, change: Callable[[], object]) -> None:
         """Run a function that changes structure: now if that is allowed, or else when the phase ends."""
@@ -303,6 +299,11 @@ class World:
                 tidy(self, rows)
         for kind, rows in doomed.items():
             self.tables[kind].delete(rows)
+
+
+def luck_of(world: World, stream: str) -> Luck:
+    """`world.random`, for a kernel."""
+    return _stream_key(world.resources[Origin].seed, stream), world.clock.tick
 
 
 @lru_cache(maxsize=1024)

@@ -2,19 +2,21 @@
 
 import hashlib
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from townsfolk.ecs import Array, Component
+from townsfolk.ecs import Array
+from townsfolk.ecs.bundles import Bundle
 from townsfolk.minds.questions import Choose, Question
 
 
 def arrays_in(value: object) -> Iterator[Array]:
-    """Every array in a batch of arrays, however it is nested in components, tuples and dicts."""
+    """Every array in a batch of arrays, however it is nested in bundles, tuples and dicts."""
     if isinstance(value, np.ndarray):
         yield np.ascontiguousarray(value)
-    elif isinstance(value, Component):
+    elif isinstance(value, Bundle):
         yield from arrays_in(value._asdict())
     elif isinstance(value, tuple | dict):
         for part in value.values() if isinstance(value, dict) else value:
@@ -28,7 +30,7 @@ def fingerprint(question: Question[Any]) -> str:
     if isinstance(question, Choose):
         # Only whether an option is planned: a checkpoint moves plans to other slots.
         options = question.options
-        fields = fields | {"options": options._replace(block=np.minimum(options.block, 0))}
+        fields = fields | {"options": replace(options, block=np.minimum(options.block, 0))}
     for array in arrays_in(fields):
         hashed.update(array.data)
     return hashed.hexdigest()[:32]

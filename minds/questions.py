@@ -12,6 +12,7 @@ from townsfolk.components.memory import MOST_CITED, MOST_IMPORTANT, Memories
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import NONE, Array, Bool, Float32, Float64, Int32, Int64, Rows, TownsfolkError
 from townsfolk.ecs.arrays import offsets
+from townsfolk.ecs.bundles import Bundle
 from townsfolk.minds.briefing import Briefing, Outlook
 
 A = TypeVar("A")
@@ -129,7 +130,8 @@ class PlanDay(Question[Blocks]):
         expect_texts(answer.texts, count)
 
 
-class Options(NamedTuple):
+@dataclass(frozen=True)
+class Options(Bundle):
     """What some agents could do next: activities at places they know, can reach and may use."""
 
     #: For each agent: its row, its first option, and how badly it lacks a place for some need.
@@ -147,8 +149,8 @@ class Options(NamedTuple):
     block: Int64
 
     def keep(self, kept: Bool) -> "Options":
-        first = offsets(kept)[self.first]
-        return Options._make([self.rows, first, self.lack, *(column[kept] for column in self[3:])])
+        rows, first, lack, *columns = self._asdict().values()
+        return Options(rows, offsets(kept)[first], lack, *[column[kept] for column in columns])
 
 
 class Choice(NamedTuple):

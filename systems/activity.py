@@ -30,6 +30,7 @@ from townsfolk.ecs.clock import HOUR, MINUTE
 from townsfolk.ecs.kernels import inner, kernel
 from townsfolk.ecs.kits import Kit, via
 from townsfolk.ecs.machine import LOOKAHEAD, ahead, prefetch
+from townsfolk.ecs.world import luck_of
 from townsfolk.systems.asking import deadline
 from townsfolk.systems.memory import DRAFT, draft, keep_drafts, remember
 from townsfolk.systems.needs import move_mood, shift_mood
@@ -82,11 +83,11 @@ def endings(world: World) -> None:
 
 def stop(world: World, rows: Rows) -> None:
     """End what some agents are doing, with all that follows from it. They then decide again."""
-    done = Done._make(_doing(world[Action], rows, world.clock.seconds))
-    release(world, rows)
+    users, seconds = world[Occupancy].users, world[Tally].seconds
+    done = Done._make(_finish(world[Action], rows, users, seconds, world.clock.seconds))
     if len(done.agent):
-        drafts = _look_back(world[_LookingBack], done.agent, world.luck("enjoyment"))
-        keep_drafts(world, drafts, grouped=True)
+        drafts = _look_back(world[_LookingBack], done.agent, luck_of(world, "enjoyment"))
+        keep_drafts(world, drafts)
         for activity, effect in world[Effects].by_activity:
             if (own := done.activity == activity).any():
                 effect(world, Done(*(column[own] for column in done)))
@@ -193,14 +194,17 @@ def _waits_for_room(action: Action, row: int) -> bool:
 
 
 @kernel
-def _doing(action: Action, rows: Rows, now: float) -> tuple[Rows, Int32, Int32, Float64]:
-    """The fields of `Done`."""
+def _finish(
+    action: Action, rows: Rows, users: Int32, seconds: Float64, now: float
+) -> tuple[Rows, Int32, Int32, Float64]:
+    """Release them all, and give the fields of `Done`."""
     agent, hours, count = np.empty(len(rows), np.int64), np.empty(len(rows)), 0
     activity, place = np.empty(len(rows), np.int32), np.empty(len(rows), np.int32)
     for row in rows:
         agent[count], activity[count], place[count] = row, action.activity[row], action.place[row]
         hours[count] = (min(action.until[row], now) - action.since[row]) / HOUR
         count += action.stage[row] == Stage.DOING
+    _release(action, rows, users, seconds, now)
     return agent[:count], activity[:count], place[:count], hours[:count]
 
 

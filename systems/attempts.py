@@ -10,7 +10,7 @@ from townsfolk.components.agents import Agent, Position, has_role
 from townsfolk.components.attempts import DIE, AttemptKind, Attempts, Chancer
 from townsfolk.components.needs import SATISFIED, Mood, Needs, levels_of
 from townsfolk.components.phrases import Phrases
-from townsfolk.components.relationships import STRONGEST, Regard, Ties
+from townsfolk.components.relationships import STRONGEST, Regard, Ties, fetch_ties
 from townsfolk.components.tendency import Goals, Tendency
 from townsfolk.components.wording import Glossary, fill
 from townsfolk.ecs import (
@@ -25,12 +25,15 @@ from townsfolk.ecs import (
     Int64,
     Rows,
     World,
+    own_part,
 )
 from townsfolk.ecs.arrays import firsts
 from townsfolk.ecs.chance import Luck, lucky, uniform_of
-from townsfolk.ecs.kernels import kernel
+from townsfolk.ecs.kernels import inner, kernel
 from townsfolk.ecs.kits import Kit, via
 from townsfolk.ecs.machine import ahead, prefetch
+from townsfolk.ecs.sharing import Part
+from townsfolk.ecs.world import luck_of
 from townsfolk.systems.activity import Done, Effect
 from townsfolk.systems.alliances import alliance_of
 from townsfolk.systems.dice import NOBODY, Party, modifiers, roll
@@ -43,8 +46,6 @@ from townsfolk.systems.weighing import reconsidering, weigh
 ODDS, MOOD, FEELING, TENDENCY, WATCHED = 0.6, 0.2, 0.6, 0.6, -0.6
 #: Gaining this much of an empty need counts for 1.
 GREAT_GAIN = 40.0
-
-
 _TERMS = ("appeal", "odds", "mood", "needs", "feeling", "tendency")
 _ANYWHERE = np.empty(0, bool)
 
@@ -54,7 +55,7 @@ def attempts(world: World) -> Asking:
     if not kinds:
         return
     tempted, which = _tempted(
-        world.luck("opportunity"),
+        luck_of(world, "opportunity"),
         world[Agent].key,
         world[Action].asleep,
         rates,
@@ -179,8 +180,11 @@ def _terms(
 def _table(world: World, kind: AttemptKind, rows: Rows, targets: Rows, helpers: Party) -> Float64:
     """[term, attempt], in the order of `_TERMS` and then their sum."""
     alignment = np.array([kind.goals.get(goal, 0) for goal in world[Goals].names], float)
-    return _weigh_up(
+    table = np.empty((len(_TERMS) + 1, len(rows)))
+    _weigh_up(
+        world.threads.over(len(rows), grain=50),
         world[_Weighing],
+        table,
         rows,
         targets,
         modifiers(world, rows, helpers),
@@ -191,6 +195,7 @@ def _table(world: World, kind: AttemptKind, rows: Rows, targets: Rows, helpers: 
         alignment,
         world.clock.seconds,
     )
+    return table
 
 
 @kernel
@@ -231,12 +236,20 @@ def _may_try(
     return able
 
 
+@inner
+def _gain(needs: Needs, row: int, change: Float32) -> float:
+    gain, levels = 0.0, levels_of(needs)
+    for need in range(len(levels)):
+        if change[need]:
+            gain += (1 - levels[need][row] / SATISFIED) * change[need] / GREAT_GAIN
+    return gain
+
+
 @kernel
 def _gains(rows: Rows, needs: Needs, change: Float32) -> Float64:
-    gains, levels = np.zeros(len(rows)), levels_of(needs)
-    for need in range(len(levels)):
-        for index in range(len(rows) if change[need] else 0):
-            gains[index] += (1 - levels[need][rows[index]] / SATISFIED) * change[need] / GREAT_GAIN
+    gains = np.empty(len(rows))
+    for index, row in enumerate(rows):
+        gains[index] = _gain(needs, row, change)
     return gains
 
 
@@ -251,7 +264,9 @@ class _Weighing(Kit, readonly=True):
 
 @kernel
 def _weigh_up(
+    part: Part,
     kit: _Weighing,
+    table: Float64,
     rows: Rows,
     targets: Rows,
     modifier: Int64,
@@ -261,10 +276,12 @@ def _weigh_up(
     change: Float32,
     alignment: Float64,
     now: float,
-) -> Float64:
+) -> None:
     tendency = kit.tendency
-    table, gains = np.empty((len(_TERMS) + 1, len(rows))), _gains(rows, kit.needs, change)
-    for index, row in enumerate(rows):
+    low, high = own_part(part)
+    for index in range(low, high):
+        row = rows[index]
+        fetch_ties(kit.ties, ahead(rows, index))
         prefetch(tendency.value, tendency.start[ahead(rows, index)])
         prefetch(tendency.goal, tendency.start[ahead(rows, index)])
         odds, feeling, aligned = (
@@ -282,11 +299,10 @@ def _weigh_up(
             appeal,
             ODDS * (odds - 0.5),
             MOOD * kit.mood[row] * (-1 if kindness < 0 else 1),
-            gains[index],
+            _gain(kit.needs, row, change),
             # A kindness is for friends, and an injury for enemies.
             FEELING * np.sign(kindness) * feeling / STRONGEST,
             TENDENCY * aligned,
         )
         for term, score in enumerate((*terms, sum(terms))):
             table[term, index] = score
-    return table

@@ -7,7 +7,7 @@ from townsfolk.components.agents import Agent, Position, Roster
 from townsfolk.components.memory import Cognition
 from townsfolk.components.places import Atlas
 from townsfolk.ecs import NONE, TownsfolkError, World
-from townsfolk.ecs.clock import DAY
+from townsfolk.ecs.clock import in_hours
 from townsfolk.ecs.errors import unknown
 
 #: Given the world and the condition's own keys, whether it holds.
@@ -41,8 +41,7 @@ def at_location(world: World, condition: Mapping[str, Any]) -> bool:
 
 def between(world: World, condition: Mapping[str, Any]) -> bool:
     """The time of day is within `hours`, given as seconds after midnight."""
-    opens, closes = condition["hours"]
-    return bool((world.clock.seconds - opens) % DAY < (closes - opens) % DAY)
+    return in_hours(world.clock.seconds, *condition["hours"])
 
 
 def _row(world: World, name: str) -> int:

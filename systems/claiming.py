@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from townsfolk.components.activities import Action, Catalogue, Stage
+from townsfolk.components.activities import Action, Catalogue, Plan, Stage
 from townsfolk.components.agents import Agent, has_role
 from townsfolk.components.work import Processes, Staff, Step, WorkItem
 from townsfolk.ecs import NONE, Array, Bool, Rows, World
 from townsfolk.ecs.arrays import where
-from townsfolk.ecs.clock import DAY
+from townsfolk.ecs.clock import in_hours
 from townsfolk.minds import Options
-from townsfolk.systems import terms
 from townsfolk.systems.activity import stop
 
 #: What a deadline that has come adds to the pull of a step, and to that of its shortcut besides.
@@ -34,11 +33,9 @@ def has_work(number: int, world: World, options: Options) -> Bool:
 
 def duty(world: World, options: Options) -> Array:
     """A term: a step pulls with its weight in place of the plan's, and more as a deadline nears."""
-    score, items, planned = (
-        np.zeros(len(options.agent), np.float32),
-        world[WorkItem],
-        terms.plan(world, options),
-    )
+    score, items = np.zeros(len(options.agent), np.float32), world[WorkItem]
+    planned, blocks = np.zeros_like(score), options.block != NONE
+    planned[blocks] = world[Plan].weight[options.block[blocks]]
     for number in np.unique(items.step[items.holder == NONE]):
         step = world[Processes].steps[number]
         pressure = min(
@@ -118,8 +115,6 @@ def _assignees(world: World, number: int, queue: Rows) -> Array:
 def _on_duty(world: World, number: int, rows: Rows) -> Bool:
     step = world[Processes].steps[number]
     hours = world[Processes].hours[step.process]
-    in_hours = hours is None or (world.clock.seconds - hours[0]) % DAY < (
-        (hours[1] - hours[0]) % DAY or DAY
-    )
-    on_duty: Bool = among(world, step.by, rows) & (world[Agent].always_on[rows] | in_hours)
+    working = hours is None or in_hours(world.clock.seconds, *hours)
+    on_duty: Bool = among(world, step.by, rows) & (world[Agent].always_on[rows] | working)
     return on_duty

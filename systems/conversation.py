@@ -103,7 +103,7 @@ def _say(world: World, floor: Floor, question: Speak, utterance: Utterance) -> N
                     hearer[heard],
                 ),
             )
-    _pass_the_floor(rows, said.move, floor.lines_said, question.urge, talks, seats, grammar)
+    _pass_the_floor(floor, said.move, question.urge, talks, seats, grammar)
     if utterance.texts:
         _end_repetition(world, floor, question.transcript, said)
 
@@ -180,7 +180,7 @@ def _hear_out(
     heard_in, hearer, count = np.empty(count, np.int64), np.empty(count, np.int64), 0
     for turn, talk in enumerate(rows):
         talks.next_turn[talk] += kit.seconds
-        made |= 1 << np.int64(moves[turn])
+        made |= 1 << moves[turn]
         for seat in range(seats.size[talk]):
             row = position(kit.needs.entities, seats.agent[seats.start[talk] + seat])
             kit.stepped_at[row] = max(kit.stepped_at[row], talks.next_turn[talk])
@@ -208,18 +208,12 @@ def _take_to_heart(
 
 @kernel
 def _pass_the_floor(
-    rows: Rows,
-    moves: Int16,
-    lines_before: Int32,
-    urge: Float32,
-    talks: Conversation,
-    seats: Seats,
-    grammar: Grammar,
+    floor: Floor, moves: Int16, urge: Float32, talks: Conversation, seats: Seats, grammar: Grammar
 ) -> None:
     """To the one addressed, if there is a reply to make; or else to the next seat; or to nobody."""
-    for turn, talk in enumerate(rows):
+    for turn, talk in enumerate(floor.conversation):
         speaker, listener, size = talks.speaker[talk], talks.listener[talk], seats.size[talk]
-        move = 1 << np.int64(moves[turn])
+        move = 1 << moves[turn]
         seats.moves_made[seats.start[talk] + speaker] |= move
         if size == 2 or grammar.replies[moves[turn]]:
             talks.speaker[talk], talks.listener[talk] = listener, speaker
@@ -233,7 +227,7 @@ def _pass_the_floor(
             for other in range(urge.shape[1]):
                 exhausted &= urge[turn, other] == -np.inf or grammar.closes >> other & 1 == 1
             _end(talks, talk, Ending.REPEATING if exhausted else Ending.DONE)
-        elif lines_before[turn] + 1 >= talks.most_lines[talk]:
+        elif floor.lines_said[turn] + 1 >= talks.most_lines[talk]:
             _end(talks, talk, Ending.LIMIT)
         # A move's effect may have ended it.
         elif talks.phase[talk] != Phase.ENDED:

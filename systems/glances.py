@@ -12,7 +12,7 @@ from townsfolk.ecs.bundles import Bundle
 from townsfolk.ecs.chance import combine
 from townsfolk.ecs.kernels import inner, kernel
 from townsfolk.ecs.sharing import Part
-from townsfolk.systems.neighbours import Cells, Nearest, cells_in, room_for_cells, sort_into
+from townsfolk.systems.neighbours import Cells, Nearest, room_for_cells, shift_for, sort_into
 
 #: Changes are noted for squares of two to this power across.
 PATCH = 2
@@ -95,7 +95,7 @@ def take_stock(
 
 @inner
 def cells_of(glance: Glance, radius: int) -> Cells:
-    return cells_in(glance.first, glance.ordered, radius, glance.stamps.shape[1])
+    return Cells(shift_for(radius), glance.stamps.shape[1], glance.first, glance.ordered)
 
 
 @inner
@@ -123,23 +123,46 @@ def _note_changes(glance: Glance, here: Position, action: Action, stamp: int) ->
 
 
 @inner
-def is_stirred(glance: Glance, row: int, stamp: int) -> bool:
-    """Whether anything may have changed within an agent's reach."""
+def is_stirred(glance: Glance, row: int) -> bool:
+    """Whether anything changed in an agent's room, in the patches within its reach."""
+    left, right, top, bottom = _in_reach(glance, row)
+    left, right, top, bottom, marks = (
+        left >> PATCH,
+        right >> PATCH,
+        top >> PATCH,
+        bottom >> PATCH,
+        0,
+    )
+    # Three by three at a time, some twice over, since a loop of changing length is slower.
+    for down in range(top, bottom + 1, 3):
+        for across in range(left, right + 1, 3):
+            for y in (down, min(down + 1, bottom), min(down + 2, bottom)):
+                for x in (across, min(across + 1, right), min(across + 2, right)):
+                    marks |= glance.stirred[np.uint32(y), np.uint32(x)]
+    return bool(marks >> (glance.shown[row, ROOM] & 7) & 1)
+
+
+@inner
+def is_stamped(glance: Glance, row: int, stamp: int) -> bool:
+    """A closer look at one who is stirred: whether a tile within its reach may have changed."""
+    (left, right, top, bottom), found = _in_reach(glance, row), glance.reach[row] > NEAR
+    for down in range(np.uint32(top), np.uint32(top if found else bottom + 1)):
+        for across in range(np.uint32(left), np.uint32(right + 1)):
+            found |= glance.stamps[down, across] == stamp
+    return bool(found)
+
+
+@inner
+def _in_reach(glance: Glance, row: int) -> tuple[int, int, int, int]:
     x, y, reach, (height, width) = (
         glance.shown[row, X],
         glance.shown[row, Y],
         glance.reach[row],
         glance.stamps.shape,
     )
-    left, right = max(x - reach, 0), min(x + reach, width - 1)
-    top, bottom, marks = max(y - reach, 0), min(y + reach, height - 1), 0
-    for down in range(np.uint32(top >> PATCH), np.uint32((bottom >> PATCH) + 1)):
-        for across in range(np.uint32(left >> PATCH), np.uint32((right >> PATCH) + 1)):
-            marks |= glance.stirred[down, across]
-    if not marks >> (glance.shown[row, ROOM] & 7) & 1:
-        return False
-    found = reach > NEAR
-    for down in range(np.uint32(top), np.uint32(top if found else bottom + 1)):
-        for across in range(np.uint32(left), np.uint32(right + 1)):
-            found |= glance.stamps[down, across] == stamp
-    return bool(found)
+    return (
+        max(x - reach, 0),
+        min(x + reach, width - 1),
+        max(y - reach, 0),
+        min(y + reach, height - 1),
+    )

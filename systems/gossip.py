@@ -28,7 +28,7 @@ from townsfolk.systems.moves import (
     Jointly,
     Made,
     Move,
-    Sheet,
+    Offers,
     allows,
     write_offer,
 )
@@ -45,11 +45,11 @@ VOICES = ("own", "good_place", "bad_place", "good_word", "bad_word", "sighting")
 
 
 @Jointly
-def _offers(world: World, floor: Floor, sheet: Sheet, first: int) -> None:
+def _offering(world: World, floor: Floor, offers: Offers, first: int) -> None:
     _write(
         world.threads.over(len(floor.speaker), grain=16),
         world[_Telling],
-        sheet,
+        offers,
         first,
         floor,
         world.clock.seconds,
@@ -69,7 +69,7 @@ def _pass_on(world: World, made: Made) -> None:
         int(world.clock.seconds),
         *words,
     )
-    keep_drafts(world, drafts, grouped=True)
+    keep_drafts(world, drafts)
     learn_places(world, made.hearer, good_place)
     colour_feelings(world, hearer, talked_of, change)
 
@@ -110,16 +110,16 @@ class _Telling(Kit):
 
 
 @kernel
-def _write(part: Part, kit: _Telling, sheet: Sheet, tell: int, floor: Floor, now: float) -> None:
+def _write(part: Part, kit: _Telling, offers: Offers, tell: int, floor: Floor, now: float) -> None:
     (low, high), respond = own_part(part), tell + 1
     memories, talker = kit.memories, kit.talker
     for turn in range(low, high):
-        if allows(sheet, min(turn + 1, high - 1), tell):
+        if allows(offers, min(turn + 1, high - 1), tell):
             _fetch(memories, ahead(floor.speaker, turn, 1))
-        if allows(sheet, turn, respond):
-            write_offer(sheet, turn, respond, 0.7, floor.last_matter[turn] % len(VOICES))
-            sheet.about[turn, respond, SUBJECT] = floor.last_subject[turn]
-        if not allows(sheet, turn, tell):
+        if allows(offers, turn, respond):
+            write_offer(offers, turn, respond, 0.7, floor.last_matter[turn] % len(VOICES))
+            offers.about[turn, respond, SUBJECT] = floor.last_subject[turn]
+        if not allows(offers, turn, tell):
             continue
         row, listener = floor.speaker[turn], talker.entities[floor.listener[turn]]
         slot, interest, voice = _most_tellable(
@@ -130,8 +130,8 @@ def _write(part: Part, kit: _Telling, sheet: Sheet, tell: int, floor: Floor, now
         # Nobody in a group is talked about to their face.
         talked_of = NONE if voice == OWN else position(talker.entities, memories.subject[slot])
         if talked_of == NONE or talker.conversation[talked_of] != talker.conversation[row]:
-            write_offer(sheet, turn, tell, 0.6 * interest - 0.1, voice)
-            about = sheet.about[turn, tell]
+            write_offer(offers, turn, tell, 0.6 * interest - 0.1, voice)
+            about = offers.about[turn, tell]
             about[TOPIC], about[SUBJECT] = memories.phrase[slot], memories.subject[slot]
             about[OBJECT], about[PLACE] = memories.object[slot], memories.place[slot]
             # The matter holds the memory's serial and the voice, since its slot may be reused.
@@ -232,6 +232,6 @@ def _hearsay(memories: Memories, row: int, serial: int, now: int) -> tuple[float
 
 
 MOVES = (
-    Move("tell_memory", "tell", _offers, _pass_on, VOICES),
-    Move("respond_to_memory", "tell", _offers, voices=VOICES, replies_to=["tell_memory"]),
+    Move("tell_memory", "tell", _offering, _pass_on, VOICES),
+    Move("respond_to_memory", "tell", _offering, voices=VOICES, replies_to=["tell_memory"]),
 )

@@ -32,6 +32,7 @@ from townsfolk.ecs.kernels import inner, kernel
 from townsfolk.ecs.kits import Kit, via
 from townsfolk.ecs.machine import ahead
 from townsfolk.ecs.sharing import Part
+from townsfolk.ecs.world import luck_of
 from townsfolk.systems.neighbours import Nearest
 from townsfolk.systems.perception import people_seen
 from townsfolk.systems.relationships import feeling_for
@@ -57,7 +58,7 @@ class Opened(NamedTuple):
 
 def meeting(world: World) -> None:
     seen, agents, settings = people_seen(world), world[Agent], world[Settings]
-    dice = world.luck("approach")
+    dice = luck_of(world, "approach")
     rows = lucky(dice, agents.key, settings.approaches_per_hour * world.clock.hours_per_tick)
     if not len(rows):
         return

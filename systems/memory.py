@@ -20,7 +20,6 @@ from townsfolk.ecs.kernels import inner, kernel
 from townsfolk.ecs.kits import Kit
 from townsfolk.ecs.machine import LOOKAHEAD, ahead, prefetch, prefetch_span
 from townsfolk.ecs.sharing import Part
-from townsfolk.ecs.threads import whole
 
 #: A memory that is about to be stored, with the row of its agent. Its evidence is serials.
 DRAFT = np.dtype(
@@ -31,6 +30,7 @@ DRAFT = np.dtype(
         ("evidence", np.int32, MOST_CITED),
     ]
 )
+DRAFTS_TO_SHARE = 40
 
 
 def remember(
@@ -58,11 +58,12 @@ def remember(
     keep_drafts(world, drafts)
 
 
-def keep_drafts(world: World, drafts: Array, grouped: bool = False) -> None:
-    """`grouped` says that each agent's drafts stand together, which lets threads share them."""
+def keep_drafts(world: World, drafts: Array) -> None:
     if count := len(drafts):
-        part = world.threads.over(count, grain=24) if grouped else whole(count)
-        _keep(part, world[_Keeping], drafts, int(world.clock.seconds))
+        kit, agents = world[_Keeping], len(world[Cognition].entities)
+        # Threads share out agents and not drafts, so that each agent's come in order.
+        part = world.threads.over(agents, grain=agents * DRAFTS_TO_SHARE // count + 1)
+        _keep(part, kit, drafts, int(world.clock.seconds))
         world[Tally].memories += count
 
 
@@ -119,20 +120,11 @@ class _Keeping(Kit):
 
 @kernel
 def _keep(part: Part, kit: _Keeping, drafts: Array, now: int) -> None:
-    low, high = own_part(part)
-    store(
-        drafts[_next_agent(drafts, low) : _next_agent(drafts, high)],
-        kit.memories,
-        kit.cognition,
-        now,
-    )
-
-
-@inner
-def _next_agent(drafts: Array, index: int) -> int:
-    while 0 < index < len(drafts) and drafts[index].row == drafts[index - 1].row:
-        index += 1
-    return index
+    (low, high), own, count = own_part(part), np.empty(len(drafts), DRAFT), 0
+    for new in drafts:
+        if low <= new.row < high:
+            own[count], count = new, count + 1
+    store(own[:count], kit.memories, kit.cognition, now)
 
 
 @kernel

@@ -49,7 +49,8 @@ def _find_ways(world: World, rows: Rows) -> None:
     while not _take_routes(world[_Walking], rows, routes.sizes, routes.moves):
         world[Route].size[rows] = 0
         world.pool(Route).reserve(rows, routes.sizes)
-    if len(lost := rows[routes.lengths == np.inf]):
+    if len(lost := where(routes.lengths == np.inf)):
+        lost = rows[lost]
         release(world, lost)
         world[Action].activity[lost], world[Action].place[lost] = IDLE, NONE
 

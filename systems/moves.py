@@ -22,7 +22,8 @@ TONES = ("cold", "plain", "warm")
 TOPIC, SUBJECT, OBJECT, PLACE, MATTER = range(len(ARGUMENTS))
 
 
-class Floor(NamedTuple):
+@dataclass(frozen=True)
+class Floor(Bundle):
     """Turns that are due, one in each of some conversations. All but `luck` and `last_*` are rows."""
 
     conversation: Rows
@@ -40,7 +41,7 @@ class Floor(NamedTuple):
     last_matter: Int32
 
     def take(self, index: Array) -> "Floor":
-        return Floor._make([column[index] for column in self])
+        return Floor(*[getattr(self, name)[index] for name in self._fields])
 
     @property
     def tone(self) -> Array:
@@ -62,8 +63,9 @@ class Offer(NamedTuple):
     matter: Array | int = NONE
 
 
-class Sheet(NamedTuple):
-    """The offers of all moves for some turns: `Offer`, by [turn, move]."""
+@dataclass(frozen=True)
+class Offers(Bundle):
+    """An `Offer` for each [turn, move]."""
 
     #: For each turn, a bit for each move that the state of its conversation allows.
     allowed: Int64
@@ -77,10 +79,10 @@ class Sheet(NamedTuple):
 class Jointly:
     """The offer of several moves that are added one after another, for a kernel to write.
 
-    `write(world, floor, sheet, first)` is given the number of the first of them.
+    `write(world, floor, offers, first)` is given the number of the first of them.
     """
 
-    write: Callable[[World, Floor, Sheet, int], None]
+    write: Callable[[World, Floor, Offers, int], None]
 
 
 class Made(NamedTuple):
@@ -204,10 +206,10 @@ def tone_of(feeling: float) -> int:
 
 
 @inner
-def allows(sheet: Sheet, turn: int, move: int) -> bool:
-    return bool(sheet.allowed[turn] >> move & 1)
+def allows(offers: Offers, turn: int, move: int) -> bool:
+    return bool(offers.allowed[turn] >> move & 1)
 
 
 @inner
-def write_offer(sheet: Sheet, turn: int, move: int, urge: float, voice: int) -> None:
-    sheet.urge[turn, move], sheet.voice[turn, move] = urge, voice
+def write_offer(offers: Offers, turn: int, move: int, urge: float, voice: int) -> None:
+    offers.urge[turn, move], offers.voice[turn, move] = urge, voice

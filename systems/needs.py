@@ -98,8 +98,8 @@ def move_needs(world: World, rows: Rows, change: Float32) -> None:
 
 
 @inner
-def shift_mood(mood: Float32, row: int, change: float) -> None:
-    mood[row] = min(max(mood[row] + np.float32(change), -1), 1)
+def shift_mood(mood: Float32, row: int, change: np.float32) -> None:
+    mood[row] = min(max(mood[row] + change, -1), 1)
 
 
 @inner

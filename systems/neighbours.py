@@ -30,7 +30,8 @@ class Cells(NamedTuple):
     """Targets sorted into squares. Squares share buckets, so the size follows the targets."""
 
     shift: int
-    across: int
+    #: Of the map.
+    width: int
     first: Int32
     #: [x, y, room, index] of each target, bucket by bucket.
     targets: Int32
@@ -55,11 +56,11 @@ def room_for_cells(count: int) -> tuple[Int32, Int32]:
 
 
 @inner
-def cells_in(first: Int32, targets: Int32, radius: int, width: int) -> Cells:
+def shift_for(radius: int) -> int:
     shift = 1
     while 1 << shift < 2 * radius:
         shift += 1
-    return Cells(shift, (width >> shift) + 2, first, targets)
+    return shift
 
 
 @kernel
@@ -77,10 +78,8 @@ def _nearest(
     for watcher in range(len(most)):
         widest, furthest = max(widest, most[watcher]), max(furthest, radius[watcher])
     found, size = np.empty((len(most), widest), np.int32), np.zeros(len(most), np.int32)
-    cells, ranks = (
-        cells_in(first, ordered, furthest, blocked.shape[1]),
-        np.empty(widest + 1, np.int64),
-    )
+    cells = Cells(shift_for(furthest), blocked.shape[1], first, ordered)
+    ranks = np.empty(widest + 1, np.int64)
     sort_into(cells, targets)
     for watcher in range(len(most)):
         if most[watcher]:
@@ -96,7 +95,7 @@ def _nearest(
 
 @inner
 def _bucket(cells: Cells, column: int, row: int, room: int) -> int:
-    return (row * cells.across + column + room * 7) & (len(cells.first) - 3)
+    return (row * ((cells.width >> cells.shift) + 2) + column + room * 7) & (len(cells.first) - 3)
 
 
 @inner

@@ -9,11 +9,13 @@ from townsfolk.components.conversation import Talker
 from townsfolk.components.memory import MOST_IMPORTANT, MemoryKind
 from townsfolk.components.news import Guests, Heard, Intent, News, Spread, Story
 from townsfolk.components.settings import Settings
-from townsfolk.ecs import NONE, Array, Int32, Int64, Rows, World
+from townsfolk.ecs import NONE, Array, Int32, Int64, Rows, World, own_part
 from townsfolk.ecs.arrays import position, where
 from townsfolk.ecs.chance import combine, unit
 from townsfolk.ecs.clock import DAY, HOUR
 from townsfolk.ecs.kernels import inner, kernel
+from townsfolk.ecs.kits import Kit, via
+from townsfolk.ecs.sharing import Part
 from townsfolk.systems.knowledge import learn_places
 from townsfolk.systems.memory import remember
 from townsfolk.systems.moves import (
@@ -26,7 +28,7 @@ from townsfolk.systems.moves import (
     Jointly,
     Made,
     Move,
-    Sheet,
+    Offers,
     allows,
     write_offer,
 )
@@ -153,15 +155,14 @@ def stale_news(world: World) -> None:
 
 
 @Jointly
-def _offers(world: World, floor: Floor, sheet: Sheet, first: int) -> None:
+def _offering(world: World, floor: Floor, offers: Offers, first: int) -> None:
     lately = float(world[Settings].seconds_per_turn + world.clock.seconds_per_tick)
     _write(
-        sheet,
+        world.threads.over(len(floor.speaker), grain=100),
+        world[_Telling],
+        offers,
         first,
         floor,
-        world[Heard],
-        world[News],
-        world[Agent].key,
         lately,
         world.clock.seconds,
     )
@@ -199,43 +200,47 @@ def _slots_of(heard: Heard, rows: Rows, news: Int32) -> Int64:
     return slots
 
 
+class _Telling(Kit):
+    heard: Heard
+    known: News
+    keys: Int64 = via(Agent, "key")
+
+
 @kernel
 def _write(
-    sheet: Sheet,
-    tell: int,
-    floor: Floor,
-    heard: Heard,
-    known: News,
-    keys: Int64,
-    lately: float,
-    now: float,
+    part: Part, kit: _Telling, offers: Offers, tell: int, floor: Floor, lately: float, now: float
 ) -> None:
-    react, invite = tell + 1, tell + 2
-    for turn, row in enumerate(floor.speaker):
-        listener = floor.listener[turn]
+    heard, known = kit.heard, kit.known
+    (low, high), react, invite = own_part(part), tell + 1, tell + 2
+    for turn in range(low, high):
+        row, listener = floor.speaker[turn], floor.listener[turn]
         for move in (tell, invite):
-            if not allows(sheet, turn, move):
+            if not allows(offers, turn, move):
                 continue
             item, interest = _most_pressing(
-                heard, known, row, listener, keys[row], move == invite, now
+                heard, known, row, listener, kit.keys[row], move == invite, now
             )
             if item != NONE:
                 own = known.subject[item] == heard.entities[row] and known.own_words[item] != NONE
                 write_offer(
-                    sheet, turn, move, 1.6 * interest + 0.003 * floor.feeling[turn] - 0.75, int(own)
+                    offers,
+                    turn,
+                    move,
+                    1.6 * interest + 0.003 * floor.feeling[turn] - 0.75,
+                    int(own),
                 )
-                about = sheet.about[turn, move]
+                about = offers.about[turn, move]
                 about[TOPIC] = known.own_words[item] if own else known.phrase[item]
                 about[SUBJECT], about[OBJECT] = known.subject[item], known.object[item]
                 about[PLACE], about[MATTER] = known.place[item], known.entities[item]
-        slot = slot_of(heard, row, floor.last_matter[turn]) if allows(sheet, turn, react) else NONE
+        slot = slot_of(heard, row, floor.last_matter[turn]) if allows(offers, turn, react) else NONE
         if slot != NONE:
             # Bad news, plain news, good news, or old news.
             fresh = (
                 now - heard.time[slot] <= lately and heard.teller[slot] == heard.entities[listener]
             )
             valence = known.valence[position(known.entities, heard.news[slot])]
-            write_offer(sheet, turn, react, 1.1, int(np.sign(valence)) + 1 if fresh else 3)
+            write_offer(offers, turn, react, 1.1, int(np.sign(valence)) + 1 if fresh else 3)
 
 
 @inner
@@ -272,19 +277,19 @@ def _most_pressing(
             days = (now - heard.time[slot]) / DAY
             score *= concern * AFTER_TELLING ** heard.times_told[slot] * AFTER_A_DAY**days
         if score > interest:
-            best, interest = item, np.float32(score)
+            best, interest = item, score
     return best, interest
 
 
 _WHOSE = ("others", "own")
 MOVES = (
-    Move("tell_news", "tell", _offers, _pass_on, _WHOSE),
+    Move("tell_news", "tell", _offering, _pass_on, _WHOSE),
     Move(
         "react_to_news",
         "tell",
-        _offers,
+        _offering,
         voices=("bad", "plain", "good", "old"),
         replies_to=["tell_news"],
     ),
-    Move("invite", "invite", _offers, _pass_on, _WHOSE, needs_reply=True, feeling=2),
+    Move("invite", "invite", _offering, _pass_on, _WHOSE, needs_reply=True, feeling=2),
 )

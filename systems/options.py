@@ -18,6 +18,7 @@ from townsfolk.ecs.kernels import inner, kernel
 from townsfolk.ecs.kits import Kit, via
 from townsfolk.ecs.machine import LOOKAHEAD, prefetch, prefetch_span
 from townsfolk.ecs.sharing import Part
+from townsfolk.ecs.world import luck_of
 from townsfolk.minds import Options
 from townsfolk.systems.knowledge import knows, worth_learning
 from townsfolk.systems.spots import Footing, usual_spot
@@ -86,7 +87,7 @@ def options_for(world: World, rows: Rows, conditional: Bool, wishes_aside: bool 
         world[Footing].regions(grid, kit.places),
         conditional,
         world.clock.seconds,
-        world.luck("exploring"),
+        luck_of(world, "exploring"),
         wishes_aside,
     )
     if (most := _add_up(first)) > found.shape[1]:

@@ -125,7 +125,7 @@ def _keep_summaries(world: World, talk: Rows, rows: Rows, partners: Rows) -> Non
         for kind in sorted(set(kinds))
     }
     drafts["phrase"] = [summaries[kind] for kind in kinds]
-    keep_drafts(world, drafts, grouped=True)
+    keep_drafts(world, drafts)
 
 
 @lru_cache(maxsize=1024)

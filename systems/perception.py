@@ -25,6 +25,7 @@ from townsfolk.systems.glances import (
     Y,
     cells_of,
     fingerprint_of,
+    is_stamped,
     is_stirred,
     take_stock,
 )
@@ -227,15 +228,28 @@ def _due(
     stamp: int,
 ) -> int:
     """List those who might not see just what they saw last time, and count them."""
-    count = 0
+    count, kept = 0, 0
     for row in range(low, high):
-        most = attention[row]
-        # One who keeps less than it sees, or has an event in view, may find the same people new.
-        at_ease = not most or (most == senses.bandwidth[row] and most <= noticed.capacity[row])
-        as_before = at_ease and glance.senses[row] == senses.radius[row] << 8 | most
-        if not as_before or (most and is_stirred(glance, row, stamp)):
-            rows[count], count = row, count + 1
-    return count
+        rows[count] = row
+        stirred = attention[row] > 0 and is_stirred(glance, row)
+        count += stirred | _is_unsettled(glance, senses, attention[row], noticed, row)
+    for index in range(count):
+        row, coming = rows[index], ahead(rows[:count], index, 2 * LOOKAHEAD)
+        x, y, width = glance.shown[coming, X], glance.shown[coming, Y], glance.stamps.shape[1]
+        for line in range(y - 1, y + 2):
+            prefetch(glance.stamps, line * width + x)
+        rows[kept] = row
+        kept += _is_unsettled(glance, senses, attention[row], noticed, row) or is_stamped(
+            glance, row, stamp
+        )
+    return kept
+
+
+@inner
+def _is_unsettled(glance: Glance, senses: Senses, most: int, noticed: Noticed, row: int) -> bool:
+    # One who keeps less than it sees, or has an event in view, may find the same people new.
+    at_ease = (most == 0) | (most == senses.bandwidth[row]) & (most <= noticed.capacity[row])
+    return not at_ease & (glance.senses[row] == senses.radius[row] << 8 | most)
 
 
 @kernel

@@ -1,5 +1,6 @@
 """Scoring each agent's memories against a query, and keeping the best."""
 
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from townsfolk.components.memory import FULL_VALENCE, Memories
 from townsfolk.components.places import Atlas
 from townsfolk.components.settings import Settings
 from townsfolk.ecs import NONE, Array, Float32, Float64, Int32, Int64, Rows, UInt8, World, own_part
+from townsfolk.ecs.bundles import Bundle
 from townsfolk.ecs.clock import HOUR
 from townsfolk.ecs.kernels import inner, kernel
 from townsfolk.ecs.kits import Kit, via
@@ -19,7 +21,8 @@ RECENCY, RELEVANCE, IMPORTANCE = range(3)
 STALEST = -16.0
 
 
-class Cues(NamedTuple):
+@dataclass(frozen=True)
+class Cues(Bundle):
     """What each of some agents is trying to recall."""
 
     rows: Rows
@@ -55,7 +58,7 @@ def ranked(world: World, cues: Cues, vectors: Float32, cosines: Float32, most: i
     """`cosines[query, phrase]` is filled in where it is NaN and needed, so each is worked out once."""
     kit = world[Ranking]
     found = _room_for(kit.memories.size, cues.rows, most)
-    _rank(world.threads.over(len(cues.rows), grain=10), kit, found, cues[:], vectors, cosines)
+    _rank(world.threads.over(len(cues.rows), grain=10), kit, found, cues, vectors, cosines)
     return Found(*found)
 
 
@@ -69,15 +72,10 @@ def _room_for(sizes: Int32, rows: Rows, most: int) -> tuple[Int64, Int64, Float3
 
 @kernel
 def _rank(
-    part: Part,
-    kit: Ranking,
-    best: tuple[Any, ...],
-    asked: tuple[Any, ...],
-    vectors: Float32,
-    cosines: Float32,
+    part: Part, kit: Ranking, best: tuple[Any, ...], cues: Cues, vectors: Float32, cosines: Float32
 ) -> None:
     (low, high), longest = own_part(part), 0
-    found, cues, memories = Found(*best), Cues(*asked), kit.memories
+    found, memories = Found(*best), kit.memories
     log_recency_per_second = np.log(kit.recency_per_hour) / HOUR
     for row in cues.rows[low:high]:
         longest = max(longest, memories.size[row])

@@ -28,7 +28,7 @@ from townsfolk.systems.moves import (
     Made,
     Move,
     Offer,
-    Sheet,
+    Offers,
     allows,
     open_if,
     write_offer,
@@ -41,12 +41,12 @@ WON_OVER_AT = 10.0
 
 
 @Jointly
-def _propose(world: World, floor: Floor, sheet: Sheet, move: int) -> None:
+def _propose(world: World, floor: Floor, offers: Offers, move: int) -> None:
     for number, cause in enumerate(world[Causes]):
         purpose = world[Phrases].text(cause.purpose)
         if is_live(world, cause):
             _sound_out(
-                sheet,
+                offers,
                 move,
                 floor,
                 number,
@@ -65,7 +65,7 @@ def _propose(world: World, floor: Floor, sheet: Sheet, move: int) -> None:
 
 @kernel
 def _sound_out(
-    sheet: Sheet,
+    offers: Offers,
     move: int,
     floor: Floor,
     cause: int,
@@ -83,7 +83,7 @@ def _sound_out(
     """Offer a cause wherever the speaker is keener on it than on those before."""
     for turn, speaker in enumerate(floor.speaker):
         listener, feeling = floor.listener[turn], floor.feeling[turn]
-        if not allows(sheet, turn, move) or feeling < least_feeling:
+        if not allows(offers, turn, move) or feeling < least_feeling:
             continue
         fit = roles >> role[speaker] & roles >> role[listener] & 1
         discreet = not secret or seats[floor.conversation[turn]] == 2
@@ -94,11 +94,11 @@ def _sound_out(
         own = alliance_for(allied, speaker, cause)
         whim = (floor.luck[turn] >> 8 * (cause % 7) & 0xFF) / 0xFF / 10
         keenness = appeal + FOR_A_FRIEND * feeling / STRONGEST + whim
-        if (own == NONE or own != alliance_for(allied, listener, cause)) and keenness > sheet.urge[
+        if (own == NONE or own != alliance_for(allied, listener, cause)) and keenness > offers.urge[
             turn, move
         ]:
-            write_offer(sheet, turn, move, keenness, int(secret))
-            sheet.about[turn, move, TOPIC], sheet.about[turn, move, MATTER] = purpose, cause
+            write_offer(offers, turn, move, keenness, int(secret))
+            offers.about[turn, move, TOPIC], offers.about[turn, move, MATTER] = purpose, cause
 
 
 def _let_on(world: World, made: Made) -> None:

@@ -72,7 +72,7 @@ def _keep(world: World, rows: Rows, question: Reflect, thoughts: Thoughts) -> No
         drafts[name] = getattr(thoughts, name)[drawn]
     # NONE indexes the NONE that is appended.
     drafts["evidence"] = np.concatenate((question.evidence.serial, [NONE]))[thoughts.cites[drawn]]
-    keep_drafts(world, drafts, grouped=True)
+    keep_drafts(world, drafts)
 
 
 @kernel

@@ -59,10 +59,8 @@ def retrieval(world: World) -> None:
     concern, place = np.empty(count, np.int64), np.empty((count, 1), np.int32)
     company = np.empty((count, seen.target.shape[1]), np.int32)
     part = world.threads.over(count, grain=40)
-    _on_their_minds(
-        part, world[_Concerns], rows, concern, company, place, seen, world.clock.seconds
-    )
     cues = Cues(rows, vectors, concern, company, place, float(settings.feeling_bonus))
+    _on_their_minds(part, world[_Concerns], cues, seen, world.clock.seconds)
     found = recall(world, cues, settings.recalled_per_decision, cosines)
     world.events.emit(Recalled(rows, found.first, copies_of(world, found.slots)))
 
@@ -156,19 +154,11 @@ class _Concerns(Kit):
 
 
 @kernel
-def _on_their_minds(
-    part: Part,
-    kit: _Concerns,
-    rows: Rows,
-    concern: Int64,
-    company: Int32,
-    places: Int32,
-    seen: Nearest,
-    now: float,
-) -> None:
+def _on_their_minds(part: Part, kit: _Concerns, cues: Cues, seen: Nearest, now: float) -> None:
     """Whom each can see, and an activity and place: as planned, or else for the lowest need."""
     (low, high), levels = own_part(part), levels_of(kit.needs)
     needs, plan = kit.needs, kit.plan
+    rows, company = cues.rows, cues.people
     for index in range(low, high):
         row, later = rows[index], ahead(rows, index, 2 * LOOKAHEAD)
         prefetch(plan.start, later)
@@ -183,7 +173,7 @@ def _on_their_minds(
             if due and levels[lowest][row] >= kit.critical_threshold:
                 weight, place = plan.weight[block], plan.place[block]
                 activity = activity if plan.activity[block] == NONE else plan.activity[block]
-        concern[index], places[index, 0] = activity, place
+        cues.query[index], cues.places[index, 0] = activity, place
         for rank in range(company.shape[1]):
             company[index, rank] = (
                 needs.entities[seen.target[row, rank]] if rank < seen.size[row] else NONE

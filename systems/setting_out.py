@@ -18,6 +18,7 @@ from townsfolk.ecs.kernels import inner, kernel
 from townsfolk.ecs.kits import Kit, via
 from townsfolk.ecs.machine import ahead, prefetch
 from townsfolk.ecs.sharing import Part
+from townsfolk.ecs.world import luck_of
 from townsfolk.minds.questions import Options
 from townsfolk.systems.activity import enter, fetch_action
 from townsfolk.systems.options import EARLINESS
@@ -41,7 +42,7 @@ def take_up(world: World, options: Options, chosen: Array) -> None:
         options,
         chosen,
         world[Grid].regions,
-        world.luck("duration"),
+        luck_of(world, "duration"),
         clock.seconds,
     )
     rows, tally = options.agent[chosen], world[Tally]

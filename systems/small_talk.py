@@ -7,9 +7,10 @@ from townsfolk.components.conversation import Conversation
 from townsfolk.components.needs import NEEDS, Mood, Needs, levels_of, lowest_need
 from townsfolk.components.relationships import STRONGEST
 from townsfolk.components.settings import Settings
-from townsfolk.ecs import NONE, Float32, Int32, World
+from townsfolk.ecs import NONE, Float32, Int32, World, own_part
 from townsfolk.ecs.kernels import inner, kernel
 from townsfolk.ecs.kits import Kit, via
+from townsfolk.ecs.sharing import Part
 from townsfolk.systems.moves import (
     PLACE,
     TONES,
@@ -18,7 +19,7 @@ from townsfolk.systems.moves import (
     Jointly,
     Made,
     Move,
-    Sheet,
+    Offers,
     allows,
     tone_of,
     write_offer,
@@ -52,8 +53,15 @@ _STRANGER = _GREETINGS.index("stranger")
 
 
 @Jointly
-def _offers(world: World, floor: Floor, sheet: Sheet, first: int) -> None:
-    _write(world[_Chatting], sheet, first, floor, world[Conversation])
+def _offering(world: World, floor: Floor, offers: Offers, first: int) -> None:
+    _write(
+        world.threads.over(len(floor.speaker), grain=100),
+        world[_Chatting],
+        offers,
+        first,
+        floor,
+        world[Conversation],
+    )
 
 
 def _note_agenda(world: World, made: Made) -> None:
@@ -73,14 +81,18 @@ class _Chatting(Kit):
 
 
 @kernel
-def _write(kit: _Chatting, sheet: Sheet, first: int, floor: Floor, talks: Conversation) -> None:
+def _write(
+    part: Part, kit: _Chatting, offers: Offers, first: int, floor: Floor, talks: Conversation
+) -> None:
     action, label = kit.action, kit.label
-    for turn, talk in enumerate(floor.conversation):
+    low, high = own_part(part)
+    for turn in range(low, high):
+        talk = floor.conversation[turn]
         speaker, listener, agenda = floor.speaker[turn], floor.listener[turn], talks.agenda[talk]
         liking, tone = floor.feeling[turn] / STRONGEST, tone_of(floor.feeling[turn])
         warmth = liking + 0.3 * kit.mood[speaker]
         for kind in range(STORM_OFF + 1):
-            if not allows(sheet, turn, first + kind):
+            if not allows(offers, turn, first + kind):
                 continue
             urge, voice, topic = 0.0, 0, NONE
             if kind == LEAVE:
@@ -104,7 +116,7 @@ def _write(kit: _Chatting, sheet: Sheet, first: int, floor: Floor, talks: Conver
                 urge, voice = -0.1, int(action.stage[listener] == Stage.WALKING)
             elif kind == SAY_WHAT:
                 voice, topic = _errand(action, speaker, label)
-                sheet.about[turn, first + kind, PLACE] = action.place[speaker]
+                offers.about[turn, first + kind, PLACE] = action.place[speaker]
             elif kind == PRAISE:
                 urge, topic = 0.6 * warmth - 0.35, label[action.activity[listener]]
             elif kind == THANK:
@@ -113,8 +125,8 @@ def _write(kit: _Chatting, sheet: Sheet, first: int, floor: Floor, talks: Conver
                 urge, topic = -1.5 * warmth - 0.4, label[action.activity[listener]]
             else:
                 urge = 0.5 - warmth if kind == RETORT else 0.5
-            write_offer(sheet, turn, first + kind, urge, voice)
-            sheet.about[turn, first + kind, TOPIC] = topic
+            write_offer(offers, turn, first + kind, urge, voice)
+            offers.about[turn, first + kind, TOPIC] = topic
 
 
 @inner
@@ -136,25 +148,25 @@ def _errand(action: Action, row: int, label: Int32) -> tuple[int, int]:
 
 PLAIN = ("plain",)
 MOVES = (
-    Move("leave", "leave", _offers, closes=True),
-    Move("greet", "greet", _offers, voices=_GREETINGS, opens=True),
-    Move("greet_back", "greet", _offers, voices=_GREETINGS, replies_to=["greet"]),
-    Move("raise_agenda", "ask", _offers, _note_agenda, PLAIN, needs_reply=True),
-    Move("discuss", "tell", _offers, replies_to=["raise_agenda"]),
-    Move("ask_after", "ask", _offers, needs_reply=True, feeling=0.5),
-    Move("say_how", "tell", _offers, voices=_STATES, replies_to=["ask_after"]),
-    Move("ask_what", "ask", _offers, voices=("staying", "walking"), needs_reply=True),
+    Move("leave", "leave", _offering, closes=True),
+    Move("greet", "greet", _offering, voices=_GREETINGS, opens=True),
+    Move("greet_back", "greet", _offering, voices=_GREETINGS, replies_to=["greet"]),
+    Move("raise_agenda", "ask", _offering, _note_agenda, PLAIN, needs_reply=True),
+    Move("discuss", "tell", _offering, replies_to=["raise_agenda"]),
+    Move("ask_after", "ask", _offering, needs_reply=True, feeling=0.5),
+    Move("say_how", "tell", _offering, voices=_STATES, replies_to=["ask_after"]),
+    Move("ask_what", "ask", _offering, voices=("staying", "walking"), needs_reply=True),
     Move(
         "say_what",
         "tell",
-        _offers,
+        _offering,
         _note_chat,
         ("was", "going", "nothing"),
         replies_to=["ask_what"],
     ),
-    Move("praise", "praise", _offers, voices=PLAIN, feeling=5),
-    Move("thank", "accept", _offers, replies_to=["praise"], feeling=1),
-    Move("insult", "insult", _offers, voices=PLAIN, needs_reply=True, feeling=-10),
-    Move("retort", "insult", _offers, voices=PLAIN, replies_to=["insult"], feeling=-6),
-    Move("storm_off", "leave", _offers, voices=PLAIN, replies_to=["insult"], closes=True),
+    Move("praise", "praise", _offering, voices=PLAIN, feeling=5),
+    Move("thank", "accept", _offering, replies_to=["praise"], feeling=1),
+    Move("insult", "insult", _offering, voices=PLAIN, needs_reply=True, feeling=-10),
+    Move("retort", "insult", _offering, voices=PLAIN, replies_to=["insult"], feeling=-6),
+    Move("storm_off", "leave", _offering, voices=PLAIN, replies_to=["insult"], closes=True),
 )

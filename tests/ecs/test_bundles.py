@@ -1,0 +1,91 @@
+from dataclasses import dataclass
+
+import numba
+import numpy as np
+import pytest
+
+from townsfolk import ecs
+from townsfolk.ecs.bundles import Bundle
+from townsfolk.ecs.copying import copy_record
+from townsfolk.ecs.kits import Kit, via
+
+
+class Tree(ecs.Component):
+    height: ecs.Float32
+
+
+class Rings(ecs.Pool):
+    year: ecs.Int16
+    widths: ecs.Float32 = ecs.column(width=3)
+    scarred: ecs.Bool
+
+
+@dataclass(frozen=True)
+class Soil(Bundle):
+    depths: ecs.Array
+    rich: bool
+
+
+@dataclass(frozen=True)
+class Weather:
+    rain: float
+    soil: Soil
+
+
+class Growing(Kit):
+    tree: Tree
+    rain: float = via(Weather)
+    soil: Soil = via(Weather)
+    depths: ecs.Array = via(Weather, "soil.depths")
+
+
+@numba.njit
+def grow(kit):
+    for row in range(len(kit.tree.height)):
+        kit.tree.height[row] += kit.rain * kit.depths[0, 0] * kit.soil.rich
+
+
+@numba.njit
+def read(soil):
+    return soil.depths.copy(), soil.rich
+
+
+@pytest.mark.parametrize("view", [np.s_[:], np.s_[1:, ::-2], np.s_[:0]])
+def test_a_kernel_reads_a_bundle_as_python_does(view):
+    depths = np.arange(12, dtype=np.int16).reshape(3, 4)[view]
+    copied, rich = read(Soil(depths, rich=True))
+    assert rich is True
+    np.testing.assert_array_equal(copied, depths, strict=True)
+
+
+def test_a_kit_follows_its_components_and_resources():
+    world, soil = ecs.World(), Soil(np.full((1, 1), 2.0), rich=True)
+    world.provide(Weather(1, soil))
+    with world.editing():
+        world.spawn(Tree)
+        grow(world[Growing])
+        world.spawn(Tree, count=2)
+        grow(world[Growing])
+        world.provide(Weather(0.5, soil))
+        grow(world[Growing])
+        saved = ecs.snapshot(world)
+        ecs.restore(world, saved)
+        grow(world[Growing])
+    assert world[Tree].height.tolist() == [6, 4, 4]
+
+
+def test_a_kit_is_read_only_between_ticks():
+    world = ecs.World()
+    world.provide(Weather(1, Soil(np.ones((1, 1)), rich=True)))
+    world.spawn(Tree)
+    with pytest.raises(ValueError, match="read-only"):
+        world[Growing].tree.height[0] = 1
+
+
+def test_a_record_is_copied_whole_and_alone():
+    source = Rings.records(2, year=[1990, 1991], widths=[[1, 2, 3], [4, 5, 6]], scarred=[0, 1])
+    target = Rings.records(3)
+    numba.njit(lambda a, b: copy_record(a, 1, b, 1))(source, target)
+    assert target.year.tolist() == [0, 1991, 0]
+    assert target.widths.tolist() == [[0, 0, 0], [4, 5, 6], [0, 0, 0]]
+    assert target.scarred.tolist() == [False, True, False]

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from townsfolk.ecs import NONE, Array, Bool, Float32, Int16, Int32, Int64, Problem, TownsfolkError
+from townsfolk.ecs.arrays import natural
 from townsfolk.ecs.bundles import Bundle
 from townsfolk.ecs.clock import DAY
 from townsfolk.ecs.errors import unknown
@@ -44,6 +45,12 @@ class Places(Bundle):
 @inner
 def holds(places: Places, outer: int, place: int) -> bool:
     return outer != NONE and outer <= place < places.end[outer]
+
+
+@inner
+def offers_in(places: Places, place: int) -> range:
+    """Those of a place and of all that it holds."""
+    return range(natural(places.first_offer[place]), places.first_offer[places.end[place]])
 
 
 @inner

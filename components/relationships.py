@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from townsfolk.ecs import NONE, Float32, Int32, Int64, Pool
+from townsfolk.ecs.arrays import slots_in
 from townsfolk.ecs.bundles import Bundle
 from townsfolk.ecs.kernels import inner
 from townsfolk.ecs.machine import prefetch_span
@@ -65,7 +66,7 @@ def fetch_ties(ties: Ties, row: int) -> None:
 @inner
 def tie_to(ties: Ties, row: int, other: int) -> int:
     """The slot of a tie, or NONE between strangers."""
-    for slot in range(ties.start[row], ties.start[row] + ties.size[row]):
+    for slot in slots_in(ties, row):
         if ties.other[slot] == other:
             return slot
     return NONE

@@ -84,10 +84,30 @@ def frozen(array: Array) -> Array:
 
 
 @inner
+def natural(index: int) -> int:
+    """An index that is never negative. Told so, the compiler leaves out a check at each use."""
+    return max(index, 0)
+
+
+@inner
+def run_of(first: Array, index: int) -> range:
+    """One of the runs that `offsets` gave."""
+    return range(natural(first[index]), first[index + 1])
+
+
+@inner
+def slots_in(pool: Any, row: int) -> range:
+    """The filled slots of an entity in a pool."""
+    return range(natural(pool.start[row]), pool.start[row] + pool.size[row])
+
+
+@inner
 def position(ordered: Int32, value: int) -> int:
     """`positions` for one value. For use in kernels."""
     if not len(ordered) or not ordered[0] <= value <= ordered[-1]:
         return NONE
+    if ordered[-1] - ordered[0] == len(ordered) - 1:
+        return int(value - ordered[0])
     # With no gaps before it, which is usual, it stands as far in as it is above the first.
     low, high = 0, min(value - ordered[0], len(ordered) - 1)
     while ordered[high] > value and low < high:

@@ -41,7 +41,11 @@ def own_part(_: Any, part: Any) -> Any:
             leading = signature.return_type(part, numba.int64, numba.int64)
             left = context.compile_internal(builder, _lead, leading, [arguments[0], *job])
             builder.store(left, own)
-        return builder.load(own)
+        # So that the compiler need not allow for indexes that count from the end.
+        left = builder.load(own)
+        return builder.insert_value(
+            left, builder.and_(builder.extract_value(left, 0), WORD(2**63 - 1)), 0
+        )
 
     return numba.types.UniTuple(numba.int64, 2)(part), generate
 

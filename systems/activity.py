@@ -25,6 +25,7 @@ from townsfolk.components.tally import WAITED, WALKED, Tally
 from townsfolk.components.tendency import Learning
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import NONE, Array, Float32, Float64, Int32, Int64, Rows, World
+from townsfolk.ecs.arrays import slots_in
 from townsfolk.ecs.chance import Luck, uniform_of
 from townsfolk.ecs.clock import HOUR, MINUTE
 from townsfolk.ecs.kernels import inner, kernel
@@ -271,7 +272,7 @@ def _admit(
             action.recent[row, back] = action.recent[row, back - 1]
         action.recent[row, 0], admitted[count], count = activity, row, count + 1
         begun[activity] += 1
-        for block in range(plan.start[row], plan.start[row] + plan.size[row]):
+        for block in slots_in(plan, row):
             same = plan.once[block] and (
                 plan.activity[block] == activity
                 or (plan.activity[block] == NONE and holds(places, plan.place[block], place))

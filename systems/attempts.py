@@ -27,7 +27,7 @@ from townsfolk.ecs import (
     World,
     own_part,
 )
-from townsfolk.ecs.arrays import firsts
+from townsfolk.ecs.arrays import firsts, slots_in
 from townsfolk.ecs.chance import Luck, lucky, uniform_of
 from townsfolk.ecs.kernels import inner, kernel
 from townsfolk.ecs.kits import Kit, via
@@ -293,7 +293,7 @@ def _weigh_up(
             feeling = feeling_for(
                 kit.ties, row, targets[index], kit.ties.entities, kit.role, kit.regard, now
             )
-        for slot in range(tendency.start[row], tendency.start[row] + tendency.size[row]):
+        for slot in slots_in(tendency, row):
             aligned += tendency.value[slot] * alignment[tendency.goal[slot]]
         terms = (
             appeal,

@@ -12,7 +12,7 @@ from townsfolk.components.phrases import Phrases
 from townsfolk.components.postponed import Postponed
 from townsfolk.components.settings import Settings
 from townsfolk.ecs import NONE, Asking, Float32, Float64, Int16, Int32, Rows, UInt8, World
-from townsfolk.ecs.arrays import position, where
+from townsfolk.ecs.arrays import position, slots_in, where
 from townsfolk.ecs.copying import copy_record
 from townsfolk.ecs.kernels import inner, kernel
 from townsfolk.ecs.kits import Kit, via
@@ -131,7 +131,7 @@ def _excuse_the_needy(
         if talks.phase[talk] == Phase.ENDED:
             continue
         under_way[count], count = talk, count + 1
-        for seat in range(seats.start[talk], seats.start[talk] + seats.size[talk]):
+        for seat in slots_in(seats, talk):
             row = position(action.entities, seats.agent[seat])
             if action.asleep[row] or (
                 critical[row] & ALL_BUT_SOCIAL and lines_said[talk] >= COURTESY

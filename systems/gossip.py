@@ -9,7 +9,7 @@ from townsfolk.components.phrases import Phrases
 from townsfolk.components.places import Atlas, Places, holds
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import NONE, Array, Float64, Int32, Rows, World, own_part
-from townsfolk.ecs.arrays import position
+from townsfolk.ecs.arrays import position, slots_in
 from townsfolk.ecs.chance import unit
 from townsfolk.ecs.clock import DAY
 from townsfolk.ecs.kernels import inner, kernel
@@ -161,7 +161,7 @@ def _most_tellable(
 ) -> tuple[int, float, int]:
     """A slot or NONE, how much the speaker wants to tell it, and in which voice."""
     best, interest, best_voice = NONE, 0.0, 0
-    for slot in range(memories.start[row], memories.start[row] + memories.size[row]):
+    for slot in slots_in(memories, row):
         voice = _voice(memories, slot, memories.entities[row], here, places)
         if (
             voice != NONE
@@ -223,7 +223,7 @@ def _retell(
 @inner
 def _hearsay(memories: Memories, row: int, serial: int, now: int) -> tuple[float, int]:
     """The valence and importance that a memory has for a hearer. Telling it makes it fresh."""
-    for slot in range(memories.start[row], memories.start[row] + memories.size[row]):
+    for slot in slots_in(memories, row):
         if memories.serial[slot] == serial:
             memories.accessed[slot] = now
             valence = memories.valence[slot] * (HEARSAY / FULL_VALENCE)

@@ -5,9 +5,10 @@ import numpy as np
 from townsfolk.components.activities import Action, Stage
 from townsfolk.components.agents import Agent, KnownPlaces, Position, Walk
 from townsfolk.components.memory import Senses
-from townsfolk.components.places import Atlas, Places, holds, may_use
+from townsfolk.components.places import Atlas, Places, holds, may_use, offers_in
 from townsfolk.components.space import MOVES, STRAIGHT_MOVES, Grid
 from townsfolk.ecs import NONE, Array, Bool, Float64, Int32, Rows, World, own_part
+from townsfolk.ecs.arrays import natural, slots_in
 from townsfolk.ecs.kernels import inner, kernel
 from townsfolk.ecs.kits import Kit, via
 from townsfolk.ecs.machine import ahead, prefetch
@@ -34,7 +35,7 @@ def learn_places(world: World, rows: Rows, places: Array, for_good: bool = False
 
 @inner
 def knows(known: KnownPlaces, row: int, places: Places, place: int) -> bool:
-    for slot in range(known.start[row], known.start[row] + known.size[row]):
+    for slot in slots_in(known, row):
         if holds(places, known.place[slot], place):
             return True
     return False
@@ -107,8 +108,8 @@ def _look(part: Part, kit: _Sightseeing, blocked: Bool, last_tick: float) -> Non
         rows[count] = row
         count += afoot & (kit.stepped_at[row] > last_tick)
     rows = rows[:count]
-    for index, row in enumerate(rows):
-        coming = ahead(rows, index, 2)
+    for index in range(count):
+        row, coming = natural(rows[index]), natural(ahead(rows, index, 2))
         prefetch(known.place, known.start[coming])
         for y in range(
             max(position.y[coming] - radius[coming], 0),
@@ -118,14 +119,13 @@ def _look(part: Part, kit: _Sightseeing, blocked: Bool, last_tick: float) -> Non
             prefetch(places.at, y * width + position.x[coming])
         last = np.int32(NONE)
         for move in range(STRAIGHT_MOVES):
-            for distance in range(radius[row] + 1):
-                x, y = (
-                    position.x[row] + MOVES[move, 0] * distance,
-                    position.y[row] + MOVES[move, 1] * distance,
-                )
-                if not (0 <= x < width and 0 <= y < height) or blocked[y, x]:
+            (step_x, step_y), x, y = MOVES[move], position.x[row], position.y[row]
+            edge = (width - x, height - y, x + 1, y + 1)[move]
+            for distance in range(min(radius[row] + 1, edge)):
+                tile = np.uint32(y + step_y * distance), np.uint32(x + step_x * distance)
+                if blocked[tile]:
                     break
-                place = places.at[y, x]
+                place = places.at[tile]
                 if place != NONE and place != last:
                     last = place
                     # What it knows is at hand, and most often settles it.
@@ -139,9 +139,8 @@ def _look(part: Part, kit: _Sightseeing, blocked: Bool, last_tick: float) -> Non
 def usable_offers(known: KnownPlaces, row: int, agent: Agent, places: Places) -> Bool:
     """For each offer of the atlas: whether an agent knows of it and may use it."""
     usable = np.zeros(len(places.offer_place), np.bool_)
-    for slot in range(known.start[row], known.start[row] + known.size[row]):
-        outer = known.place[slot]
-        for offer in range(places.first_offer[outer], places.first_offer[places.end[outer]]):
+    for slot in slots_in(known, row):
+        for offer in offers_in(places, known.place[slot]):
             usable[offer] = may_use(
                 places, places.offer_place[offer], agent.key[row], agent.role[row], agent.home[row]
             )

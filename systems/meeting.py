@@ -25,7 +25,7 @@ from townsfolk.ecs import (
     World,
     own_part,
 )
-from townsfolk.ecs.arrays import each, offsets, position
+from townsfolk.ecs.arrays import each, offsets, position, slots_in
 from townsfolk.ecs.chance import Luck, bits_of, lucky, unit
 from townsfolk.ecs.copying import fetch_record
 from townsfolk.ecs.kernels import inner, kernel
@@ -129,7 +129,7 @@ def _seat(talks: Int32, first: Int64, members: Rows, seats: Seats, talker: Talke
 
 @inner
 def _cooling(cooldowns: Cooldowns, row: int, other: int, now: float) -> bool:
-    for slot in range(cooldowns.start[row], cooldowns.start[row] + cooldowns.size[row]):
+    for slot in slots_in(cooldowns, row):
         if cooldowns.other[slot] == other and cooldowns.until[slot] > now:
             return True
     return False

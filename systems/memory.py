@@ -14,7 +14,8 @@ from townsfolk.components.memory import (
 )
 from townsfolk.components.phrases import Phrases
 from townsfolk.components.tally import Tally
-from townsfolk.ecs import NONE, Array, Float32, Int32, Int64, Rows, World, own_part
+from townsfolk.ecs import NONE, Array, Int64, Rows, World, own_part
+from townsfolk.ecs.arrays import natural
 from townsfolk.ecs.copying import copy_record, fetch_record
 from townsfolk.ecs.kernels import inner, kernel
 from townsfolk.ecs.kits import Kit
@@ -31,6 +32,7 @@ DRAFT = np.dtype(
     ]
 )
 DRAFTS_TO_SHARE = 40
+_LAST = 2**32 - 1
 
 
 def remember(
@@ -93,24 +95,17 @@ def draft(drafts: Array, index: int, row: int, kind: int, phrase: int, importanc
 
 
 @inner
-def _faintest(memories: Memories, row: int, now: int, fading: Float32, order: Int32) -> int:
-    """A memory fades with the time since it was last recalled, over its importance squared.
-
-    `order` is `fading` seen as whole numbers, whose largest is found many at a time.
-    """
-    start, size, most = np.uint64(memories.start[row]), np.uint64(memories.size[row]), np.int32(0)
-    for offset in range(size):
+def _faintest(memories: Memories, row: int, now: int) -> int:
+    """A memory fades with the time since it was last recalled, over its importance squared."""
+    start, most = np.uint64(memories.start[row]), np.int64(0)
+    for offset in range(np.uint64(memories.size[row])):
         weight = np.float32(memories.importance[start + offset])
         # A minute is added so that, among memories just made, the least important goes.
-        fading[offset] = np.float32(np.int32(now + 60 - memories.accessed[start + offset])) / (
-            weight * weight
-        )
-    for offset in range(size):
-        most = max(most, order[offset])
-    for offset in range(size):
-        if order[offset] == most:
-            return int(np.int64(start + offset))
-    return int(memories.start[row])
+        age = np.float32(np.int32(now + 60 - memories.accessed[start + offset]))
+        # Its bits rise as it does, and the largest of whole numbers is found many at a time.
+        faded = np.int64(np.float32(age / (weight * weight)).view(np.int32))
+        most = max(most, faded << 32 | _LAST - np.int64(offset))
+    return int(memories.start[row] + (_LAST - (most & _LAST) if most else 0))
 
 
 class _Keeping(Kit):
@@ -129,15 +124,13 @@ def _keep(part: Part, kit: _Keeping, drafts: Array, now: int) -> None:
 
 @kernel
 def store(drafts: Array, memories: Memories, cognition: Cognition, now: int) -> None:
-    count, longest = len(drafts), 0
+    count, slots = len(drafts), np.empty(len(drafts), np.int64)
     for new in drafts:
-        longest = max(longest, memories.capacity[new.row])
+        prefetch(memories.capacity, new.row)
         prefetch(memories.start, new.row)
         prefetch(memories.size, new.row)
         prefetch(cognition.memories_made, new.row)
         prefetch(cognition.unreflected, new.row)
-    fading, slots = np.empty(longest, np.float32), np.empty(count, np.int64)
-    order = fading.view(np.int32)
     # Three steps, each a little behind the last, so that what it reads has had time to come.
     for index in range(-LOOKAHEAD, count + LOOKAHEAD):
         if index + LOOKAHEAD < count:
@@ -145,17 +138,23 @@ def store(drafts: Array, memories: Memories, cognition: Cognition, now: int) -> 
             prefetch_span(memories.accessed, memories.start[row], memories.size[row])
             prefetch_span(memories.importance, memories.start[row], memories.size[row])
         if 0 <= index < count:
-            row = drafts[index].row
+            row = natural(drafts[index].row)
             if memories.size[row] < memories.capacity[row]:
                 slot = memories.start[row] + memories.size[row]
                 memories.size[row] += 1
             else:
-                slot = _faintest(memories, row, now, fading, order)
+                slot = _faintest(memories, row, now)
             memories.accessed[slot], memories.importance[slot] = now, drafts[index].importance
             slots[index] = slot
             fetch_record(memories, slot)
         if index >= LOOKAHEAD:
-            _fill(memories, slots[index - LOOKAHEAD], drafts[index - LOOKAHEAD], cognition, now)
+            _fill(
+                memories,
+                natural(slots[index - LOOKAHEAD]),
+                drafts[index - LOOKAHEAD],
+                cognition,
+                now,
+            )
 
 
 @inner

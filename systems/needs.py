@@ -151,7 +151,7 @@ def _live(part: Part, kit: _Living, now: float, hours: float, mood_pull: float) 
     drives, mood, action, metabolism = kit.drives, kit.mood, kit.action, kit.metabolism
     # A block of agents at a time: first each one's changes, then each need's column. Both loops
     # then run over neighbouring numbers, several at once.
-    change, total = np.empty((BLOCK, len(NEEDS)), np.float32), np.empty(BLOCK, np.float32)
+    change, total = np.empty((len(NEEDS), BLOCK), np.float32), np.empty(BLOCK, np.float32)
     threshold, content = (
         np.float32(metabolism.critical_threshold),
         np.float32(metabolism.content_at),
@@ -171,11 +171,20 @@ def _live(part: Part, kit: _Living, now: float, hours: float, mood_pull: float) 
             for need in range(len(NEEDS)):
                 rate = kit.ambiences[around, need] + metabolism.company[company, need]
                 rate -= drives.decay_per_hour[row, need] * metabolism.decay_share[asleep, need]
-                change[index, need] = kit.gain[activity, need] * share_done + rate * span
+                change[need, index] = kit.gain[activity, need] * share_done + rate * span
             total[index], drives.critical[row] = 0, 0
         for need in range(len(NEEDS)):
             _settle(
-                levels[need], need, change, total, drives, start, size, threshold, content, full
+                levels[need],
+                need,
+                change[need],
+                total,
+                drives,
+                start,
+                size,
+                threshold,
+                content,
+                full,
             )
         for index in range(size):
             row = start + index
@@ -198,15 +207,20 @@ def _settle(
     content: Any,
     full: Any,
 ) -> None:
-    bit, zero = np.uint8(1 << need), np.float32(0)
+    bit, zero, felt_bits, critical = (
+        np.uint8(1 << need),
+        np.float32(0),
+        drives.felt,
+        drives.critical,
+    )
     for index in range(size):
         row = start + index
         felt, changed = (
-            drives.felt[row] & bit != 0,
-            _clamped(level[row] + change[index, need], zero, full),
+            felt_bits[row] & bit != 0,
+            _clamped(level[row] + change[index], zero, full),
         )
         level[row] = changed if felt else level[row]
-        drives.critical[row] |= bit if felt & (changed < threshold) else np.uint8(0)
+        critical[row] |= bit if felt & (changed < threshold) else np.uint8(0)
         total[index] += changed - content if felt else zero
 
 

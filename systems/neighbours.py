@@ -7,6 +7,7 @@ import numpy as np
 
 from townsfolk.components.agents import Position
 from townsfolk.ecs import NONE, Bool, Int32, Int64
+from townsfolk.ecs.arrays import natural
 from townsfolk.ecs.bundles import Bundle
 from townsfolk.ecs.kernels import inner, kernel
 from townsfolk.ecs.machine import prefetch, prefetch_span
@@ -51,7 +52,7 @@ def nearest(
 
 def room_for_cells(count: int) -> tuple[Int32, Int32]:
     """The `first` and `targets` of cells for so many targets."""
-    buckets = 1 << max(2 * count - 1, 63).bit_length()
+    buckets = 1 << max(count - 1, 63).bit_length()
     return np.empty(buckets + 2, np.int32), np.empty((count, 4), np.int32)
 
 
@@ -79,7 +80,7 @@ def _nearest(
         widest, furthest = max(widest, most[watcher]), max(furthest, radius[watcher])
     found, size = np.empty((len(most), widest), np.int32), np.zeros(len(most), np.int32)
     cells = Cells(shift_for(furthest), blocked.shape[1], first, ordered)
-    ranks = np.empty(widest + 1, np.int64)
+    ranks = np.empty(widest, np.int64)
     sort_into(cells, targets)
     for watcher in range(len(most)):
         if most[watcher]:
@@ -95,7 +96,9 @@ def _nearest(
 
 @inner
 def _bucket(cells: Cells, column: int, row: int, room: int) -> int:
-    return (row * ((cells.width >> cells.shift) + 2) + column + room * 7) & (len(cells.first) - 3)
+    return natural(
+        (row * ((cells.width >> cells.shift) + 2) + column + room * 7) & (len(cells.first) - 3)
+    )
 
 
 @inner
@@ -114,7 +117,7 @@ def sort_into(cells: Cells, points: Points | Position) -> None:
         first[bucket] = total = total + first[bucket]
     for i in range(len(targets)):
         x, y, room = points.x[i], points.y[i], points.room[i]
-        edge = np.uint64(_bucket(cells, x >> shift, y >> shift, room) + 1)
+        edge = _bucket(cells, x >> shift, y >> shift, room) + 1
         slot = np.uint32(first[edge])
         targets[slot, 0], targets[slot, 1], targets[slot, 2], targets[slot, 3] = x, y, room, i
         first[edge] += 1
@@ -147,7 +150,10 @@ def scan(
     ranks: Int64,
 ) -> int:
     """Fill `ranks` with squared distance and index packed into one number, in rising order."""
-    count, shift, worst = 0, cells.shift, (radius**2 + 1) << 32
+    shift, too_far = cells.shift, (radius**2 + 1) << 32
+    worst, count = too_far, 0
+    for place in range(most):
+        ranks[place] = too_far
     # A cell is at least twice the radius across, so its own and three beside it hold all in range.
     own_column, own_row, half = x >> shift, y >> shift, 1 << (shift - 1)
     step_x, step_y = 1 if x & half else -1, 1 if y & half else -1
@@ -162,25 +168,15 @@ def scan(
         for slot in range(np.uint64(cells.first[bucket]), np.uint64(cells.first[bucket + 1])):
             tx, ty, target = cells.targets[slot, 0], cells.targets[slot, 1], cells.targets[slot, 3]
             rank = ((tx - x) ** 2 + (ty - y) ** 2) << 32 | target
-            if rank >= worst:
-                continue
-            elsewhere = (
-                cells.targets[slot, 2] != room or tx >> shift != column or ty >> shift != row
-            )
-            if (
-                elsewhere
-                or target == itself
-                or (room == NONE and not _open_line(blocked, x, y, tx, ty))
+            here = (cells.targets[slot, 2] == room) & (tx >> shift == column) & (ty >> shift == row)
+            if (rank < worst) & here & (target != itself) and (
+                room != NONE or _open_line(blocked, x, y, tx, ty)
             ):
-                continue
-            place = count
-            while place and ranks[place - 1] > rank:
-                ranks[place] = ranks[place - 1]
-                place -= 1
-            ranks[place], count = rank, min(count + 1, most)
-            worst = ranks[count - 1] if count == most else worst
-            if worst >> 32 == 0:
-                return count  # Nobody is nearer than these, however large the heap of people.
+                for place in range(most):
+                    ranks[place], rank = min(ranks[place], rank), max(ranks[place], rank)
+                worst, count = ranks[most - 1], min(count + 1, most)
+                if worst >> 32 == 0:
+                    return count  # Nobody is nearer than these, however large the heap of people.
     return count
 
 
@@ -202,6 +198,6 @@ def _open_line(blocked: Bool, x: int, y: int, to_x: int, to_y: int) -> bool:
             y + step_y,
             down - 2 * steps * step_y,
         )
-        if blocked[y, x]:
+        if blocked[natural(y), natural(x)]:
             return False
     return True

@@ -10,7 +10,7 @@ from townsfolk.components.memory import MOST_IMPORTANT, MemoryKind
 from townsfolk.components.news import Guests, Heard, Intent, News, Spread, Story
 from townsfolk.components.settings import Settings
 from townsfolk.ecs import NONE, Array, Int32, Int64, Rows, World, own_part
-from townsfolk.ecs.arrays import position, where
+from townsfolk.ecs.arrays import position, slots_in, where
 from townsfolk.ecs.chance import combine, unit
 from townsfolk.ecs.clock import DAY, HOUR
 from townsfolk.ecs.kernels import inner, kernel
@@ -186,7 +186,7 @@ def _pass_on(world: World, made: Made) -> None:
 
 @inner
 def slot_of(heard: Heard, row: int, news: int) -> int:
-    for slot in range(heard.start[row], heard.start[row] + heard.size[row]):
+    for slot in slots_in(heard, row):
         if heard.news[slot] == news:
             return slot
     return NONE
@@ -249,7 +249,7 @@ def _most_pressing(
 ) -> tuple[int, float]:
     """The row of the news that a speaker most wants another to hear, or NONE, and how much."""
     speaker, listener, best, interest = heard.entities[row], heard.entities[other], NONE, 0.0
-    for slot in range(heard.start[row], heard.start[row] + heard.size[row]):
+    for slot in slots_in(heard, row):
         item = position(known.entities, heard.news[slot])
         if (
             heard.hushed[slot]

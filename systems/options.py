@@ -8,10 +8,11 @@ import numpy as np
 from townsfolk.components.activities import EXPLORE, Activities, Catalogue, Plan, fetch_plan
 from townsfolk.components.agents import Agent, KnownPlaces, Position, Walk
 from townsfolk.components.needs import SATISFIED, Drives, Needs, levels_of
-from townsfolk.components.places import Atlas, Places, holds, may_use, open_for
+from townsfolk.components.places import Atlas, Places, holds, may_use, offers_in, open_for
 from townsfolk.components.settings import Settings
 from townsfolk.components.space import Grid
 from townsfolk.ecs import NONE, Array, Bool, Float32, Int32, Int64, Rows, UInt8, World, own_part
+from townsfolk.ecs.arrays import natural, run_of, slots_in
 from townsfolk.ecs.chance import Luck, bits_of, combine
 from townsfolk.ecs.clock import MINUTE
 from townsfolk.ecs.kernels import inner, kernel
@@ -39,6 +40,8 @@ _FOUND = np.dtype(
         ("block", np.int64),
     ]
 )
+#: The types of the fields of `Options`, from `agent` on.
+_COLUMNS = (np.dtype(np.int64), *(_FOUND[field] for field in range(len(_FOUND))))
 
 
 @dataclass
@@ -93,7 +96,10 @@ def options_for(world: World, rows: Rows, conditional: Bool, wishes_aside: bool 
     if (most := _add_up(first)) > found.shape[1]:
         latitude.options = most * 5 // 4
         return options_for(world, rows, conditional, wishes_aside)
-    return Options(rows, first, lack, *_close_up(found, first, rows))
+    count = first.item(-1)
+    options = Options(rows, first, lack, *[np.empty(count, dtype) for dtype in _COLUMNS])
+    _close_up(world.threads.over(len(rows), grain=100), found, options)
+    return options
 
 
 @kernel
@@ -107,25 +113,15 @@ def _add_up(sizes: Int64) -> int:
 
 
 @kernel
-def _close_up(
-    found: Array, first: Int64, rows: Rows
-) -> tuple[Rows, Int32, Int32, Int32, Int32, Float32, Int64]:
-    """The fields of `Options` from `agent` on."""
-    count = first[-1]
-    agent, block, away = (
-        np.empty(count, np.int64),
-        np.empty(count, np.int64),
-        np.empty(count, np.float32),
-    )
-    activity, place = np.empty(count, np.int32), np.empty(count, np.int32)
-    x, y = np.empty(count, np.int32), np.empty(count, np.int32)
-    for index, row in enumerate(rows):
+def _close_up(part: Part, found: Array, options: Options) -> None:
+    low, high = own_part(part)
+    for index in range(low, high):
         prefetch_span(found, (index + LOOKAHEAD) * found.shape[1], 16)
-        for at in range(first[index], first[index + 1]):
-            option = found[index, at - first[index]]
-            agent[at], activity[at], place[at] = row, option.activity, option.place
-            x[at], y[at], away[at], block[at] = option.x, option.y, option.away, option.block
-    return agent, activity, place, x, y, away, block
+        for at in run_of(options.first, index):
+            option = found[index, at - options.first[index]]
+            options.agent[at], options.activity[at] = options.rows[index], option.activity
+            options.place[at], options.x[at], options.y[at] = option.place, option.x, option.y
+            options.seconds_away[at], options.block[at] = option.away, option.block
 
 
 class _Prospects(Kit, readonly=True):
@@ -169,7 +165,7 @@ def _gather(
         _fetch_own(agent, position, known, row)
     limited, blocks = _limited(activities.below), np.empty(longest, np.int64)
     for index in range(low, high):
-        row, options = rows[index], found[index]
+        row, options = natural(rows[index]), found[index]
         _fetch(known, plan, position, land, rows, index)
         x, y, key = position.x[row], position.y[row], agent.key[row]
         open_blocks = blocks[: _mark_planned(planned, blocks, plan, row, now)]
@@ -218,10 +214,12 @@ def _add_offers(
             count = _add(
                 options, count, who, activity, NONE, who.x, who.y, wanted[activity], plan, land
             )
-    for slot in range(known.start[who.row], known.start[who.row] + known.size[who.row]):
-        outer = known.place[slot]
-        for offer in range(places.first_offer[outer], places.first_offer[places.end[outer]]):
-            activity, place = places.offer_activity[offer], places.offer_place[offer]
+    for slot in slots_in(known, who.row):
+        for offer in offers_in(places, known.place[slot]):
+            activity, place = (
+                natural(places.offer_activity[offer]),
+                natural(places.offer_place[offer]),
+            )
             if not (
                 wanted[activity] or planned[activity] or activities.restores[activity] & lacking
             ):
@@ -252,13 +250,13 @@ def _fetch(
     prefetch(known.place, known.start[rows[min(index + 3, last)]])
     row = rows[min(index + 2, last)]
     prefetch(land.regions, position.y[row] * land.regions.shape[1] + position.x[row])
-    for slot in range(known.start[row], known.start[row] + known.size[row]):
+    for slot in slots_in(known, row):
         prefetch_span(places.first_offer, known.place[slot], PLACES_IN_A_BUILDING)
         prefetch_span(places.first_tile, known.place[slot], PLACES_IN_A_BUILDING)
         prefetch_span(places.end, known.place[slot], PLACES_IN_A_BUILDING)
     row = rows[min(index + 1, last)]
     fetch_plan(plan, row)
-    for slot in range(known.start[row], known.start[row] + known.size[row]):
+    for slot in slots_in(known, row):
         place = known.place[slot]
         inside, tile = places.end[place] - place, places.first_tile[place]
         prefetch(places.offer_activity, places.first_offer[place])
@@ -326,7 +324,8 @@ def _add(
     """Add an option if it is wanted or planned, and open on arrival. Returns the new count."""
     away = (abs(x - who.x) + abs(y - who.y)) * who.seconds_per_tile
     fulfils, weight = NONE, 0.0
-    for block in who.blocks:
+    for index in range(len(who.blocks)):
+        block = natural(who.blocks[index])
         if (
             plan.begins[block] - EARLINESS <= land.now + away < plan.ends[block]
             and plan.weight[block] > weight
@@ -338,7 +337,7 @@ def _add(
     if shut or not (wanted or fulfils != NONE):
         return count
     # Past the end of the room they are only counted.
-    option = options[min(count, len(options) - 1)]
+    option = options[natural(min(count, len(options) - 1))]
     option.activity, option.place, option.x, option.y = activity, place, x, y
     option.away, option.block = away, fulfils
     return count + 1
@@ -353,7 +352,7 @@ def _add_planned(options: Array, count: int, who: _Decider, plan: Plan, land: _L
         if place == NONE:
             continue
         offered = False
-        for offer in range(places.first_offer[place], places.first_offer[places.end[place]]):
+        for offer in offers_in(places, place):
             offered |= places.offer_activity[offer] == activity
         for option in range(min(count, len(options)) if activity == NONE else 0):
             offered |= (
@@ -375,7 +374,7 @@ def _mark_planned(planned: Bool, blocks: Int64, plan: Plan, row: int, now: float
     count = 0
     for activity in range(len(planned)):
         planned[activity] = False
-    for block in range(plan.start[row], plan.start[row] + plan.size[row]):
+    for block in slots_in(plan, row):
         if now < plan.ends[block]:
             blocks[count], count = block, count + (plan.weight[block] > 0)
             if plan.activity[block] != NONE:

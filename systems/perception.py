@@ -10,6 +10,7 @@ from townsfolk.components.memory import Cognition, Happening, Memories, MemoryKi
 from townsfolk.components.space import Grid
 from townsfolk.components.tally import Tally
 from townsfolk.ecs import NONE, Bool, Int32, Int64, Rows, UInt8, World, own_part
+from townsfolk.ecs.arrays import natural
 from townsfolk.ecs.kernels import inner, kernel
 from townsfolk.ecs.kits import Kit, via
 from townsfolk.ecs.machine import LOOKAHEAD, ahead, prefetch, prefetch_span
@@ -156,7 +157,7 @@ def _look_round(
         senses.radius,
         attention,
         blocked,
-        np.empty(widest + 1, np.int64),
+        np.empty(widest, np.int64),
     )
     watchers, targets = (
         np.empty(len(rows) * widest, np.int64),
@@ -186,7 +187,11 @@ def _find_the_nearest(
 ) -> None:
     people, shown = glance.people, glance.shown
     for index in range(len(rows)):
-        row, soon, later = rows[index], ahead(rows, index), ahead(rows, index, 2 * LOOKAHEAD)
+        row, soon, later = (
+            natural(rows[index]),
+            ahead(rows, index),
+            ahead(rows, index, 2 * LOOKAHEAD),
+        )
         fetch_cell(cells, shown[later, X], shown[later, Y], shown[later, ROOM], False)
         fetch_cell(cells, shown[soon, X], shown[soon, Y], shown[soon, ROOM], True)
         x, y, room = shown[row, X], shown[row, Y], shown[row, ROOM]
@@ -205,7 +210,7 @@ def _compare(
     """List (watcher, target) for all that is new to a watcher, and count them."""
     people, count = glance.people, 0
     for index in range(len(rows)):
-        row, soon, in_company = rows[index], ahead(rows, index), False
+        row, soon, in_company = natural(rows[index]), natural(ahead(rows, index)), False
         prefetch_span(noticed.fingerprint, noticed.start[soon], noticed.size[soon])
         for rank in range(people.size[soon]):
             prefetch(glance.fingerprint, people.target[soon, rank])
@@ -229,12 +234,12 @@ def _due(
 ) -> int:
     """List those who might not see just what they saw last time, and count them."""
     count, kept = 0, 0
-    for row in range(low, high):
-        rows[count] = row
+    for row in range(natural(low), high):
+        rows[natural(count)] = row
         stirred = attention[row] > 0 and is_stirred(glance, row)
         count += stirred | _is_unsettled(glance, senses, attention[row], noticed, row)
     for index in range(count):
-        row, coming = rows[index], ahead(rows[:count], index, 2 * LOOKAHEAD)
+        row, coming = natural(rows[index]), ahead(rows[:count], index, 2 * LOOKAHEAD)
         x, y, width = glance.shown[coming, X], glance.shown[coming, Y], glance.stamps.shape[1]
         for line in range(y - 1, y + 2):
             prefetch(glance.stamps, line * width + x)
@@ -282,9 +287,8 @@ def _note_the_new(
     """List what a watcher sees that is not among its latest observations. Gives the new count."""
     first_new = count
     for rank in range(seen.size[row]):
-        if _offset_of(noticed, row, fingerprints[seen.target[row, rank]]) == noticed.size[row]:
-            watchers[count], targets[count] = row, seen.target[row, rank]
-            count += 1
+        watchers[count], targets[count] = row, seen.target[row, rank]
+        count += _offset_of(noticed, row, fingerprints[seen.target[row, rank]]) == noticed.size[row]
     if count > first_new and noticed.capacity[row]:
         # What is still in sight is renewed first, so that the new cannot push it out.
         for rank in range(seen.size[row]):
@@ -298,17 +302,24 @@ def _note_the_new(
 
 @inner
 def _offset_of(noticed: Noticed, row: int, fingerprint: int) -> int:
-    start, offset = noticed.start[row], 0
-    while offset < noticed.size[row] and noticed.fingerprint[start + offset] != fingerprint:
-        offset += 1
-    return offset
+    """Or their number, if it is not among them. To look at all is quicker than to stop early."""
+    start, found = np.uint64(noticed.start[row]), noticed.size[row]
+    for offset in range(np.uint64(found)):
+        found = np.int32(offset) if noticed.fingerprint[start + offset] == fingerprint else found
+    return int(found)
 
 
 @inner
 def _put_first(noticed: Noticed, row: int, fingerprint: int) -> None:
-    start = noticed.start[row]
-    offset = min(_offset_of(noticed, row, fingerprint), noticed.capacity[row] - 1)
-    noticed.size[row] = max(noticed.size[row], offset + 1)
-    for slot in range(start + offset, start, -1):
-        noticed.fingerprint[slot] = noticed.fingerprint[slot - 1]
-    noticed.fingerprint[start] = fingerprint
+    start, size, carried, moving = (
+        np.uint64(noticed.start[row]),
+        noticed.size[row],
+        fingerprint,
+        True,
+    )
+    for slot in range(start, start + np.uint64(size)):
+        held = noticed.fingerprint[slot]
+        noticed.fingerprint[slot] = carried if moving else held
+        carried, moving = held, moving & (held != fingerprint)
+    if moving and size < noticed.capacity[row]:
+        noticed.fingerprint[noticed.start[row] + size], noticed.size[row] = carried, size + 1

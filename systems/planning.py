@@ -29,7 +29,7 @@ def planning(world: World) -> Asking:
 def _due(stage: UInt8, planned_until: Float64, soon: float) -> Rows:
     rows, count = np.empty(len(stage), np.int64), 0
     for row in range(len(stage)):
-        if stage[row] == Stage.DECIDING and planned_until[row] <= soon:
+        if planned_until[row] <= soon and stage[row] == Stage.DECIDING:
             rows[count], count = row, count + 1
     return rows[:count]
 

@@ -8,7 +8,8 @@ import numpy as np
 from townsfolk.components.memory import FULL_VALENCE, Memories
 from townsfolk.components.places import Atlas
 from townsfolk.components.settings import Settings
-from townsfolk.ecs import NONE, Array, Float32, Float64, Int32, Int64, Rows, UInt8, World, own_part
+from townsfolk.ecs import NONE, Float32, Float64, Int32, Int64, Rows, UInt8, World, own_part
+from townsfolk.ecs.arrays import natural
 from townsfolk.ecs.bundles import Bundle
 from townsfolk.ecs.clock import HOUR
 from townsfolk.ecs.kernels import inner, kernel
@@ -83,7 +84,7 @@ def _rank(
     factors, named = np.empty((3, longest)), np.empty(longest, np.uint8)
     axes, used, listed = np.empty(cues.vectors.shape[1], np.int64), 0, NONE
     for index in range(low, high):
-        row, query = cues.rows[index], cues.query[index]
+        row, query = cues.rows[index], natural(cues.query[index])
         _fetch(memories, ahead(cues.rows, index, 1))
         start, size = np.uint64(memories.start[row]), np.uint64(memories.size[row])
         for offset in range(size):
@@ -189,29 +190,40 @@ def _recencies(
 
 
 @inner
-def _min_max(values: Array, factor: int, size: int, weight: float) -> tuple[float, float]:
+def _scaling(low: float, high: float, weight: float) -> tuple[float, float]:
     """The scale and offset that take a factor to the range from 0 to its weight."""
-    low, high = np.inf, -np.inf
-    for offset in range(size):
-        low, high = min(low, values[factor, offset]), max(high, values[factor, offset])
     if high <= low:
         return 0.0, weight / 2
     return weight / (high - low), -low * weight / (high - low)
 
 
 @inner
+def _extremes(factors: Float64, size: int) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    """Of the three factors in one loop, since each comparison waits for the one before."""
+    low, high = (np.inf, np.inf, np.inf), (-np.inf, -np.inf, -np.inf)
+    for offset in range(size):
+        a, b, c = factors[0, offset], factors[1, offset], factors[2, offset]
+        low = min(low[0], a), min(low[1], b), min(low[2], c)
+        high = max(high[0], a), max(high[1], b), max(high[2], c)
+    return low, high
+
+
+@inner
 def _keep_best(
     found: Found, index: int, factors: Float64, start: Any, size: Any, kit: Ranking
 ) -> None:
-    recency, recency_offset = _min_max(factors, RECENCY, size, kit.recency_weight)
-    relevance, relevance_offset = _min_max(factors, RELEVANCE, size, kit.relevance_weight)
-    importance, importance_offset = _min_max(factors, IMPORTANCE, size, kit.importance_weight)
-    low, high = found.first[index], found.first[index + 1]
+    least, most = _extremes(factors, size)
+    recency, recency_offset = _scaling(least[RECENCY], most[RECENCY], kit.recency_weight)
+    relevance, relevance_offset = _scaling(least[RELEVANCE], most[RELEVANCE], kit.relevance_weight)
+    importance, importance_offset = _scaling(
+        least[IMPORTANCE], most[IMPORTANCE], kit.importance_weight
+    )
+    low, high = natural(found.first[index]), found.first[index + 1]
     for offset in range(size):
         score = np.float32(
-            recency * factors[0, offset]
-            + relevance * factors[1, offset]
-            + importance * factors[2, offset]
+            recency * factors[RECENCY, offset]
+            + relevance * factors[RELEVANCE, offset]
+            + importance * factors[IMPORTANCE, offset]
             + (recency_offset + relevance_offset + importance_offset)
         )
         place = min(low + offset, high)

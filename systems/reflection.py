@@ -10,7 +10,7 @@ from townsfolk.components.places import Atlas, Places, holds
 from townsfolk.components.settings import Settings
 from townsfolk.components.tally import Tally
 from townsfolk.ecs import NONE, Asking, Float64, Int32, Int64, Rows, World, own_part
-from townsfolk.ecs.arrays import where
+from townsfolk.ecs.arrays import slots_in, where
 from townsfolk.ecs.kernels import inner, kernel
 from townsfolk.ecs.machine import ahead, prefetch_span
 from townsfolk.ecs.sharing import Part
@@ -101,7 +101,7 @@ def _weigh_subjects(
     subjects: Int64, weights: Float64, memories: Memories, row: int, since: int
 ) -> int:
     distinct = 0
-    for slot in range(memories.start[row], memories.start[row] + memories.size[row]):
+    for slot in slots_in(memories, row):
         subject, place, at = memories.subject[slot], memories.place[slot], 0
         personal = subject != NONE and subject != memories.entities[row]
         if memories.serial[slot] >= since and (personal or place != NONE):

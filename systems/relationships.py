@@ -10,7 +10,7 @@ from townsfolk.components.relationships import STRONGEST, Regard, Ties, felt, fe
 from townsfolk.components.settings import Settings
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import NONE, Array, Bool, Float32, Int16, Int32, Rows, World, own_part
-from townsfolk.ecs.arrays import each
+from townsfolk.ecs.arrays import each, run_of, slots_in
 from townsfolk.ecs.clock import DAY
 from townsfolk.ecs.kernels import inner, kernel
 from townsfolk.ecs.kits import Kit, via
@@ -142,7 +142,7 @@ def _begin_tie(ties: Ties, row: int, other: int, rest: float, regard: Regard, no
         slot = ties.start[row] + ties.size[row]
         ties.size[row] += 1
     else:
-        for held in range(ties.start[row], ties.start[row] + ties.size[row]):
+        for held in slots_in(ties, row):
             strength = abs(felt(ties, held, regard, now)) + STRONGEST * ties.seeking[held]
             strength += FRESHNESS / (1 + (now - ties.changed[held]) / DAY)
             if strength < weakest:
@@ -230,7 +230,7 @@ def _company(
                     / STRONGEST
                     / seen.size[row]
                 )
-                for option in range(options.first[index], options.first[index + 1]):
+                for option in run_of(options.first, index):
                     place = options.place[option]
                     scores[option] += pull * (
                         place != NONE

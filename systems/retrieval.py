@@ -18,7 +18,7 @@ from townsfolk.components.memory import Memories
 from townsfolk.components.needs import Needs, fetch_needs, levels_of, lowest_need
 from townsfolk.components.settings import Settings
 from townsfolk.ecs import NONE, Float32, Int32, Int64, Rows, World, own_part
-from townsfolk.ecs.arrays import offsets, spans
+from townsfolk.ecs.arrays import offsets, slots_in, spans
 from townsfolk.ecs.kernels import kernel
 from townsfolk.ecs.kits import Kit, via
 from townsfolk.ecs.machine import LOOKAHEAD, ahead, prefetch
@@ -168,7 +168,7 @@ def _on_their_minds(part: Part, kit: _Concerns, cues: Cues, seen: Nearest, now: 
         lowest, activity, place, weight = lowest_need(needs, row), 0, NONE, 0.0
         for remedy, gain in enumerate(kit.activities.gain[:, lowest]):
             activity = remedy if gain > kit.activities.gain[activity, lowest] else activity
-        for block in range(plan.start[row], plan.start[row] + plan.size[row]):
+        for block in slots_in(plan, row):
             due = plan.begins[block] <= now < plan.ends[block] and plan.weight[block] > weight
             if due and levels[lowest][row] >= kit.critical_threshold:
                 weight, place = plan.weight[block], plan.place[block]

@@ -172,31 +172,33 @@ def _search_straight(slate: Slate, start: int, goal: int) -> int:
     """
     marks, frontier, stride = slate.marks, slate.frontier, slate.stride
     goal_y, goal_x = divmod(goal, stride)
-    side, near, far, marked = 0, 1, 0, 0
+    # Unsigned, so that no index is checked for counting from the end.
+    none, one, per_stride, marked = np.uint64(0), np.uint64(1), 1 / stride, 0
+    side, near, far = none, one, none
     frontier[0, 0] = start << 2
     while True:
         if not near:
-            side, near, far = 1 - side, far, 0
-        near -= 1
+            side, near, far = side ^ one, far, none
+        near -= one
         tile, move = frontier[side, near] >> 2, frontier[side, near] & 3
-        if marks[tile] != OPEN:
+        if marks[np.uint32(tile)] != OPEN:
             continue
-        marks[tile], slate.visited[marked] = move + 1, tile
+        marks[np.uint32(tile)], slate.visited[np.uint32(marked)] = move + 1, tile
         marked += 1
         if tile == goal:
             return marked
-        y = np.uint32(tile) // np.uint32(stride)
-        x = tile - np.int64(y) * stride
+        y = int((tile + 0.5) * per_stride)
+        x = tile - y * stride
         steps = (1, stride, -1, -stride)
         closer = (x < goal_x, y < goal_y, x > goal_x, y > goal_y)
         for move in range(STRAIGHT_MOVES):
-            if marks[tile + steps[move]] == OPEN:
+            if marks[np.uint32(tile + steps[move])] == OPEN:
                 if closer[move]:
                     frontier[side, near] = (tile + steps[move]) << 2 | move
-                    near += 1
+                    near += one
                 else:
-                    frontier[1 - side, far] = (tile + steps[move]) << 2 | move
-                    far += 1
+                    frontier[side ^ one, far] = (tile + steps[move]) << 2 | move
+                    far += one
 
 
 @kernel
@@ -245,5 +247,5 @@ def _trace(slate: Slate, start: int, goal: int, marked: int, moves: UInt8) -> tu
     for step in range(size // 2 if size <= len(moves) else 0):
         moves[step], moves[size - 1 - step] = moves[size - 1 - step], moves[step]
     for index in range(marked):
-        slate.marks[slate.visited[index]] = OPEN
+        slate.marks[np.uint32(slate.visited[index])] = OPEN
     return length if marked else np.inf, size

@@ -13,6 +13,7 @@ from townsfolk.components.space import Grid
 from townsfolk.components.tally import Tally
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import NONE, Array, Float64, Int32, Int64, Rows, World, own_part
+from townsfolk.ecs.arrays import slots_in
 from townsfolk.ecs.chance import Luck, uniform_of
 from townsfolk.ecs.kernels import inner, kernel
 from townsfolk.ecs.kits import Kit, via
@@ -95,7 +96,7 @@ def _allow_time(
         if place != NONE:
             latest = min(latest, arrival + open_for(kit.places, place, arrival))
         finished_anyway = _is_necessity(activities, activity)
-        for other in range(plan.start[row], plan.start[row] + plan.size[row]):
+        for other in slots_in(plan, row):
             if (
                 not finished_anyway
                 and plan.weight[other]

@@ -5,6 +5,7 @@ import numpy as np
 from townsfolk.components.places import Places
 from townsfolk.components.space import MOVES, Grid
 from townsfolk.ecs import NONE, Int32, Int64, Resource
+from townsfolk.ecs.arrays import natural
 from townsfolk.ecs.kernels import inner, kernel
 
 #: Matches any tile that is not a wall.
@@ -34,7 +35,7 @@ def usual_spot(
     """`spot`, sooner where the first tile that it would try will do."""
     low = places.first_tile[place]
     count = places.first_tile[places.end[place]] - low
-    usual = low + ((key & 0xFFFF) * count >> 16)
+    usual = natural(low + ((key & 0xFFFF) * count >> 16))
     if count and footing[usual] == region:
         return places.tiles[usual] & 0xFFFF, places.tiles[usual] >> 16
     return spot(places, place, regions, region, key)

@@ -22,6 +22,7 @@ from townsfolk.components.places import Atlas, Places, holds
 from townsfolk.components.settings import Settings
 from townsfolk.components.tendency import Tendency
 from townsfolk.ecs import NONE, Float32, Float64, Int32, Int64, UInt8, World, own_part
+from townsfolk.ecs.arrays import natural, run_of, slots_in
 from townsfolk.ecs.chance import unit
 from townsfolk.ecs.clock import MINUTE
 from townsfolk.ecs.kernels import inner, kernel
@@ -114,11 +115,11 @@ def _score(
     for row in rows[low:high]:
         _fetch_own(row, tendency, likes, kit.recent, kit.mood)
     for index in range(low, high):
-        row, own = rows[index], range(options.first[index], options.first[index + 1])
+        row, own = natural(rows[index]), run_of(options.first, index)
         _fetch_others(ahead(rows, index, 2), tendency, likes, seen, kit.standing_at)
         _take_needs_in(worth, room, kit.needs, kit.felt[row], row, critical_threshold)
         for option in own:
-            activity, block = options.activity[option], options.block[option]
+            activity, block = natural(options.activity[option]), options.block[option]
             table[_NEEDS, option] = _relief(worth, room, activities.gain, activity)
             table[_PLAN, option] = 0 if block == NONE else kit.plan_weight[block]
             table[_TENDENCY, option] = _aligned(tendency, row, alignment, activity)
@@ -128,7 +129,7 @@ def _score(
             table[_VARIETY, option] = _variety(kit.recent, row, activities, activity, block != NONE)
             table[_CURIOSITY, option] = options.lack[index] if activity == EXPLORE else 0
             table[_PEOPLE, option] = table[_MEMORIES, option] = 0
-        memories = range(first_recalled[index], first_recalled[index + 1])
+        memories = run_of(first_recalled, index)
         _people_there(
             table[_PEOPLE],
             options.place,
@@ -183,7 +184,7 @@ def _relief(worth: Float32, room: Float32, gain: Float32, activity: int) -> Any:
     """The relief that it brings, each need counting by its urgency."""
     relief = np.float32(0)
     for need in range(len(NEEDS)):
-        gained = gain[np.uint32(activity), need]
+        gained = gain[activity, need]
         relief += worth[need] * (gained if gained < room[need] else room[need])
     return relief
 
@@ -191,11 +192,9 @@ def _relief(worth: Float32, room: Float32, gain: Float32, activity: int) -> Any:
 @inner
 def _aligned(tendency: Tendency, row: int, alignment: Float64, activity: int) -> float:
     """Its alignment with what the agent has come to value."""
-    aligned, start = 0.0, np.uint64(tendency.start[row])
-    for slot in range(start, start + np.uint64(tendency.size[row])):
-        aligned += (
-            tendency.value[slot] * alignment[np.uint32(activity), np.uint32(tendency.goal[slot])]
-        )
+    aligned = 0.0
+    for slot in slots_in(tendency, row):
+        aligned += tendency.value[slot] * alignment[activity, natural(tendency.goal[slot])]
     return aligned
 
 
@@ -216,7 +215,7 @@ def _when_cheerful(activities: Activities, activity: int) -> Any:
 @inner
 def _liking(likes: Likes, row: int, key: int, activities: Activities, activity: int) -> float:
     liking = QUIRK * (2 * unit(key, activity) - 1) if activities.mood[activity] > 0 else 0.0
-    for slot in range(likes.start[row], likes.start[row] + likes.size[row]):
+    for slot in slots_in(likes, row):
         if likes.activity[slot] == activity:
             liking = likes.liking[slot]
     return liking

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from townsfolk.ecs import Float32, Int64, TownsfolkError
+from townsfolk.ecs.arrays import run_of
 from townsfolk.ecs.chance import unit
 from townsfolk.ecs.kernels import kernel
 from townsfolk.minds.questions import Choice, Choose
@@ -37,9 +38,9 @@ def softmax_draw(scores: Float32, first: Int64, luck: Int64, temperature: float)
     odds = np.empty(len(scores))
     for agent in range(len(luck)):
         best, total = -np.inf, 0.0
-        for option in range(first[agent], first[agent + 1]):
+        for option in run_of(first, agent):
             best = max(best, scores[option])
-        for option in range(first[agent], first[agent + 1]):
+        for option in run_of(first, agent):
             gap = scores[option] - best
             total += 0 if gap == -np.inf else math.exp(gap / temperature)
             odds[option] = total

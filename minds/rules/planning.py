@@ -3,6 +3,7 @@
 import numpy as np
 
 from townsfolk.ecs import Float64, Int64
+from townsfolk.ecs.arrays import run_of
 from townsfolk.ecs.chance import combine, unit
 from townsfolk.ecs.kernels import kernel
 from townsfolk.minds.questions import Blocks, PlanDay
@@ -20,7 +21,7 @@ def plan_day(question: PlanDay) -> Blocks:
 def _draws(first: Int64, luck: Int64) -> Float64:
     draws = np.empty((3, first[-1]))
     for agent in range(len(luck)):
-        for block in range(first[agent], first[agent + 1]):
+        for block in run_of(first, agent):
             for draw in range(3):
                 draws[draw, block] = unit(combine(luck[agent], block - first[agent]), draw)
     return draws

@@ -97,11 +97,8 @@ def _lead(part: Part, code: int, frame: int) -> tuple[int, int]:
 def _take_parts(board: int, thread: int) -> None:
     """The caller's from the front and the helpers' from the end, so that each keeps to its rows."""
     size, step, own = read_word(board, _SIZE), read_word(board, _STEP), 0
-    parts, code, frame = (
-        (size + step - 1) // step,
-        read_word(board, _CODE),
-        read_word(board, _FRAME),
-    )
+    parts, code = (size + step - 1) // step, read_word(board, _CODE)
+    frame = read_word(board, _FRAME)
     while add_to_word(board, _TAKEN, 1) < parts:
         index = parts - 1 - add_to_word(board, _FROM_THE_END, 1) if thread else own
         if _raises(code, frame, index * step, min(index * step + step, size), thread):

@@ -224,10 +224,8 @@ class PoolTable(Table):
         """Take back the room that entities once grew into, down to some capacity."""
         pool = self.writable
         pool.capacity = np.maximum(pool.size, least)
-        edges, kept = (
-            offsets(pool.capacity),
-            {name: self.live(name) for name in self.record_columns},
-        )
+        edges = offsets(pool.capacity)
+        kept = {name: self.live(name) for name in self.record_columns}
         self.records = Block(self.record_columns)
         self.records.extend(int(edges[-1]))
         pool.start = edges[:-1]

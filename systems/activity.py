@@ -264,10 +264,8 @@ def _admit(
         action.until[row] = min(
             began + action.length[row], max(action.latest[row], began + SHORTEST_STAY)
         )
-        action.asleep[row], action.appearance[row] = (
-            kit.activities.sleep[activity],
-            kit.activities.seen[activity],
-        )
+        action.asleep[row] = kit.activities.sleep[activity]
+        action.appearance[row] = kit.activities.seen[activity]
         for back in range(RECENT_ACTIVITIES - 1, 0, -1):
             action.recent[row, back] = action.recent[row, back - 1]
         action.recent[row, 0], admitted[count], count = activity, row, count + 1

@@ -7,46 +7,24 @@ import numpy as np
 
 from townsfolk.components.activities import Action
 from townsfolk.components.agents import Agent, Position, has_role
-from townsfolk.components.attempts import DIE, AttemptKind, Attempts, Chancer
-from townsfolk.components.needs import SATISFIED, Mood, Needs, levels_of
+from townsfolk.components.attempts import AttemptKind, Attempts, Chancer
 from townsfolk.components.phrases import Phrases
-from townsfolk.components.relationships import STRONGEST, Regard, Ties, fetch_ties
-from townsfolk.components.tendency import Goals, Tendency
 from townsfolk.components.wording import Glossary, fill
-from townsfolk.ecs import (
-    NONE,
-    Array,
-    Asking,
-    Bool,
-    Float32,
-    Float64,
-    Int16,
-    Int32,
-    Int64,
-    Rows,
-    World,
-    own_part,
-)
-from townsfolk.ecs.arrays import firsts, slots_in
+from townsfolk.ecs import NONE, Asking, Bool, Float64, Int16, Int32, Int64, Rows, World
+from townsfolk.ecs.arrays import firsts
 from townsfolk.ecs.chance import Luck, lucky, uniform_of
-from townsfolk.ecs.kernels import inner, kernel
-from townsfolk.ecs.kits import Kit, via
-from townsfolk.ecs.machine import ahead, prefetch
-from townsfolk.ecs.sharing import Part
+from townsfolk.ecs.kernels import kernel
 from townsfolk.ecs.world import luck_of
 from townsfolk.systems.activity import Done, Effect
 from townsfolk.systems.alliances import alliance_of
-from townsfolk.systems.dice import NOBODY, Party, modifiers, roll
+from townsfolk.systems.dice import NOBODY, Party, roll
 from townsfolk.systems.moves import Floor, Made, Move, Offer, open_if
 from townsfolk.systems.perception import onlookers
-from townsfolk.systems.relationships import feeling_for
+from townsfolk.systems.temptation import score_of, terms_of
 from townsfolk.systems.weighing import reconsidering, weigh
 
-#: How much each consideration counts.
-ODDS, MOOD, FEELING, TENDENCY, WATCHED = 0.6, 0.2, 0.6, 0.6, -0.6
-#: Gaining this much of an empty need counts for 1.
-GREAT_GAIN = 40.0
-_TERMS = ("appeal", "odds", "mood", "needs", "feeling", "tendency")
+#: How much it counts against an attempt that the wrong people are watching.
+WATCHED = -0.6
 _ANYWHERE = np.empty(0, bool)
 
 
@@ -83,18 +61,12 @@ def may_try(world: World, kind: AttemptKind, rows: Rows) -> Bool:
     )
 
 
-def gain_from(world: World, rows: Rows, change: Float32) -> Float64:
-    """What a change in needs is worth to each of some agents."""
-    return _gains(rows, world[Needs], change)
-
-
 def in_conversation(kind: AttemptKind) -> Move:
     """An attempt that is made with a turn, on the listener."""
 
     def offer(world: World, floor: Floor) -> Offer:
         able = may_try(world, kind, floor.speaker) & _may_be_target(world, kind, floor.listener)
-        table = _table(world, kind, floor.speaker, floor.listener, NOBODY)
-        return Offer(open_if(able, table[-1]))
+        return Offer(open_if(able, score_of(world, kind, floor.speaker, floor.listener)))
 
     def effect(world: World, made: Made) -> None:
         roll(world, kind, made.floor.speaker, made.floor.listener)
@@ -134,15 +106,11 @@ def _consider(
         possible &= np.bincount(helpers.attempt, minlength=len(rows)) > 0
         # One attempt for each alliance at a time.
         possible &= firsts(alliance)
-    rows, targets, helpers, around = (
-        rows[possible],
-        targets[possible],
-        helpers.of(possible),
-        around.of(possible),
-    )
+    rows, targets, helpers = rows[possible], targets[possible], helpers.of(possible)
+    around = around.of(possible)
     if not len(rows):
         return
-    terms = _terms(world, kind, rows, targets, helpers)
+    terms = terms_of(world, kind, rows, targets, helpers)
     if kind.wary_of:
         terms["watched"] = WATCHED * (
             np.bincount(
@@ -169,35 +137,6 @@ def _consider(
     roll(world, kind, rows[yes], targets[yes], helpers.of(yes))
 
 
-def _terms(
-    world: World, kind: AttemptKind, rows: Rows, targets: Rows, helpers: Party
-) -> dict[str, Array | float]:
-    bears = (True, True, True, kind.success.needs.any(), kind.target_roles, kind.goals)
-    table = _table(world, kind, rows, targets, helpers)
-    return {name: table[index] for index, name in enumerate(_TERMS) if bears[index]}
-
-
-def _table(world: World, kind: AttemptKind, rows: Rows, targets: Rows, helpers: Party) -> Float64:
-    """[term, attempt], in the order of `_TERMS` and then their sum."""
-    alignment = np.array([kind.goals.get(goal, 0) for goal in world[Goals].names], float)
-    table = np.empty((len(_TERMS) + 1, len(rows)))
-    _weigh_up(
-        world.threads.over(len(rows), grain=50),
-        world[_Weighing],
-        table,
-        rows,
-        targets,
-        modifiers(world, rows, helpers),
-        float(kind.appeal),
-        kind.difficulty,
-        float(kind.success.feeling),
-        kind.success.needs,
-        alignment,
-        world.clock.seconds,
-    )
-    return table
-
-
 @kernel
 def _tempted(
     dice: Luck, keys: Int64, asleep: Bool, rates: Float64, hours: float
@@ -206,11 +145,8 @@ def _tempted(
     rows = lucky(dice, keys, rates[-1] * hours)
     which, count = np.zeros(len(rows), np.int64), 0
     for row in rows:
-        mark, rows[count], which[count] = (
-            uniform_of(dice, keys[row]) * max(rates[-1] * hours, 1),
-            row,
-            0,
-        )
+        mark, rows[count] = uniform_of(dice, keys[row]) * max(rates[-1] * hours, 1), row
+        which[count] = 0
         for rate in rates[:-1]:
             which[count] += rate * hours <= mark
         count += not asleep[row]
@@ -234,75 +170,3 @@ def _may_try(
     for index, row in enumerate(rows):
         able[index] &= not chancer.leaving[row] and (not len(places) or places[place[row]])
     return able
-
-
-@inner
-def _gain(needs: Needs, row: int, change: Float32) -> float:
-    gain, levels = 0.0, levels_of(needs)
-    for need in range(len(levels)):
-        if change[need]:
-            gain += (1 - levels[need][row] / SATISFIED) * change[need] / GREAT_GAIN
-    return gain
-
-
-@kernel
-def _gains(rows: Rows, needs: Needs, change: Float32) -> Float64:
-    gains = np.empty(len(rows))
-    for index, row in enumerate(rows):
-        gains[index] = _gain(needs, row, change)
-    return gains
-
-
-class _Weighing(Kit, readonly=True):
-    needs: Needs
-    ties: Ties
-    regard: Regard
-    tendency: Tendency
-    mood: Float32 = via(Mood, "value")
-    role: Int16 = via(Agent)
-
-
-@kernel
-def _weigh_up(
-    part: Part,
-    kit: _Weighing,
-    table: Float64,
-    rows: Rows,
-    targets: Rows,
-    modifier: Int64,
-    appeal: float,
-    difficulty: int,
-    kindness: float,
-    change: Float32,
-    alignment: Float64,
-    now: float,
-) -> None:
-    tendency = kit.tendency
-    low, high = own_part(part)
-    for index in range(low, high):
-        row = rows[index]
-        fetch_ties(kit.ties, ahead(rows, index))
-        prefetch(tendency.value, tendency.start[ahead(rows, index)])
-        prefetch(tendency.goal, tendency.start[ahead(rows, index)])
-        odds, feeling, aligned = (
-            min(max((DIE + 1 - difficulty + modifier[index]) / DIE, 0), 1),
-            0.0,
-            0.0,
-        )
-        if targets[index] != NONE:
-            feeling = feeling_for(
-                kit.ties, row, targets[index], kit.ties.entities, kit.role, kit.regard, now
-            )
-        for slot in slots_in(tendency, row):
-            aligned += tendency.value[slot] * alignment[tendency.goal[slot]]
-        terms = (
-            appeal,
-            ODDS * (odds - 0.5),
-            MOOD * kit.mood[row] * (-1 if kindness < 0 else 1),
-            _gain(kit.needs, row, change),
-            # A kindness is for friends, and an injury for enemies.
-            FEELING * np.sign(kindness) * feeling / STRONGEST,
-            TENDENCY * aligned,
-        )
-        for term, score in enumerate((*terms, sum(terms))):
-            table[term, index] = score

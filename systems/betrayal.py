@@ -17,13 +17,13 @@ from townsfolk.components.wording import Glossary, fill
 from townsfolk.ecs import NONE, Array, Asking, Int32, Rows, World
 from townsfolk.ecs.arrays import firsts, where
 from townsfolk.systems.alliances import AllianceChanged, Change, dissolve, leave, members_of
-from townsfolk.systems.attempts import gain_from
 from townsfolk.systems.dice import Party
 from townsfolk.systems.memory import remember
 from townsfolk.systems.needs import move_mood, move_needs
 from townsfolk.systems.news import learn, news_travels, publish, slots_of
 from townsfolk.systems.perception import onlookers
 from townsfolk.systems.relationships import feelings_of, move_feelings
+from townsfolk.systems.temptation import gain_from
 from townsfolk.systems.weighing import reconsidering, weigh
 
 SCRUPLE, DISLOYALTY, AFFECTION = -0.45, 0.8, -0.5
@@ -125,10 +125,8 @@ def _betray(world: World, cause: Cause, traitors: Rows, held: Rows, told: Party)
 def _break_news(world: World, phrase: int, traitors: Rows, betrayed: Party) -> None:
     subject: Int32 = world[Agent].entities[traitors]
     if news_travels(world):
-        gist, place = (
-            world[Phrases].template(world[Glossary].wording.somebody_else),
-            world[Position].place[traitors],
-        )
+        gist = world[Phrases].template(world[Glossary].wording.somebody_else)
+        place = world[Position].place[traitors]
         news = publish(
             world,
             len(traitors),

@@ -63,10 +63,8 @@ def claims(world: World) -> None:
         _, own, handed = np.intersect1d(entities[rows], assignees, return_indices=True)
         others, pooled = np.delete(rows, own), queue[assignees == NONE]
         count = min(len(others), len(pooled))
-        takers, taken = (
-            np.concatenate((rows[own], others[:count])),
-            np.concatenate((queue[handed], pooled[:count])),
-        )
+        takers = np.concatenate((rows[own], others[:count]))
+        taken = np.concatenate((queue[handed], pooled[:count]))
         # Half a shortcut is no start on the proper way, nor the reverse.
         items.left[taken[items.activity[taken] != action.activity[takers]]] = 1
         items.holder[taken], items.activity[taken] = entities[takers], action.activity[takers]

@@ -77,10 +77,8 @@ def _follow_if_still_open(world: World, offered: Options, choice: Choice) -> Non
 
 
 def legal_options(world: World, rows: Rows, wishes_aside: bool = False) -> Options:
-    conditional, conditions = (
-        np.zeros(len(world[Catalogue].names), bool),
-        world[Considerations].conditions,
-    )
+    conditional = np.zeros(len(world[Catalogue].names), bool)
+    conditions = world[Considerations].conditions
     for activity, _ in conditions:
         conditional[activity] = True
     options = options_for(world, rows, conditional, wishes_aside)

@@ -183,11 +183,8 @@ def _make_known(
     witnesses: Party,
 ) -> None:
     here, phrases = world[Position], world[Phrases]
-    subject, place, phrase = (
-        here.entities[actors],
-        here.place[actors],
-        phrases.template(outcome.text),
-    )
+    subject, place = here.entities[actors], here.place[actors]
+    phrase = phrases.template(outcome.text)
     other = np.where(targets == NONE, NONE, here.entities[targets])
     # Witnesses of what makes news remember it as news.
     seeing = NOBODY if outcome.news and news_travels(world) else witnesses

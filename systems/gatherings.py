@@ -106,10 +106,8 @@ def _clash(world: World, rows: Rows, when: Float64) -> Float64:
 
 
 def _intent(world: World, floor: Floor) -> Array:
-    slots, intent = (
-        slots_of(world, floor.speaker, floor.last_matter),
-        np.zeros(len(floor.speaker), np.uint8),
-    )
+    slots = slots_of(world, floor.speaker, floor.last_matter)
+    intent = np.zeros(len(floor.speaker), np.uint8)
     intent[slots != NONE] = world[Heard].intent[slots[slots != NONE]]
     return intent
 

@@ -126,13 +126,8 @@ def _note_changes(glance: Glance, here: Position, action: Action, stamp: int) ->
 def is_stirred(glance: Glance, row: int) -> bool:
     """Whether anything changed in an agent's room, in the patches within its reach."""
     left, right, top, bottom = _in_reach(glance, row)
-    left, right, top, bottom, marks = (
-        left >> PATCH,
-        right >> PATCH,
-        top >> PATCH,
-        bottom >> PATCH,
-        0,
-    )
+    left, right, top = left >> PATCH, right >> PATCH, top >> PATCH
+    bottom, marks = bottom >> PATCH, 0
     # Three by three at a time, some twice over, since a loop of changing length is slower.
     for down in range(top, bottom + 1, 3):
         for across in range(left, right + 1, 3):

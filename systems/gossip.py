@@ -77,12 +77,8 @@ def _pass_on(world: World, made: Made) -> None:
 @inner
 def _voice(memories: Memories, slot: int, speaker: int, here: int, places: Places) -> int:
     """How a memory would be told, or NONE if it is private or not worth it."""
-    kind, valence, subject, place = (
-        memories.kind[slot],
-        memories.valence[slot],
-        memories.subject[slot],
-        memories.place[slot],
-    )
+    kind, valence = memories.kind[slot], memories.valence[slot]
+    subject, place = memories.subject[slot], memories.place[slot]
     felt = abs(valence) >= WORTH_TELLING_VALENCE
     if memories.activity[slot] != NONE:
         if (

@@ -43,12 +43,8 @@ def _send_for_recipients(world: World, step: Step, held: Rows) -> None:
         return
     from scipy.spatial import KDTree
 
-    items, action, position, entities = (
-        world[WorkItem],
-        world[Action],
-        world[Position],
-        world[Agent].entities,
-    )
+    items, action, position = world[WorkItem], world[Action], world[Position]
+    entities = world[Agent].entities
     holders, staff = world.rows(Agent, items.holder[held]), where(~action.asleep)
     staff = staff[among(world, step.to, staff) & ~np.isin(entities[staff], items.recipient)]
     # If all who could take an item are bringing one, they would wait for each other.
@@ -77,16 +73,10 @@ def _send_for_recipients(world: World, step: Step, held: Rows) -> None:
 
 
 def _meet(world: World, step: Step, held: Rows) -> None:
-    items, action, places, at = (
-        world[WorkItem],
-        world[Action],
-        world[Atlas].places,
-        world[Position].place,
-    )
-    holders, recipients = (
-        world.rows(Agent, items.holder[held]),
-        world.rows(Agent, items.recipient[held]),
-    )
+    items, action, places = world[WorkItem], world[Action], world[Atlas].places
+    at = world[Position].place
+    holders = world.rows(Agent, items.holder[held])
+    recipients = world.rows(Agent, items.recipient[held])
     area, free = places.area[action.place[holders]], free_to_talk(world)
     together = (action.stage[holders] == Stage.DOING) & world[Atlas].within(area, at[recipients])
     if len(

@@ -70,10 +70,8 @@ def _learn(known: KnownPlaces, row: int, places: Places, place: int, learned: bo
         elif must_forget and known.learned[slot]:
             must_forget = False
         else:
-            known.place[start + kept], known.learned[start + kept] = (
-                known.place[slot],
-                known.learned[slot],
-            )
+            known.place[start + kept] = known.place[slot]
+            known.learned[start + kept] = known.learned[slot]
             kept += 1
     if kept < known.capacity[row]:
         known.place[start + kept], known.learned[start + kept] = place, learned

@@ -120,10 +120,8 @@ def _seat(talks: Int32, first: Int64, members: Rows, seats: Seats, talker: Talke
         own = position(seats.entities, talk)
         seats.size[own] = first[index + 1] - first[index]
         for seat, row in enumerate(members[first[index] : first[index + 1]]):
-            seats.agent[seats.start[own] + seat], talker.conversation[row] = (
-                talker.entities[row],
-                talk,
-            )
+            seats.agent[seats.start[own] + seat] = talker.entities[row]
+            talker.conversation[row] = talk
             seats.moves_made[seats.start[own] + seat] = 0
 
 

@@ -168,12 +168,8 @@ def _walk(part: Part, kit: _Walking, tiles: Float64, rows: Rows, tick_end: float
     for index in range(low, high):
         row, coming = rows[index], ahead(rows, index)
         prefetch(route.move, route.start[coming] + walk.steps_taken[coming])
-        x, y, step, time = (
-            position.x[row],
-            position.y[row],
-            walk.steps_taken[row],
-            walk.stepped_at[row],
-        )
+        x, y, step = position.x[row], position.y[row], walk.steps_taken[row]
+        time = walk.stepped_at[row]
         tiles[index] = 0
         while step < route.size[row]:
             move = route.move[route.start[row] + step]
@@ -182,12 +178,8 @@ def _walk(part: Part, kit: _Walking, tiles: Float64, rows: Rows, tick_end: float
                 break
             x, y, step, time = x + MOVES[move, 0], y + MOVES[move, 1], step + 1, finished
             tiles[index] += MOVE_LENGTHS[move]
-        position.x[row], position.y[row], walk.steps_taken[row], walk.stepped_at[row] = (
-            x,
-            y,
-            step,
-            time,
-        )
+        position.x[row], position.y[row], walk.steps_taken[row] = x, y, step
+        walk.stepped_at[row] = time
         walk.tiles_walked[row] += tiles[index]
     # Apart, so that these reads from all over the map wait side by side.
     for row in rows[low:high]:

@@ -152,10 +152,8 @@ def _live(part: Part, kit: _Living, now: float, hours: float, mood_pull: float) 
     # A block of agents at a time: first each one's changes, then each need's column. Both loops
     # then run over neighbouring numbers, several at once.
     change, total = np.empty((len(NEEDS), BLOCK), np.float32), np.empty(BLOCK, np.float32)
-    threshold, content = (
-        np.float32(metabolism.critical_threshold),
-        np.float32(metabolism.content_at),
-    )
+    threshold = np.float32(metabolism.critical_threshold)
+    content = np.float32(metabolism.content_at)
     zero, full, span = np.float32(0), np.float32(SATISFIED), np.float32(hours)
     for block in range(low, high, BLOCK):
         start, size = np.uint64(block), np.uint64(min(BLOCK, high - block))
@@ -207,18 +205,12 @@ def _settle(
     content: Any,
     full: Any,
 ) -> None:
-    bit, zero, felt_bits, critical = (
-        np.uint8(1 << need),
-        np.float32(0),
-        drives.felt,
-        drives.critical,
-    )
+    bit, zero, felt_bits = np.uint8(1 << need), np.float32(0), drives.felt
+    critical = drives.critical
     for index in range(size):
         row = start + index
-        felt, changed = (
-            felt_bits[row] & bit != 0,
-            _clamped(level[row] + change[index], zero, full),
-        )
+        felt = felt_bits[row] & bit != 0
+        changed = _clamped(level[row] + change[index], zero, full)
         level[row] = changed if felt else level[row]
         critical[row] |= bit if felt & (changed < threshold) else np.uint8(0)
         total[index] += changed - content if felt else zero

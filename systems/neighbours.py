@@ -188,16 +188,10 @@ def _open_line(blocked: Bool, x: int, y: int, to_x: int, to_y: int) -> bool:
     across, down, by_x, by_y = steps, steps, 2 * (to_x - x), 2 * (to_y - y)
     for _ in range(1, steps):
         across, down = across + by_x, down + by_y
-        step_x, step_y = (
-            int(across >= 2 * steps) - int(across < 0),
-            int(down >= 2 * steps) - int(down < 0),
-        )
-        x, across, y, down = (
-            x + step_x,
-            across - 2 * steps * step_x,
-            y + step_y,
-            down - 2 * steps * step_y,
-        )
+        step_x = int(across >= 2 * steps) - int(across < 0)
+        step_y = int(down >= 2 * steps) - int(down < 0)
+        x, across, y = x + step_x, across - 2 * steps * step_x, y + step_y
+        down = down - 2 * steps * step_y
         if blocked[natural(y), natural(x)]:
             return False
     return True

@@ -85,11 +85,8 @@ def learn(
     if not len(new := first[(slots[first] == NONE) & (items[first] != NONE)]):
         return
     rows, items, tellers, known = rows[new], items[new], tellers[new], world[News]
-    now, agents, place = (
-        world.clock.seconds,
-        world[Agent].entities[rows],
-        world[Position].place[rows],
-    )
+    now, agents = world.clock.seconds, world[Agent].entities[rows]
+    place = world[Position].place[rows]
     intent = np.where(known.ends[items] > now, Intent.UNDECIDED, Intent.NOT_ASKED)
     world.pool(Heard).push(
         rows,

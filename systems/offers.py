@@ -163,10 +163,8 @@ def _lines_for(offers: Offers, grammar: Grammar) -> tuple[Int32, Int32, bool]:
             number = grammar.first_voice[move] + voice[turn, move]
             if not grammar.first_voice[move] <= number < grammar.first_voice[move + 1]:
                 return first, count, False
-            first[turn, move], count[turn, move] = (
-                grammar.first_line[number],
-                grammar.line_count[number],
-            )
+            first[turn, move] = grammar.first_line[number]
+            count[turn, move] = grammar.line_count[number]
     return first, count, True
 
 

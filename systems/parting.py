@@ -116,10 +116,8 @@ def _keep_summaries(world: World, talk: Rows, rows: Rows, partners: Rows) -> Non
         world[Position],
         phrases.template(wording.nothing_much),
     )
-    templates, kinds = (
-        (wording.quarrelled, wording.talked, wording.talked_warmly),
-        drafts["phrase"].tolist(),
-    )
+    templates = (wording.quarrelled, wording.talked, wording.talked_warmly)
+    kinds = drafts["phrase"].tolist()
     summaries = {
         kind: phrases.template(_summary(templates[kind % _TONES], phrases[kind // _TONES]))
         for kind in sorted(set(kinds))
@@ -161,11 +159,8 @@ def _keep_what_was_said(world: World, talks: Rows) -> None:
 def give_gist(held: Conversation, talk: int, gist: int, importance: int, subject: int) -> None:
     """`note_gist`, for kernels."""
     if gist != NONE and held.gist_importance[talk] < importance:
-        held.gist[talk], held.gist_subject[talk], held.gist_importance[talk] = (
-            gist,
-            subject,
-            importance,
-        )
+        held.gist[talk], held.gist_subject[talk] = gist, subject
+        held.gist_importance[talk] = importance
 
 
 @kernel
@@ -183,10 +178,8 @@ def _unseat(
     """Gives the first member of each, the rows of all the members, and when each ended."""
     first, time = np.zeros(len(talks) + 1, np.int64), np.empty(len(talks))
     for index, talk in enumerate(talks):
-        first[index + 1], time[index] = (
-            first[index] + seats.size[talk],
-            max(held.next_turn[talk], now),
-        )
+        first[index + 1] = first[index] + seats.size[talk]
+        time[index] = max(held.next_turn[talk], now)
     rows = np.empty(first[-1], np.int64)
     for index, talk in enumerate(talks):
         for seat in range(seats.size[talk]):
@@ -254,10 +247,8 @@ def _cool_off(
 ) -> None:
     for index, row in enumerate(rows):
         slot = cooldowns.start[row] + cooldowns.size[row]
-        cooldowns.other[slot], cooldowns.until[slot] = (
-            cooldowns.entities[others[index]],
-            since[index] + seconds,
-        )
+        cooldowns.other[slot] = cooldowns.entities[others[index]]
+        cooldowns.until[slot] = since[index] + seconds
         cooldowns.size[row] += 1
 
 
@@ -268,10 +259,8 @@ def _summaries(
     """Drafts. In place of its phrase, each has its gist times `_TONES`, plus its tone."""
     drafts = np.empty(len(rows), DRAFT)
     for index, talk in enumerate(talks):
-        warmth, gist = (
-            held.warmth[talk],
-            nothing_much if held.gist[talk] == NONE else held.gist[talk],
-        )
+        warmth = held.warmth[talk]
+        gist = nothing_much if held.gist[talk] == NONE else held.gist[talk]
         tone = int(warmth > -NOTABLE_WARMTH) + int(warmth >= NOTABLE_WARMTH)
         importance = max(held.gist_importance[talk] // 2, LEAST_IMPORTANCE) + (tone != 1)
         new = draft(
@@ -283,8 +272,6 @@ def _summaries(
             importance,
         )
         new.subject, new.object = here.entities[partners[index]], held.gist_subject[talk]
-        new.place, new.valence = (
-            here.room[rows[index]],
-            warmth / np.float32(WARMTH_FOR_FULL_VALENCE),
-        )
+        new.place = here.room[rows[index]]
+        new.valence = warmth / np.float32(WARMTH_FOR_FULL_VALENCE)
     return drafts

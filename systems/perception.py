@@ -32,6 +32,7 @@ from townsfolk.systems.glances import (
 )
 from townsfolk.systems.memory import DRAFT, draft, remember, store
 from townsfolk.systems.neighbours import Cells, Nearest, Points, fetch_cell, nearest, points, scan
+from townsfolk.systems.noticing import note_the_new, unfamiliar
 
 #: The looks of fewer are not worth handing to another thread.
 CROWD = 200
@@ -98,7 +99,7 @@ def _notice_events(world: World, events: Happening, here: Points, attention: Int
     there = Points(events.x, events.y, events.room)
     seen = nearest(here, world[Senses].radius, attention, there, world[Grid].blocked, False)
     fingerprints = _fingerprints(events.subject, events.phrase, events.x << 16 | events.y)
-    rows, event = _unfamiliar(world[Noticed], seen, fingerprints)
+    rows, event = unfamiliar(world[Noticed], seen, fingerprints)
     remember(
         world,
         rows,
@@ -147,22 +148,11 @@ def _look_round(
 ) -> None:
     """Bring `glance.people` up to date, and remember what is new. Each thread counts its own."""
     (low, high), widest = own_part(part), glance.people.target.shape[1]
-    senses = kit.senses
-    rows = np.empty(high - low, np.int64)
+    senses, rows, ranks = kit.senses, np.empty(high - low, np.int64), np.empty(widest, np.int64)
     rows = rows[: _due(rows, low, high, glance, senses, attention, kit.noticed, stamp)]
-    _find_the_nearest(
-        rows,
-        glance,
-        cells_of(glance, furthest),
-        senses.radius,
-        attention,
-        blocked,
-        np.empty(widest, np.int64),
-    )
-    watchers, targets = (
-        np.empty(len(rows) * widest, np.int64),
-        np.empty(len(rows) * widest, np.int64),
-    )
+    cells, most = cells_of(glance, furthest), len(rows) * widest
+    _find_the_nearest(rows, glance, cells, senses.radius, attention, blocked, ranks)
+    watchers, targets = np.empty(most, np.int64), np.empty(most, np.int64)
     drafts = np.empty(_compare(rows, glance, senses, kit.noticed, watchers, targets), DRAFT)
     for index in range(len(drafts)):
         other = targets[index]
@@ -187,11 +177,8 @@ def _find_the_nearest(
 ) -> None:
     people, shown = glance.people, glance.shown
     for index in range(len(rows)):
-        row, soon, later = (
-            natural(rows[index]),
-            ahead(rows, index),
-            ahead(rows, index, 2 * LOOKAHEAD),
-        )
+        row = natural(rows[index])
+        soon, later = ahead(rows, index), ahead(rows, index, 2 * LOOKAHEAD)
         fetch_cell(cells, shown[later, X], shown[later, Y], shown[later, ROOM], False)
         fetch_cell(cells, shown[soon, X], shown[soon, Y], shown[soon, ROOM], True)
         x, y, room = shown[row, X], shown[row, Y], shown[row, ROOM]
@@ -217,7 +204,7 @@ def _compare(
         for rank in range(people.size[row]):
             in_company |= not glance.asleep[people.target[row, rank]]
         senses.in_company[row] = in_company
-        count = _note_the_new(noticed, row, people, glance.fingerprint, watchers, targets, count)
+        count = note_the_new(noticed, row, people, glance.fingerprint, watchers, targets, count)
     return count
 
 
@@ -234,7 +221,7 @@ def _due(
 ) -> int:
     """List those who might not see just what they saw last time, and count them."""
     count, kept = 0, 0
-    for row in range(natural(low), high):
+    for row in range(low, high):
         rows[natural(count)] = row
         stirred = attention[row] > 0 and is_stirred(glance, row)
         count += stirred | _is_unsettled(glance, senses, attention[row], noticed, row)
@@ -243,10 +230,8 @@ def _due(
         x, y, width = glance.shown[coming, X], glance.shown[coming, Y], glance.stamps.shape[1]
         for line in range(y - 1, y + 2):
             prefetch(glance.stamps, line * width + x)
-        rows[kept] = row
-        kept += _is_unsettled(glance, senses, attention[row], noticed, row) or is_stamped(
-            glance, row, stamp
-        )
+        unsettled, rows[kept] = _is_unsettled(glance, senses, attention[row], noticed, row), row
+        kept += unsettled or is_stamped(glance, row, stamp)
     return kept
 
 
@@ -263,63 +248,3 @@ def _fingerprints(subject: Int32, phrase: Int32, place: Int32) -> Int64:
     for i in range(len(subject)):
         fingerprints[i] = fingerprint_of(subject[i], phrase[i], place[i])
     return fingerprints
-
-
-@kernel
-def _unfamiliar(noticed: Noticed, seen: Nearest, fingerprints: Int64) -> tuple[Rows, Rows]:
-    watchers, targets = np.empty(seen.target.size, np.int64), np.empty(seen.target.size, np.int64)
-    count = 0
-    for row in range(len(seen.size)):
-        count = _note_the_new(noticed, row, seen, fingerprints, watchers, targets, count)
-    return watchers[:count], targets[:count]
-
-
-@inner
-def _note_the_new(
-    noticed: Noticed,
-    row: int,
-    seen: Nearest,
-    fingerprints: Int64,
-    watchers: Rows,
-    targets: Rows,
-    count: int,
-) -> int:
-    """List what a watcher sees that is not among its latest observations. Gives the new count."""
-    first_new = count
-    for rank in range(seen.size[row]):
-        watchers[count], targets[count] = row, seen.target[row, rank]
-        count += _offset_of(noticed, row, fingerprints[seen.target[row, rank]]) == noticed.size[row]
-    if count > first_new and noticed.capacity[row]:
-        # What is still in sight is renewed first, so that the new cannot push it out.
-        for rank in range(seen.size[row]):
-            fingerprint = fingerprints[seen.target[row, rank]]
-            if _offset_of(noticed, row, fingerprint) < noticed.size[row]:
-                _put_first(noticed, row, fingerprint)
-        for new in range(first_new, count):
-            _put_first(noticed, row, fingerprints[targets[new]])
-    return count
-
-
-@inner
-def _offset_of(noticed: Noticed, row: int, fingerprint: int) -> int:
-    """Or their number, if it is not among them. To look at all is quicker than to stop early."""
-    start, found = np.uint64(noticed.start[row]), noticed.size[row]
-    for offset in range(np.uint64(found)):
-        found = np.int32(offset) if noticed.fingerprint[start + offset] == fingerprint else found
-    return int(found)
-
-
-@inner
-def _put_first(noticed: Noticed, row: int, fingerprint: int) -> None:
-    start, size, carried, moving = (
-        np.uint64(noticed.start[row]),
-        noticed.size[row],
-        fingerprint,
-        True,
-    )
-    for slot in range(start, start + np.uint64(size)):
-        held = noticed.fingerprint[slot]
-        noticed.fingerprint[slot] = carried if moving else held
-        carried, moving = held, moving & (held != fingerprint)
-    if moving and size < noticed.capacity[row]:
-        noticed.fingerprint[noticed.start[row] + size], noticed.size[row] = carried, size + 1

@@ -229,10 +229,8 @@ def _keep_best(
         place = min(low + offset, high)
         while place > low and found.scores[place - 1] < score:
             if place < high:
-                found.scores[place], found.slots[place] = (
-                    found.scores[place - 1],
-                    found.slots[place - 1],
-                )
+                found.scores[place] = found.scores[place - 1]
+                found.slots[place] = found.slots[place - 1]
             place -= 1
         if place < high:
             found.scores[place], found.slots[place] = score, start + offset

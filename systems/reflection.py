@@ -121,11 +121,8 @@ def _listed(picked: Int64, rows: Rows) -> tuple[Int64, Rows, Int32, Int32]:
     person, place = np.empty(picked.size, np.int32), np.empty(picked.size, np.int32)
     for index, row in enumerate(rows):
         for subject in picked[index]:
-            thinker[count], person[count], place[count] = (
-                row,
-                max(subject, NONE),
-                max(~subject, NONE),
-            )
+            thinker[count], person[count] = row, max(subject, NONE)
+            place[count] = max(~subject, NONE)
             count += subject != NO_SUBJECT
         first[index + 1] = count
     return first, thinker[:count], person[:count], place[:count]
@@ -136,11 +133,8 @@ def _to_the_point(
     found: Found, person: Int32, place: Int32, memories: Memories, places: Places
 ) -> tuple[Int64, Int64]:
     """The `first` and `slots` of those memories that are about their subject."""
-    first, slots, count = (
-        np.zeros(len(found.first), np.int64),
-        np.empty(len(found.slots), np.int64),
-        0,
-    )
+    first = np.zeros(len(found.first), np.int64)
+    slots, count = np.empty(len(found.slots), np.int64), 0
     for subject in range(len(person)):
         for slot in found.slots[found.first[subject] : found.first[subject + 1]]:
             slots[count] = slot

@@ -206,11 +206,8 @@ def _move(
             new = draft(
                 drafts, count, row, MemoryKind.RELATIONSHIP.value, phrase, CHANGE_IMPORTANCE
             )
-            new.subject, new.valence, count = (
-                other,
-                noted / np.float32(OVERWHELMING_CHANGE),
-                count + 1,
-            )
+            new.subject, new.valence = other, noted / np.float32(OVERWHELMING_CHANGE)
+            count = count + 1
     return drafts[:count]
 
 

@@ -22,7 +22,7 @@ from townsfolk.ecs.sharing import Part
 from townsfolk.ecs.world import luck_of
 from townsfolk.minds.questions import Options
 from townsfolk.systems.activity import enter, fetch_action
-from townsfolk.systems.options import EARLINESS
+from townsfolk.systems.prospects import EARLINESS
 from townsfolk.systems.spots import spot
 
 
@@ -81,11 +81,8 @@ def _allow_time(
         fetch_action(action, options.agent[coming])
         fetch_plan(plan, options.agent[coming])
         prefetch(regions, options.y[coming] * regions.shape[1] + options.x[coming])
-        row, activity, place = (
-            options.agent[option],
-            options.activity[option],
-            options.place[option],
-        )
+        row, activity = options.agent[option], options.activity[option]
+        place = options.place[option]
         x, y, block = options.x[option], options.y[option], options.block[option]
         arrival, latest = now + options.seconds_away[option], np.inf
         length = activities.seconds[activity] * (
@@ -133,8 +130,6 @@ def _depart(
     """Start walking, from the moment within the last tick at which each became free."""
     for row in rows:
         enter(action, row, Stage.WALKING, earliest, seconds)
-        walk.stepped_at[row], walk.needs_route[row] = (
-            max(walk.stepped_at[row], action.since[row]),
-            True,
-        )
+        walk.stepped_at[row] = max(walk.stepped_at[row], action.since[row])
+        walk.needs_route[row] = True
         action.until[row], action.appearance[row] = np.inf, appearance

@@ -21,10 +21,8 @@ class Footing(Resource):
 
     def regions(self, grid: Grid, places: Places) -> Int32:
         if self._of is not grid.regions:
-            self._of, self._regions = (
-                grid.regions,
-                grid.regions[places.tiles >> 16, places.tiles & 0xFFFF],
-            )
+            self._of = grid.regions
+            self._regions = grid.regions[places.tiles >> 16, places.tiles & 0xFFFF]
         return self._regions
 
 

@@ -206,12 +206,8 @@ def _blend(
     row: int, tendency: Tendency, samples: Samples, times: SampleTimes, learning: Learning
 ) -> None:
     """Set the tendency to alpha of the persona, and the rest from experience."""
-    start, window, alpha, total = (
-        tendency.start[row],
-        learning.window[row],
-        learning.alpha[row],
-        0.0,
-    )
+    start, window = tendency.start[row], learning.window[row]
+    alpha, total = learning.alpha[row], 0.0
     newest = times.start[row] + (learning.samples[row] - 1) % window
     for goal in range(tendency.size[row]):
         experience, first = 0.0, samples.start[row] + goal * window

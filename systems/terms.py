@@ -46,27 +46,17 @@ SOCIAL = NEEDS.index("social")
 
 
 BUILT_IN = (
-    "needs",
-    "plan",
-    "tendency",
-    "people",
-    "memories",
-    "distance",
-    "mood",
-    "taste",
-    "variety",
-    "curiosity",
-)
-_NEEDS, _PLAN, _TENDENCY, _PEOPLE, _MEMORIES, _DISTANCE, _MOOD, _TASTE, _VARIETY, _CURIOSITY = (
-    range(len(BUILT_IN))
-)
-_TERMS = len(BUILT_IN)
+    "needs", "plan", "tendency", "people", "memories",
+    "distance", "mood", "taste", "variety", "curiosity",
+)  # fmt: skip
+_NEEDS, _PLAN, _TENDENCY, _PEOPLE, _MEMORIES = range(5)
+_DISTANCE, _MOOD, _TASTE, _VARIETY, _CURIOSITY = range(5, 10)
 
 
 def built_in_terms(world: World, options: Options) -> Float32:
     """[term, option], in the order of `BUILT_IN`."""
     settings, recalled = world[Settings], recalled_by(world, options.rows)
-    table = np.empty((_TERMS, len(options.agent)), np.float32)
+    table = np.empty((len(BUILT_IN), len(options.agent)), np.float32)
     _score(
         world.threads.over(len(options.rows), grain=8),
         world[_Scoring],
@@ -260,10 +250,8 @@ def _people_there(
         other = seen.target[row, rank]
         if standing_at[other] == NONE:
             continue
-        appeal, area = (
-            (1 - needs.social[row] / SATISFIED) ** 2 / seen.size[row],
-            places.area[standing_at[other]],
-        )
+        appeal = (1 - needs.social[row] / SATISFIED) ** 2 / seen.size[row]
+        area = places.area[standing_at[other]]
         for memory in memories:
             if recalled.subject[memory] == needs.entities[other]:
                 appeal += _sway(recalled, memory)

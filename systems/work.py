@@ -113,14 +113,10 @@ def _admit_arrivals(world: World) -> None:
     processes, now = world[Processes], world.clock.seconds
     for arrival in processes.arrivals:
         if count := arrival.count * _due_now(world, arrival):
-            account, first = (
-                world[Ledger].accounts[arrival.process],
-                processes.first_step[arrival.process],
-            )
-            serials, due = (
-                account.arrived + 1 + np.arange(count),
-                now + processes.steps[first].deadline,
-            )
+            account = world[Ledger].accounts[arrival.process]
+            first = processes.first_step[arrival.process]
+            serials = account.arrived + 1 + np.arange(count)
+            due = now + processes.steps[first].deadline
             entities = world.spawn(
                 WorkItem.of(serial=serials, step=first, arrived=now, due=due), count=count
             )

@@ -11,13 +11,13 @@ from townsfolk.ecs.threads import Threads
 class Eager(Threads):
     """Shares out even the least work, so that a small town shows what a crowd would."""
 
-    def run(self, kernel, size, *arguments, grain):
-        return super().run(kernel, size, *arguments, grain=1)
+    def over(self, size, grain):
+        return super().over(size, grain=1)
 
 
 @pytest.mark.parametrize("count", [2, 5])
 def test_any_number_of_threads_gives_the_same_run(count):
-    town = tf.load("town", agents=150)
+    town = tf.load("town", agents=400)
     alone, shared = tf.Simulation(town, 3, threads=1), tf.Simulation(town, 3)
     shared.world.threads = Eager(count)
     alone.step(25)

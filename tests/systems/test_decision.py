@@ -33,6 +33,20 @@ def test_a_place_must_be_known_open_and_allowed(rules, keys, chosen):
     assert first_choice(builder) == f"Test:{chosen}"
 
 
+def test_one_who_knows_hundreds_of_places_has_them_all_as_options_beside_one_who_knows_few():
+    builder = tf.WorldBuilder("Test", size=(400, 3), everyday=False)
+    builder.activity("eat", minutes=30, restores={"hunger": 60}).place("Mall", area=(0, 0, 400, 3))
+    for x in range(400):
+        builder.place(f"Mall:Stall {x}", area=(x, 1, 1, 1), activities=["eat"])
+    for name, knows in (("Ada", "Mall:Stall 7"), ("Bo", "Mall"), ("Cy", "Mall:Stall 9")):
+        builder.agent(name, at=(0, 0), knows=[knows], settings={"radius": 0})
+    question = next(each for each in start(builder).turn() if isinstance(each, tf.Choose))
+    options = question.options
+    eating = options.activity == question.glossary.catalogue.find("eat")
+    stalls = [options.x[eating & (options.agent == row)].tolist() for row in range(3)]
+    assert stalls == [[7], list(range(400)), [9]]
+
+
 def test_closing_time_ends_an_activity():
     sim = start(cafes({"hours": ("06:00", "08:10")}).agent("Ada", **hungry(0)))
     assert step_until(sim, lambda: sim.world.events[tf.Done]) == 11

@@ -4,9 +4,10 @@ import math
 import networkx as nx
 import numpy as np
 import pytest
-from scenes import refusal
+from scenes import EXACT, refusal, start, step_until
 
 import townsfolk as tf
+from townsfolk.components.agents import Walk
 
 
 def plain_lengths(blocked, diagonal):
@@ -37,3 +38,15 @@ def test_every_pair_of_tiles_is_as_far_apart_as_dijkstra_says(shape, walls, diag
 )
 def test_bad_ends_are_refused(starts, message):
     assert message in refusal(lambda: tf.path_lengths(np.zeros((4, 3)), starts, [(0, 0)]))
+
+
+def test_a_route_that_winds_far_out_of_its_way_is_walked_beside_a_short_one():
+    rows = ["." * 80, "#" * 79 + ".", "." * 80]
+    builder = tf.WorldBuilder("Test", everyday=False).map(rows).settings(**EXACT)
+    builder.activity("eat", minutes=90, restores={"hunger": 60}, below={"hunger": 50})
+    builder.place("Cafe", area=(0, 2, 1, 1), activities=["eat"])
+    for name, at in (("Ada", (5, 2)), ("Bo", (0, 0)), ("Cy", (9, 2))):
+        builder.agent(name, at=at, needs={"hunger": 1}, knows=["Cafe"])
+    sim = start(builder)
+    step_until(sim, lambda: sim.agent("Bo").position == (0, 2))
+    assert sim.world[Walk].tiles_walked.tolist() == [5, 160, 9]

@@ -10,8 +10,9 @@ import numpy as np
 from townsfolk.changes import AddAgent, Direct, SetMind, SetTiles, Tell
 from townsfolk.components.activities import IDLE, Catalogue
 from townsfolk.components.agents import Agent
+from townsfolk.components.alliances import Causes
 from townsfolk.conversations import StartConversation, StopConversations
-from townsfolk.ecs import TownsfolkError
+from townsfolk.ecs import TownsfolkError, World
 from townsfolk.ecs.clock import MINUTE
 from townsfolk.ecs.threads import load_helper
 from townsfolk.hooks import Inform
@@ -21,8 +22,11 @@ from townsfolk.news import AddStory, Announce
 from townsfolk.rehearsal import StandIn, understudy
 from townsfolk.space import SetPositions
 from townsfolk.streaming import Stream
+from townsfolk.systems.activity import release
+from townsfolk.systems.alliances import alliance_of, can_join
 from townsfolk.systems.asking import ARCHETYPE, MODEL, Minds
 from townsfolk.systems.inputs import Input, apply_inputs
+from townsfolk.systems.temptation import gain_from
 
 if TYPE_CHECKING:
     from townsfolk.simulation import Simulation
@@ -74,6 +78,18 @@ def _rehearse(twin: "Simulation") -> None:
             if "movement" in twin.scenario.without:
                 twin.submit(SetPositions(positions=twin.intentions().goals))
         stream.snapshot()
+    _rarities(world)
+
+
+def _rarities(world: World) -> None:
+    """What a day among a few may never come to."""
+    nobody = np.empty(0, np.int64)
+    with world.editing():
+        release(world, nobody)
+        for number, cause in enumerate(world[Causes]):
+            alliance_of(world, nobody, number)
+            can_join(world, nobody, nobody, number)
+            gain_from(world, nobody, cause.reward)
 
 
 def _meddling(twin: "Simulation") -> Iterator[Input]:

@@ -2,6 +2,7 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import numpy as np
 
@@ -12,8 +13,10 @@ from townsfolk.ecs.sharing import BOARD_WORDS, Part, help_out
 USUAL_MOST, MOST = 4, 256
 #: Enough that the threads finish close together.
 PARTS_EACH = 8
-#: How often a helper looks at an empty board before it goes to sleep: some milliseconds.
-PATIENCE = 10_000
+#: So many grains. Less is shared only with helpers who are awake anyway.
+WORTH_WAKING = 16
+#: How often a helper looks at an empty board before it goes to sleep: a millisecond or two.
+PATIENCE = 4000
 
 
 class Threads:
@@ -44,7 +47,10 @@ class Threads:
             return whole(size)
         if (crew := self._crews.get(process := os.getpid())) is None:
             crew = self._crews[process] = _Crew(self._count - 1)
-        crew.wake()
+        if size >= WORTH_WAKING * grain:
+            crew.wake()
+        elif crew.all_asleep:
+            return whole(size)
         return 0, size, 0, crew.address, max(grain, -(-size // (PARTS_EACH * self._count)))
 
 
@@ -63,11 +69,17 @@ class _Crew:
         self._board = np.zeros(BOARD_WORDS, np.int64)
         self.address: int = self._board.ctypes.data
         self._pool = ThreadPoolExecutor(helpers, "townsfolk")
-        self._asleep = list(range(1, helpers + 1))
+        self._helpers, self._asleep = helpers, list(range(1, helpers + 1))
+
+    @property
+    def all_asleep(self) -> bool:
+        return len(self._asleep) == self._helpers
 
     def wake(self) -> None:
         while self._asleep:
-            self._pool.submit(self._help, self._asleep.pop())
+            # Another caller may take the last one first.
+            with suppress(IndexError):
+                self._pool.submit(self._help, self._asleep.pop())
 
     def _help(self, thread: int) -> None:
         help_out(self.address, thread, PATIENCE)

@@ -120,7 +120,7 @@ def members_of(world: World, alliances: Rows) -> tuple[Rows, Rows]:
 def can_join(world: World, hosts: Rows, guests: Rows, cause: int) -> Bool:
     """Whether each guest could be taken into its host's alliance, or found one with the host."""
     most = world[Causes][cause].most_members
-    return _can_join(world[Allied], world[Members], hosts, guests, int(cause), most)
+    return _can_join(world.read(Allied), world.read(Members), hosts, guests, int(cause), most)
 
 
 def is_live(world: World, cause: Cause) -> bool:

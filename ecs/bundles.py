@@ -5,6 +5,7 @@ In a small town that takes longer than the kernel. A bundle knows its type, and 
 """
 
 from functools import cached_property
+from inspect import get_annotations
 from operator import attrgetter
 from typing import Any, ClassVar
 
@@ -14,7 +15,7 @@ import numpy as np
 from townsfolk.ecs.lending import Lent
 
 #: All that an array's type in kernels depends on, which is quicker to tell than the type.
-_sort_of = attrgetter("dtype", "ndim", "flags.c_contiguous", "flags.writeable")
+_sort_of = attrgetter("dtype", "ndim", "flags.num")
 _TYPES: dict[tuple[Any, ...], Lent] = {}
 
 
@@ -27,7 +28,7 @@ class Bundle:
     _fields: ClassVar[tuple[str, ...]]
 
     def __init_subclass__(cls) -> None:
-        cls._fields = tuple(vars(cls).get("__annotations__", ()))
+        cls._fields = tuple(get_annotations(cls))
 
     def _asdict(self) -> dict[str, Any]:
         own = vars(self)

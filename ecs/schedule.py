@@ -57,6 +57,7 @@ class Schedule:
             for systems in self._phases.values():
                 for name, system in systems.items():
                     if (asking := system(world)) is not None and type(asking) is GeneratorType:
+                        # Most ask nothing in most ticks. One that does is then run to its end.
                         for first in asking:
                             yield from _read_only_while_asking(world, asking, first)
                     # `working_seconds`, without the call.

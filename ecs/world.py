@@ -89,7 +89,7 @@ class World:
             pass
         found: T
         if (table := self.tables.get(kind)) is not None:
-            found = table.readable if self._access is Access.READ else table.writable
+            found = table.readable if self._access is _READ else table.writable
         elif isinstance(kind, type) and issubclass(kind, Kit):
             found = self._at_hand.gather(kind, self)  # type: ignore[assignment]
         elif (found := self.resources.get(kind)) is None:  # type: ignore[assignment]
@@ -120,9 +120,8 @@ class World:
             return
         self._claim_name(kind)
         if issubclass(kind, Component):
-            self.tables[kind] = (PoolTable if issubclass(kind, Pool) else Table)(
-                kind, self._at_hand.forget
-            )
+            storage = PoolTable if issubclass(kind, Pool) else Table
+            self.tables[kind] = storage(kind, self._at_hand.forget)
         else:
             self.object_kinds.append(kind)
 

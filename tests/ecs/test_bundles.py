@@ -1,3 +1,4 @@
+import copy
 from dataclasses import dataclass
 
 import numba
@@ -56,6 +57,14 @@ def test_a_kernel_reads_a_bundle_as_python_does(view):
     copied, rich = read(Soil(depths, rich=True))
     assert rich is True
     np.testing.assert_array_equal(copied, depths, strict=True)
+
+
+def test_a_copy_of_a_bundle_that_was_used_has_its_own_arrays():
+    soil = Soil(np.ones((2, 3)).T, rich=False)
+    read(soil)
+    twin = copy.deepcopy(soil)
+    twin.depths[:] = 2
+    assert (read(soil)[0].sum(), read(twin)[0].sum()) == (6, 12)
 
 
 def test_a_kit_follows_its_components_and_resources():

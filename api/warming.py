@@ -13,6 +13,7 @@ from townsfolk.components.agents import Agent
 from townsfolk.components.alliances import Causes
 from townsfolk.conversations import StartConversation, StopConversations
 from townsfolk.ecs import TownsfolkError, World
+from townsfolk.ecs.arrays import NO_ROWS
 from townsfolk.ecs.clock import MINUTE
 from townsfolk.ecs.threads import load_helper
 from townsfolk.hooks import Inform
@@ -83,13 +84,12 @@ def _rehearse(twin: "Simulation") -> None:
 
 def _rarities(world: World) -> None:
     """What a day among a few may never come to."""
-    nobody = np.empty(0, np.int64)
     with world.editing():
-        release(world, nobody)
+        release(world, NO_ROWS)
         for number, cause in enumerate(world[Causes]):
-            alliance_of(world, nobody, number)
-            can_join(world, nobody, nobody, number)
-            gain_from(world, nobody, cause.reward)
+            alliance_of(world, NO_ROWS, number)
+            can_join(world, NO_ROWS, NO_ROWS, number)
+            gain_from(world, NO_ROWS, cause.reward)
 
 
 def _meddling(twin: "Simulation") -> Iterator[Input]:

@@ -22,6 +22,7 @@ Rows: TypeAlias = Int64
 
 #: Stands where an entity, a row or any other index is absent.
 NONE = -1
+NO_ROWS: Rows = np.empty(0, np.int64)
 
 
 def where(mask: Array) -> Rows:

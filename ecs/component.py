@@ -129,14 +129,6 @@ class Pool(Component):
         return {"capacity"}
 
     @classmethod
-    def records(cls, count: int, **fields: Any) -> Self:
-        """New records, which belong to no entity. Fields left out take their defaults."""
-        records = cls.blank(count)
-        for name, column in list(cls.columns.items())[POOL_INDEX:]:
-            getattr(records, name)[...] = fields.get(name, column.default)
-        return records
-
-    @classmethod
     def blank(cls, count: int) -> Self:
         """Room for records that belong to no entity, for a kernel to fill."""
         columns = list(cls.columns.values())[POOL_INDEX:]

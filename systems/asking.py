@@ -10,7 +10,7 @@ from townsfolk.components.agents import Agent
 from townsfolk.components.settings import Settings
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import Array, Asking, Int32, Int64, Rows, State, World
-from townsfolk.ecs.arrays import batches, where
+from townsfolk.ecs.arrays import NO_ROWS, batches, where
 from townsfolk.ecs.clock import MINUTE
 from townsfolk.minds import Mind, Question, RuleMind
 from townsfolk.minds.briefing import Briefing
@@ -18,7 +18,6 @@ from townsfolk.minds.briefing import Briefing
 RULES, MODEL, ARCHETYPE = "rules", "model", "archetype"
 #: So that the memory a question takes stays small when a whole crowd must answer at once.
 LARGEST_BATCH = 4096
-_NOBODY = np.empty(0, np.int64)
 
 
 #: Gives a line for the prompts of the agent in a row, or "" for none.
@@ -105,7 +104,7 @@ class Heading(NamedTuple):
 
 def not_on_rules(world: World) -> Rows:
     if len(world[MindNames].names) == 1:
-        return _NOBODY
+        return NO_ROWS
     return where(world[Agent].mind != 0)
 
 

@@ -16,7 +16,7 @@ from townsfolk.components.space import Grid
 from townsfolk.components.tally import Tally
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import NONE, Array, Bool, Int32, Int64, Rows, World
-from townsfolk.ecs.arrays import where
+from townsfolk.ecs.arrays import NO_ROWS, where
 from townsfolk.ecs.kernels import kernel
 from townsfolk.systems.knowledge import learn_places
 from townsfolk.systems.memory import DRAFT, draft, keep_drafts
@@ -47,7 +47,7 @@ class Party(NamedTuple):
         return Party(where(chosen).searchsorted(self.attempt[kept]), self.agent[kept])
 
 
-NOBODY = Party(np.empty(0, np.int64), np.empty(0, np.int64))
+NOBODY = Party(NO_ROWS, NO_ROWS)
 
 
 @dataclass(frozen=True)

@@ -72,7 +72,7 @@ def movement(world: World) -> None:
 def host_movement(world: World) -> None:
     """In place of `movement`, where a host moves the agents: those whom it has brought arrive."""
     action, now = world[Action], world.clock.seconds
-    rows = where(action.stage == Stage.WALKING)
+    rows = in_stage(action, Stage.WALKING)
     world[Walk].needs_route[:] = False
     if len(rows := rows[_at_goal(world, rows)]):
         world[Tally].seconds[WALKED] += np.maximum(now - action.since[rows], 0).sum()

@@ -107,11 +107,7 @@ def sort_into(cells: Cells, points: Points | Position) -> None:
     for bucket in range(len(first)):
         first[bucket] = 0
     for i in range(len(targets)):
-        first[
-            np.uint64(
-                _bucket(cells, points.x[i] >> shift, points.y[i] >> shift, points.room[i]) + 2
-            )
-        ] += 1
+        first[_bucket(cells, points.x[i] >> shift, points.y[i] >> shift, points.room[i]) + 2] += 1
     total = 0
     for bucket in range(len(first)):
         first[bucket] = total = total + first[bucket]

@@ -74,8 +74,7 @@ def _add_offers(world: World, floor: Floor, offers: Offers, any_allowed: int) ->
         turns = where(offers.allowed & moves)
         offered = offering(world, floor if len(turns) == len(floor.speaker) else floor.take(turns))
         offers.urge[:, number][turns] = offered.urge
-        if not isinstance(offered.voice, int) or offered.voice:
-            offers.voice[:, number][turns] = offered.voice
+        offers.voice[:, number][turns] = offered.voice
         for argument, values in enumerate(offered[2:]):
             if values is not NONE:
                 offers.about[:, number, argument][turns] = values

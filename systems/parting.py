@@ -20,7 +20,7 @@ from townsfolk.components.phrases import Phrases
 from townsfolk.components.settings import Settings
 from townsfolk.components.wording import Glossary, nest
 from townsfolk.ecs import NONE, Array, Bool, Float64, Int32, Int64, Rows, UInt8, World
-from townsfolk.ecs.arrays import each, position, where
+from townsfolk.ecs.arrays import each, position, slots_in, where
 from townsfolk.ecs.chance import Luck, stable_key, uniform_of
 from townsfolk.ecs.clock import MINUTE
 from townsfolk.ecs.copying import copy_record
@@ -234,7 +234,7 @@ def _pairs(
 @inner
 def _drop_the_cooled(cooldowns: Cooldowns, row: int, now: float) -> int:
     start, kept = cooldowns.start[row], 0
-    for slot in range(start, start + cooldowns.size[row]):
+    for slot in slots_in(cooldowns, row):
         copy_record(cooldowns, slot, cooldowns, start + kept)
         kept += cooldowns.until[slot] > now
     cooldowns.size[row] = kept

@@ -15,7 +15,7 @@ from townsfolk.ecs.chance import Luck, bits_of, combine
 from townsfolk.ecs.clock import MINUTE
 from townsfolk.ecs.kernels import inner, kernel
 from townsfolk.ecs.kits import Kit, via
-from townsfolk.ecs.machine import prefetch, prefetch_span
+from townsfolk.ecs.machine import ahead, prefetch, prefetch_span
 from townsfolk.ecs.sharing import Part
 from townsfolk.systems.knowledge import knows, worth_learning
 from townsfolk.systems.spots import usual_spot
@@ -171,15 +171,15 @@ def _fetch(
     known: KnownPlaces, plan: Plan, position: Position, land: _Land, rows: Rows, index: int
 ) -> None:
     """Options are slow for the far-flung places that they read, each found through the one before."""
-    places, last = land.places, len(rows) - 1
-    prefetch(known.place, known.start[rows[min(index + 3, last)]])
-    row = rows[min(index + 2, last)]
+    places = land.places
+    prefetch(known.place, known.start[ahead(rows, index, 3)])
+    row = ahead(rows, index, 2)
     prefetch(land.regions, position.y[row] * land.regions.shape[1] + position.x[row])
     for slot in slots_in(known, row):
         prefetch_span(places.first_offer, known.place[slot], PLACES_IN_A_BUILDING)
         prefetch_span(places.first_tile, known.place[slot], PLACES_IN_A_BUILDING)
         prefetch_span(places.end, known.place[slot], PLACES_IN_A_BUILDING)
-    row = rows[min(index + 1, last)]
+    row = ahead(rows, index, 1)
     fetch_plan(plan, row)
     for slot in slots_in(known, row):
         place = known.place[slot]

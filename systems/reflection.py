@@ -16,7 +16,7 @@ from townsfolk.ecs.machine import ahead, prefetch_span
 from townsfolk.ecs.sharing import Part
 from townsfolk.minds import Reflect, Thoughts
 from townsfolk.systems.asking import Heading, by_mind, time_to_think
-from townsfolk.systems.memory import DRAFT, copies_of, keep_drafts
+from townsfolk.systems.memory import copies_of, remember
 from townsfolk.systems.ranking import Cues, Found
 from townsfolk.systems.retrieval import NO_TEXT, recall
 
@@ -64,15 +64,20 @@ def _keep(world: World, rows: Rows, question: Reflect, thoughts: Thoughts) -> No
     for subject, text in sorted((thoughts.texts or {}).items()):
         phrase[subject] = world[Phrases].text(text)
     drawn = where(phrase != NONE)
-    drafts = np.empty(len(drawn), DRAFT)
-    drafts["row"] = rows[question.first_subject.searchsorted(drawn, side="right") - 1]
-    drafts["kind"], drafts["phrase"] = int(MemoryKind.THOUGHT), phrase[drawn]
-    drafts["subject"], drafts["object"], drafts["source"] = question.person[drawn], NONE, NONE
-    for name in ("place", "activity", "importance", "valence"):
-        drafts[name] = getattr(thoughts, name)[drawn]
     # NONE indexes the NONE that is appended.
-    drafts["evidence"] = np.concatenate((question.evidence.serial, [NONE]))[thoughts.cites[drawn]]
-    keep_drafts(world, drafts)
+    cited = np.append(question.evidence.serial, NONE)[thoughts.cites[drawn]]
+    remember(
+        world,
+        rows.repeat(np.diff(question.first_subject))[drawn],
+        MemoryKind.THOUGHT,
+        phrase[drawn],
+        subject=question.person[drawn],
+        place=thoughts.place[drawn],
+        activity=thoughts.activity[drawn],
+        importance=thoughts.importance[drawn],
+        valence=thoughts.valence[drawn],
+        evidence=cited,
+    )
 
 
 @kernel

@@ -11,11 +11,9 @@ from townsfolk.components.postponed import Doubt, Postponed
 from townsfolk.components.settings import Settings
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import NONE, Array, Bool, Int64, Rows, World
-from townsfolk.ecs.arrays import where
+from townsfolk.ecs.arrays import NO_ROWS, where
 from townsfolk.minds import LATER, Verdict, Weigh
 from townsfolk.systems.asking import by_mind, deadline
-
-_NOBODY = np.empty(0, np.int64)
 
 
 @dataclass(frozen=True)
@@ -82,7 +80,7 @@ def reconsidering(world: World, matter: str) -> tuple[Rows, Int64]:
         if doubt.matter == matter and _is_ripe(world, doubt) and world.has(Agent, doubt.agent)
     ]
     if not ripe:
-        return _NOBODY, _NOBODY
+        return NO_ROWS, NO_ROWS
     rows, about = np.array(sorted(ripe), np.int64).reshape(-1, 2).T.copy()
     return rows, about
 

@@ -92,8 +92,9 @@ def test_a_kit_is_read_only_between_ticks():
 
 
 def test_a_record_is_copied_whole_and_alone():
-    source = Rings.records(2, year=[1990, 1991], widths=[[1, 2, 3], [4, 5, 6]], scarred=[0, 1])
-    target = Rings.records(3)
+    source, target = Rings.blank(2), Rings.blank(3)
+    source.year, source.widths, source.scarred = [1990, 1991], [[1, 2, 3], [4, 5, 6]], [0, 1]
+    target.year = target.widths = target.scarred = 0
     numba.njit(lambda a, b: copy_record(a, 1, b, 1))(source, target)
     assert target.year.tolist() == [0, 1991, 0]
     assert target.widths.tolist() == [[0, 0, 0], [4, 5, 6], [0, 0, 0]]

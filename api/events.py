@@ -11,19 +11,24 @@ __all__ = [
     "AgentUpdated",
     "AllianceChanged",
     "Answer",
+    "AssemblyDecided",
+    "AssemblySpeech",
     "BargainEnded",
+    "BeliefChanged",
     "CommitmentChanged",
     "ConversationEnded",
     "ConversationStarted",
     "Event",
     "Move",
     "NewsLearned",
+    "Posted",
     "Reacted",
     "Speech",
     "StoryFired",
     "Transfer",
     "TriggerFired",
     "VariableChanged",
+    "Voted",
     "WorkMoved",
 ]
 
@@ -137,6 +142,10 @@ class NewsLearned(Event):
     text: str
     #: The id of the story event, if it is the news of one.
     story: str | None
+    #: From 0 to 1, as the tick left it.
+    credence: float = 1.0
+    #: Where it was read, if it was not seen or told face to face.
+    channel: str | None = None
 
 
 @dataclass(frozen=True)
@@ -236,6 +245,81 @@ class CommitmentChanged(Event):
     kind: str
     #: open, kept or broken
     status: str
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class BeliefChanged(Event):
+    """An agent came to believe news that it had doubted, or ceased to believe it."""
+
+    __stored_as__ = "townsfolk:BeliefChanged"
+
+    agent: str
+    story: str | None
+    text: str
+    believes: bool
+    credence: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Posted(Event):
+    __stored_as__ = "townsfolk:Posted"
+
+    channel: str
+    #: Its number on the channel, and that of the post that it shares or replies to.
+    id: int
+    parent: int | None
+    #: post, share or reply
+    kind: str
+    author: str
+    to: str | None
+    text: str
+    #: What it does: `tell` or `deny` some news, and `opine`.
+    acts: list[str] = field(hash=False)
+    story: str | None
+    topic: str | None
+    stance: float | None
+    #: Who really gave it, and the mind that should have if the rules did so instead.
+    mind: str
+    stood_in_for: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Voted(Event):
+    __stored_as__ = "townsfolk:Voted"
+
+    assembly: str
+    agent: str
+    #: An option, a number as text, or "abstain".
+    choice: str
+    mind: str
+    stood_in_for: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class AssemblySpeech(Event):
+    __stored_as__ = "townsfolk:AssemblySpeech"
+
+    assembly: str
+    agent: str
+    text: str
+    #: What it speaks for, written as a vote is.
+    choice: str
+    mind: str
+    stood_in_for: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class AssemblyDecided(Event):
+    """A ballot was counted."""
+
+    __stored_as__ = "townsfolk:AssemblyDecided"
+
+    assembly: str
+    #: An option, or a number as text. None if the votes gave no decision.
+    decision: str | None
+    present: int
+    votes: int
     text: str
 
 

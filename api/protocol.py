@@ -203,6 +203,61 @@ class News(Message):
     text: str
     story: str | None
     time: str
+    credence: float = 1.0
+    channel: str | None = None
+
+
+class Belief(Message):
+    """An agent came to believe news that it had doubted, or ceased to believe it."""
+
+    type: Literal["belief"] = "belief"
+    agent: str
+    story: str | None = None
+    text: str
+    believes: bool
+    credence: float
+    time: str = ""
+
+
+class Post(Message):
+    """An agent posted, shared or replied on a channel."""
+
+    type: Literal["post"] = "post"
+    channel: str
+    id: int
+    parent: int | None = None
+    kind: str
+    author: str
+    to: str | None = None
+    text: str
+    acts: list[str] = []
+    story: str | None = None
+    mind: str | None = None
+    stood_in_for: str | None = None
+    time: str = ""
+
+
+class AssemblySpeech(Message):
+    type: Literal["assembly_speech"] = "assembly_speech"
+    assembly: str
+    agent: str
+    text: str
+    choice: str
+    mind: str | None = None
+    stood_in_for: str | None = None
+    time: str = ""
+
+
+class AssemblyResult(Message):
+    """A ballot was counted. It may have given no decision."""
+
+    type: Literal["assembly_result"] = "assembly_result"
+    assembly: str
+    decision: str | None = None
+    present: int
+    votes: int
+    text: str
+    time: str = ""
 
 
 class Bargain(Message):
@@ -290,7 +345,7 @@ class Error(Message):
 AnyMessage = (
     Init | Snapshot | Agent | Time | ChatLine | Story | Done | Error
     | Frame | Attempt | Account | Mood | Alliance | Decision | News | Bargain | Left | Change
-    | Transfer | Variable | Reaction | Commitment
+    | Transfer | Variable | Reaction | Commitment | Belief | Post | AssemblySpeech | AssemblyResult
 )  # fmt: skip
 TYPES: dict[str, type[Message]] = {
     kind.model_fields["type"].default: kind for kind in get_args(AnyMessage)

@@ -35,6 +35,7 @@ from townsfolk.inputs.conversations import StartConversation, StopConversations
 from townsfolk.inputs.external_state import Inform
 from townsfolk.inputs.governance import Intervene, Undo
 from townsfolk.inputs.news import AddStory, Announce
+from townsfolk.inputs.public_life import CastVote, Post, SetBelief, SetOpinion, TakeFloor
 from townsfolk.inputs.settings import SetSettings, SetTickLength
 from townsfolk.inputs.space import SetPlace, SetPositions, SetTiles
 from townsfolk.inputs.things import Apply, Give, Interrupt
@@ -70,6 +71,7 @@ from townsfolk.minds.model import (
     ModelMind,
 )
 from townsfolk.minds.providers import Provider, ProviderError, Reply, Request, connect
+from townsfolk.minds.public_life import Assess, Assessment, Ballots, Browse, Responses, Vote
 from townsfolk.protocol import validate_message
 from townsfolk.records.errors import StorageError
 from townsfolk.runs.recording import Recording
@@ -80,6 +82,7 @@ from townsfolk.simulation import Simulation
 from townsfolk.systems.action.activity import Begun, Done
 from townsfolk.systems.action.start_activity import Decided
 from townsfolk.systems.asking import by_mind
+from townsfolk.systems.channels.ranking import Feed
 from townsfolk.systems.dialogue.moves import Floor, Made, Move, Offer
 from townsfolk.systems.expressions.batch import Batch
 from townsfolk.systems.inputs import Input
@@ -110,12 +113,17 @@ __all__ = [
     "Announce",
     "Apply",
     "ArchetypeMind",
+    "Assess",
+    "Assessment",
     "Attempt",
+    "Ballots",
     "Batch",
     "Begun",
     "Bool",
+    "Browse",
     "Budget",
     "BudgetError",
+    "CastVote",
     "Choice",
     "Choose",
     "Clock",
@@ -128,6 +136,7 @@ __all__ = [
     "EventContext",
     "Exchange",
     "Explanation",
+    "Feed",
     "Float32",
     "Float64",
     "Floor",
@@ -163,6 +172,7 @@ __all__ = [
     "PlanDay",
     "Pool",
     "Position",
+    "Post",
     "Problem",
     "Proposal",
     "Propose",
@@ -177,11 +187,14 @@ __all__ = [
     "Replay",
     "Reply",
     "Request",
+    "Responses",
     "Restored",
     "Run",
     "Say",
     "Scenario",
+    "SetBelief",
     "SetMind",
+    "SetOpinion",
     "SetPlace",
     "SetPlan",
     "SetPositions",
@@ -199,12 +212,14 @@ __all__ = [
     "StopConversations",
     "StorageError",
     "Survey",
+    "TakeFloor",
     "Tell",
     "Tendency",
     "TownsfolkError",
     "Undo",
     "Utterance",
     "Verdict",
+    "Vote",
     "Weigh",
     "World",
     "WorldBuilder",

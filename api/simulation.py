@@ -47,13 +47,16 @@ from townsfolk.runtime.warm_up import warm_up
 from townsfolk.saves.restoring import restore_save
 from townsfolk.systems.asking import MODEL
 from townsfolk.systems.attribution import MindCounts
+from townsfolk.systems.channels.own_posts import channel_named
 from townsfolk.systems.cognition.tendency import Scorer
 from townsfolk.systems.inputs import Input, LoggedInput, submit
 from townsfolk.systems.things.values import Value, variables_of
 from townsfolk.systems.tick import TICK
 from townsfolk.views.agents import Agents, AgentView
 from townsfolk.views.alliances import AllianceView, alliances_in
+from townsfolk.views.assemblies import AssemblyView, assembly_of
 from townsfolk.views.attribution import count_answers
+from townsfolk.views.channels import ChannelView
 from townsfolk.views.conversations import Conversations
 from townsfolk.views.event_readers import read_events
 from townsfolk.views.governance import Curves, Intervention, audit_log
@@ -273,8 +276,14 @@ class Simulation:
         return survey(self.world, question, answer, agents, mind)
 
     def news(self, id: str) -> NewsView:
-        """Who has learned of a story event, and from whom."""
+        """Who has learned of a story event, from whom, and who believes it."""
         return news_of(self.world, id)
+
+    def channel(self, name: str) -> ChannelView:
+        return ChannelView(self.world, channel_named(self.world, name))
+
+    def assembly(self, name: str) -> AssemblyView:
+        return assembly_of(self.world, name)
 
     def events(self, *kinds: type[Event]) -> list[Event]:
         """What happened in the last tick, in order: all of it, or events of some kinds."""

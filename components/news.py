@@ -19,6 +19,12 @@ from townsfolk.ecs import (
     column,
 )
 from townsfolk.ecs.codes import Code
+from townsfolk.ecs.resources import Backlog
+
+#: An agent believes what it holds with more credence than this.
+EVEN_ODDS = 0.5
+#: How many of the latest to speak of some news an agent keeps in mind.
+RECENT_SPEAKERS = 4
 
 
 class News(Component):
@@ -50,6 +56,8 @@ class Spread(Pool):
     teller: Int32
     time: Int32
     place: Int32 = column(NONE, refers_to=PLACE)
+    #: The name of the channel on which it was read.
+    channel: Int32 = column(NONE, refers_to=Phrases)
 
 
 class Guests(Pool):
@@ -67,7 +75,7 @@ class Intent(Code):
 
 
 class KnownNews(Pool):
-    """On agents: the fresh news that they know."""
+    """On agents: the fresh news that they know. Where news can be doubted, traced news stays."""
 
     __stored_as__ = "Heard"
 
@@ -79,6 +87,14 @@ class KnownNews(Pool):
     #: A secret of its own, which it does not pass on.
     hushed: Bool
     intent: UInt8
+    #: From 0 to 1, and whether it is from seeing the thing happen.
+    credence: Float32 = column(1.0)
+    seen: Bool
+    #: The newest first: the entity of one who told it, or `-2 - entity` of one who denied it.
+    speakers: Int32 = column(NONE, width=RECENT_SPEAKERS)
+    #: The rules have changed the belief, and the agent's own mind has not been asked since.
+    unassessed: Bool
+    times_posted: UInt8
 
 
 @dataclass
@@ -108,6 +124,33 @@ class Story(State):
     #: The news that each event became, by id.
     fired: dict[str, int] = field(default_factory=dict)
     next_tidying: float = 0.0
+
+
+@dataclass
+class Claim:
+    """What a story event says about itself and about others. No system reads `true`."""
+
+    true: bool | None = True
+    contradicts: list[str] = field(default_factory=list)
+    #: The topic that it bears on, and the stance that it speaks for.
+    topic: str | None = None
+    stance: float = 0
+    #: Those who first know it post it on these channels.
+    channels: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Claims(Backlog):
+    """A resource of a world in which news can be doubted. An event that is not here has the defaults."""
+
+    __stored_as__ = "townsfolk:Claims"
+
+    #: Those that inputs and minds have added to the scenario's, by id.
+    added: dict[str, Claim] = field(default_factory=dict)
+
+
+class ScenarioClaims(dict[str, Claim]):
+    """By the id of the story event."""
 
 
 class DeclaredNews(dict[str, str]):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 
 class Type(StrEnum):
@@ -11,10 +11,24 @@ class Type(StrEnum):
     LABEL = "a label"
 
 
+class TypedName(str):
+    """A name in a scope with the type of its value. A plain name stands for a number."""
+
+    type: Type
+    labels: tuple[str, ...] | None
+
+    def __new__(
+        cls, name: str, type_: Type = Type.FLAG, labels: tuple[str, ...] | None = None
+    ) -> Self:
+        made = super().__new__(cls, name)
+        made.type, made.labels = type_, labels
+        return made
+
+
 #: The names that an expression may use besides `world` and the time, such as "agent" and "hours".
 Scope: TypeAlias = frozenset[str]
 AGENT, TARGET, PLACE, WORLD = "agent", "target", "place", "world"
-AMOUNT, HOURS, SUCCESS = "amount", "hours", "success"
+AMOUNT, HOURS, DECISION, SUCCESS = "amount", "hours", "decision", TypedName("success", Type.FLAG)
 OF_WORLD: Scope = frozenset()
 OF_PLACE = frozenset({PLACE})
 OF_AGENT = frozenset({AGENT, PLACE})
@@ -29,6 +43,8 @@ class Formula:
     scope: Scope
     #: None takes any.
     type: Type | None
+    #: If given, the only labels that may be written as its value.
+    labels: tuple[str, ...] = ()
     compiled: Any = None
 
 

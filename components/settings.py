@@ -110,6 +110,8 @@ class Settings(Personal):
     talk_restores: PerNeed = {"social": 2.5}
     talk_temperature: Positive = 0.2
     news_lifetime_hours: Positive = 96
+    #: Log-odds against news, before the word of its teller is counted.
+    scepticism: float = Field(0.4, ge=-10, le=10)
 
     weighing_temperature: Positive = 0.2
     helper_bonus: int = Field(2, ge=0, le=20)

@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Annotated
 
+import numpy as np
 from pydantic import AfterValidator, Field, StringConstraints
 
 from townsfolk.components.activities import Catalogue
@@ -18,7 +19,7 @@ from townsfolk.components.phrases import Phrases, as_template
 from townsfolk.components.places import Atlas
 from townsfolk.components.relationships import feeling_band
 from townsfolk.components.settings import Strict
-from townsfolk.ecs import NONE
+from townsfolk.ecs import NONE, Array, Int32
 from townsfolk.ecs.errors import suggest
 
 ARGUMENTS = ("subject", "object", "place")
@@ -67,6 +68,13 @@ def fill(template: str, **texts: str) -> str:
     return nest(template, **{name: as_template(text) for name, text in texts.items()})
 
 
+def quoting(phrases: Phrases, template: str, quoted: Array) -> Int32:
+    """For each of some phrases, that of a template with it as the topic."""
+    distinct, which = np.unique(quoted, return_inverse=True)
+    made = [phrases.template(nest(template, topic=phrases[each])) for each in distinct.tolist()]
+    return np.array(made, np.int32)[which]
+
+
 class MoodWord(Strict):
     least: float
     label: str
@@ -91,6 +99,39 @@ class PromiseWords(Strict):
     #: What a talk is remembered by.
     meeting: Sentence
     loan: Sentence
+
+
+_Stated = Annotated[list[Annotated[str, template_over("topic")]], Field(min_length=1)]
+_OnChannel = Annotated[str, template_over("channel", "topic", "subject", "object")]
+_OfMeeting = Annotated[str, template_over("place", "question", "choice", "count", "total")]
+
+
+class PublicWords(Strict):
+    """Of beliefs, opinions, posts and meetings."""
+
+    doubted: TopicTemplate
+    convinced: TopicTemplate
+    unconvinced: TopicTemplate
+    doubts: Annotated[str, template_over("topic")]
+    #: Each has five, from strongly against to strongly for.
+    stances: tuple[str, str, str, str, str]
+    opinions: tuple[_Stated, _Stated, _Stated, _Stated, _Stated]
+    view: Annotated[str, template_over("topic", "stance")]
+    quoted: TopicTemplate
+    denial: Annotated[str, template_over("topic")]
+    read: _OnChannel
+    read_shared: _OnChannel
+    wrote: _OnChannel
+    argued: _Stated
+    undecided: _Stated
+    spoke: Annotated[str, template_over("topic", *ARGUMENTS)]
+    voted: Annotated[str, template_over("question", "choice")]
+    abstained: Annotated[str, template_over("question")]
+    decided: _OfMeeting
+    decided_by_median: _OfMeeting
+    not_decided: _OfMeeting
+    meeting_due: Annotated[str, template_over("place", "question", "time")]
+    sentences: Annotated[str, _AS_WRITTEN, template_over("first", "rest")]
 
 
 def _known_keys(table: str) -> AfterValidator:
@@ -184,6 +225,7 @@ class Wording(Strict):
     ]
     dayparts: tuple[str, str, str]
     promises: PromiseWords
+    public: PublicWords
     answers: Annotated[dict[str, AnswerTemplate], _known_keys("answers")]
     cues: Annotated[dict[str, list[Annotated[str, Field(min_length=1)]]], _known_keys("cues")]
     #: What the rule mind says: for each move, a list of lines for each of its voices.

@@ -52,6 +52,20 @@ def firsts(values: Array) -> Bool:
     return first
 
 
+def ranks_within(values: Array) -> Int64:
+    """For each, how many equal values come before it."""
+    order = values.argsort(kind="stable")
+    ranks, ordered = np.empty(len(values), np.int64), values[order]
+    ranks[order] = np.arange(len(values)) - ordered.searchsorted(ordered)
+    return ranks
+
+
+def in_rounds(values: Array) -> list[Rows]:
+    """Positions in groups in which no value is twice. Equal values keep their order."""
+    ranks = ranks_within(values)
+    return [where(ranks == rank) for rank in range(ranks.max(initial=NONE) + 1)]
+
+
 def offsets(sizes: Array) -> Int64:
     """Where each of a series of runs begins, and then where the last one ends."""
     return _offsets(sizes.astype(np.int64))

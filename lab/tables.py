@@ -23,12 +23,23 @@ def agents(run: Run) -> Table:
     """Each followed agent at each interval."""
     times = _census_times(run)
     where = {"agent": str, "x": int, "y": int, "place": str, "activity": str}
-    things = next(run.rows("totals")).data.get("things", ())
+    totals = next(run.rows("totals", since=max(times))).data
+    # The key in a row, its names, their type, and the value of one that a row lacks.
+    tables = [
+        ("holds", totals.get("things", ()), int, 0),
+        ("opinions", totals.get("opinions", ()), float, None),
+        ("beliefs", totals.get("believers", ()), float, None),
+    ]
+    columns = {f"{key}.{name}": type_ for key, names, type_, _ in tables for name in names}
     return Table(
-        WHEN | where | dict.fromkeys(("mood", *NEEDS), float) | {f"holds.{t}": int for t in things},
+        WHEN | where | dict.fromkeys(("mood", *NEEDS), float) | columns,
         (
             {"tick": row.tick, "time": times[row.tick], "agent": row.name, **row.data}
-            | {f"holds.{thing}": row.data.get("holds", {}).get(thing, 0) for thing in things}
+            | {
+                f"{key}.{name}": row.data.get(key, {}).get(name, absent)
+                for key, names, _, absent in tables
+                for name in names
+            }
             for row in run.rows("agents", until=max(times))
         ),
     )

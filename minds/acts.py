@@ -14,7 +14,7 @@ from townsfolk.components.time_of_day import parse_time
 MOST_ACTS, DAYS_AHEAD = 2, 30
 ACTS = (
     *("ask", "tell", "deny", "promise", "request", "accept", "refuse", "give", "attempt"),
-    *("praise", "insult", "invite", "propose_alliance", "leave"),
+    *("praise", "insult", "invite", "propose_alliance", "leave", "opine"),
 )
 KINDNESS = {"unkind": -1, "neither": 0, "kind": 1}
 _LEADING_TO = re.compile(r"\A(?:(?:I )?(?:try|want) )?to ", re.IGNORECASE)
@@ -29,6 +29,11 @@ class Act(Strict):
     to: str | int | None = None
     #: The id of a story event, or the sentence of any news. In a promise, it is to be kept secret.
     news: _Words | None = None
+    #: Of `tell`, in place of `news`: the sentence of a new claim.
+    text: _Words | None = None
+    #: Of `opine`. A stance that is given becomes the speaker's own.
+    topic: _Words | None = None
+    stance: Annotated[float, Field(ge=-1, le=1)] | None = None
     place: _Words | None = None
     activity: _Words | None = None
     at: Annotated[time, BeforeValidator(parse_time)] | None = Field(
@@ -77,6 +82,7 @@ class KnownItem(NamedTuple):
     text: str
     secret: bool
     gathering: bool
+    doubted: bool = False
 
 
 class OpenActs(NamedTuple):
@@ -107,3 +113,16 @@ class OpenActs(NamedTuple):
     housemate: bool
     home: str | None
     trust: float
+    #: The topics that it could give its view on, and whether it could make a claim of its own.
+    topics: list[str]
+    claims: bool
+
+
+class OpenPosting(NamedTuple):
+    """What an agent's own post could be about, and to whom it could go."""
+
+    news: list[KnownItem]
+    topics: list[str]
+    contacts: list[str]
+    #: Whether it could make a claim of its own.
+    claims: bool

@@ -9,7 +9,7 @@ from townsfolk.components.agents import Persona
 from townsfolk.components.memory import Memories
 from townsfolk.components.work import Duty
 from townsfolk.ecs import Bool, Clock, Int32, Int64
-from townsfolk.minds.acts import OpenActs
+from townsfolk.minds.acts import OpenActs, OpenPosting
 
 
 @dataclass(frozen=True)
@@ -71,6 +71,8 @@ class Briefing(Protocol):
 
     def open_acts(self, agent: int, moves: dict[str, str]) -> OpenActs:
         """For an agent whose turn it is. `moves` are those that are legal, with a line each."""
+
+    def open_posting(self, agent: int, channel: str) -> OpenPosting: ...
 
     def promised(self, blocks: Int64) -> Bool:
         """Whether each slot of a plan, or NONE, is for a commitment."""

@@ -28,6 +28,7 @@ FOLDERS_OF_SYSTEMS = [
     "action",
     "relationships",
     "dialogue",
+    "opinions",
     "news",
     "things",
     "expressions",
@@ -39,6 +40,8 @@ FOLDERS_OF_SYSTEMS = [
     "institutions",
     "commitments",
     "speech",
+    "channels",
+    "assemblies",
 ]
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from townsfolk.components.validation import validate
 from townsfolk.ecs import Problem, TownsfolkError
-from townsfolk.worlds.readers.graphs import ties_of
+from townsfolk.worlds.readers.graphs import is_graph, neighbours_of, ties_of
 from townsfolk.worlds.readers.populations import population_of
 from townsfolk.worlds.schema.scenario import Scenario
 
@@ -100,6 +100,21 @@ class WorldBuilder:
 
     def trigger(self, **keys: Any) -> Self:
         return self._append("triggers", keys)
+
+    def topic(self, name: str, text: str, **keys: Any) -> Self:
+        return self._name("topics", name, {"text": text, **keys})
+
+    def channel(self, name: str, *, names: Sequence[str] | None = None, **keys: Any) -> Self:
+        """`follows` may be a networkx graph, or a scipy.sparse matrix over `names`.
+
+        An edge goes from a follower to whom it follows.
+        """
+        if is_graph(graph := keys.get("follows")):
+            keys["follows"] = neighbours_of(graph, names)
+        return self._name("channels", name, keys)
+
+    def assembly(self, name: str, **keys: Any) -> Self:
+        return self._name("assemblies", name, keys)
 
     def population(self, table: Any = None, **keys: Any) -> Self:
         """Many agents at once, from arrays, a CSV or JSON file, a data frame or a dict of columns.

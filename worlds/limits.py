@@ -29,3 +29,11 @@ LONGEST_TICK_MINUTES = 60
 #: A memory keeps its time as seconds in 32 bits.
 YEARS = 68
 STALLS = 256
+TOPICS = CHANNELS = 64
+ASSEMBLIES = 1_000
+#: Of one ballot.
+OPTIONS = 50
+#: In one feed, for all agents together.
+FOLLOWS = 100_000_000
+#: At one look.
+POSTS_READ = 100

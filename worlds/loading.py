@@ -99,15 +99,16 @@ def scenario_from(document: dict[str, Any], path: Path) -> Scenario:
 
 
 def _with_tables(document: dict[str, Any], path: Path) -> dict[str, Any]:
-    """Read in each population that names a `table`, so that the scenario stands alone."""
+    """Spell out each population as columns, so that the scenario stands alone."""
     if not isinstance(given := document.get("populations"), list):
         return document
     groups, before = [], 0
     for index, group in enumerate(given):
-        if isinstance(group, dict) and isinstance(group.get("table"), str):
+        if isinstance(group, dict) and _is_shorthand(group):
             keys = {key: value for key, value in group.items() if key != "table"}
+            table = path.parent / str(group["table"]) if "table" in group else None
             try:
-                group = population_of(path.parent / group["table"], keys, before)
+                group = population_of(table, keys, before)
             except TownsfolkError as error:
                 field = f"populations[{index}]"
                 raise TownsfolkError(
@@ -120,6 +121,13 @@ def _with_tables(document: dict[str, Any], path: Path) -> dict[str, Any]:
         with suppress(LookupError, TypeError):
             before += len(group["names"])
     return document | {"populations": groups}
+
+
+def _is_shorthand(group: dict[str, Any]) -> bool:
+    """Whether a population has a `table`, a `count`, or one home for all."""
+    if "table" in group:
+        return isinstance(group["table"], str)
+    return "count" in group or isinstance(group.get("home"), str)
 
 
 def _read_folder(folder: Path) -> Scenario:

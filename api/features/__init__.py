@@ -5,13 +5,17 @@ since the core's kernels read them. A new feature registers nothing in a world t
 """
 
 from townsfolk.features.alliances import with_alliances
+from townsfolk.features.assemblies import with_assemblies
 from townsfolk.features.attempts import with_attempts
 from townsfolk.features.bargaining import with_bargaining
+from townsfolk.features.beliefs import with_beliefs
+from townsfolk.features.channels import with_channels
 from townsfolk.features.commitments import with_commitments
 from townsfolk.features.conversation import with_conversation
 from townsfolk.features.effects import with_effects
 from townsfolk.features.meaning import with_meaning
 from townsfolk.features.news import with_news
+from townsfolk.features.opinions import with_opinions
 from townsfolk.features.reacting import with_reacting
 from townsfolk.features.relationships import with_relationships
 from townsfolk.features.small_talk import with_small_talk
@@ -33,6 +37,14 @@ FEATURES: dict[str, Extension] = {
     "commitments": with_commitments,
     "speech": with_speech,
     "small_talk": with_small_talk,
+    "beliefs": with_beliefs,
 }
 #: These do nothing until a scenario or an input uses them, so there is no need to leave them out.
-MECHANISMS: tuple[Extension, ...] = (with_things, with_effects, with_reacting)
+MECHANISMS: tuple[Extension, ...] = (
+    with_things,
+    with_effects,
+    with_reacting,
+    with_opinions,
+    with_channels,
+    with_assemblies,
+)

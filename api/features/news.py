@@ -1,8 +1,10 @@
 """Story events, news that spreads, and gatherings. The rules are in `systems/news`."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from townsfolk import events
+from townsfolk.components.agents import Agent
 from townsfolk.components.name_tables import ACTIVITY, PLACE, ROLE
 from townsfolk.components.news import DeclaredNews, Guests, KnownNews, News, Spread, Story
 from townsfolk.components.wording import Glossary
@@ -11,10 +13,14 @@ from townsfolk.ecs.renumbering import Restored
 from townsfolk.inputs.news import AddStory, Announce
 from townsfolk.runtime.setup import Setup
 from townsfolk.saves.renumbering import kept_numbers
+from townsfolk.systems.expressions.batch import Vocabulary
+from townsfolk.systems.news.beliefs import credence_in
 from townsfolk.systems.news.gatherings import GATHERING_MOVES, attendance, invitations
+from townsfolk.systems.news.known import ids_by_entity, news_in_words, story_ids
 from townsfolk.systems.news.spreading import NEWS_MOVES, Learned, drop_stale_news
 from townsfolk.systems.news.story import Fired, story
 from townsfolk.views.event_readers import EventContext
+from townsfolk.views.news import rounded
 
 
 def with_news(setup: Setup) -> None:
@@ -28,6 +34,7 @@ def with_news(setup: Setup) -> None:
     if "news" in setup.scenario.without:
         return
     setup.world.provide(DeclaredNews())
+    setup.world[Vocabulary].stories = partial(story_ids, setup.world)
     setup.system("story", story)
     setup.system("consequence", invitations)
     setup.system("consequence", attendance)
@@ -53,15 +60,20 @@ def _stories(context: EventContext, batch: Fired) -> Iterator[events.StoryFired]
 
 def _learnings(context: EventContext, batch: Learned) -> Iterator[events.NewsLearned]:
     world, own = context.world, context.involving(batch.agent, batch.teller)
-    news, words = world[News], world[Glossary]
-    stories = {entity: id_ for id_, entity in world[Story].fired.items()}
-    for i, item in zip(own, world.find(News, batch.news[own]), strict=True):
-        if item != NONE:
-            about = news.subject[item], news.object[item], news.place[item]
-            yield events.NewsLearned(
-                context.time,
-                context.name(batch.agent[i]),
-                context.name_or_none(batch.teller[i]),
-                words.sentence(words.phrases[news.phrase[item]], *about),
-                stories.get(int(news.entities[item])),
-            )
+    own, words, stories = (
+        own[world.has(News, batch.news[own])],
+        world[Glossary],
+        ids_by_entity(world),
+    )
+    channel = None if batch.channel == NONE else words.sentence(words.phrases[batch.channel])
+    for i in own:
+        rows = world.find(Agent, batch.agent[[i]])
+        yield events.NewsLearned(
+            context.time,
+            context.name(batch.agent[i]),
+            context.name_or_none(batch.teller[i]),
+            news_in_words(world, batch.news[i]),
+            stories.get(int(batch.news[i])),
+            rounded(credence_in(world, rows, batch.news[[i]])[0]) if rows[0] != NONE else 1.0,
+            channel,
+        )

@@ -7,7 +7,7 @@ from pydantic import model_validator
 
 from townsfolk.components.agents import Roster
 from townsfolk.components.memory import WorldEvent
-from townsfolk.components.news import Story, StoryEvent
+from townsfolk.components.news import Claim, Claims, Story, StoryEvent
 from townsfolk.components.phrases import Phrases
 from townsfolk.components.places import Atlas
 from townsfolk.components.space import Grid
@@ -18,12 +18,15 @@ from townsfolk.systems.action.movement import place_at
 from townsfolk.systems.conditions import ConditionTypes
 from townsfolk.systems.effects.story import AddedStoryRules, StoryRule
 from townsfolk.systems.inputs import Input
+from townsfolk.systems.news.beliefs import news_is_doubted
+from townsfolk.systems.news.known import story_ids
 from townsfolk.systems.reacting.emergencies import start_emergency
-from townsfolk.views.news import story_ids
+from townsfolk.worlds.compile.public_life import claim_of
 from townsfolk.worlds.compile.rules import story_rule
 from townsfolk.worlds.compile.story import story_event
 from townsfolk.worlds.schema.society import StorySpec
 from townsfolk.worlds.schema.values import Address, Importance, Minutes, Signed, Text, Tile
+from townsfolk.worlds.spawn.agents import WorldSource
 
 
 class AddStory(Input, StorySpec):
@@ -33,12 +36,14 @@ class AddStory(Input, StorySpec):
         self._event(world)
 
     def apply(self, world: World) -> None:
-        event, rule = self._event(world)
+        event, rule, claim = self._event(world)
         world[Story].waiting.append(event)
+        if claim != Claim():
+            world[Claims].added[self.id] = claim
         if rule:
             world[AddedStoryRules].by_id[self.id] = rule
 
-    def _event(self, world: World) -> tuple[StoryEvent, StoryRule | None]:
+    def _event(self, world: World) -> tuple[StoryEvent, StoryRule | None, Claim]:
         if Story not in world:
             raise TownsfolkError("this world is without news")
         if self.id in story_ids(world):
@@ -47,9 +52,11 @@ class AddStory(Input, StorySpec):
             world[ConditionTypes].require(self.condition.type, "condition")
         with resolving(world) as names:
             field = type(self).__name__
-            return story_event(self, field, names, world[Roster].entity), story_rule(
-                self, field, names
-            )
+            claim = claim_of(self, field, story_ids(world), world[WorldSource].scenario, names)
+            if claim != Claim() and not news_is_doubted(world):
+                names.report.error(field, "this world is without beliefs, so news is only true")
+            event = story_event(self, field, names, world[Roster].entity)
+            return event, story_rule(self, field, names), claim
 
 
 class Announce(Input):

@@ -69,7 +69,9 @@ def agent_row(agent: AgentView) -> dict[str, Any]:
         "activity": agent.activity,
         "mood": round(agent.mood.value, 3),
         **needs,
-    } | ({"holds": holds} if (holds := agent.holds) else {})
+    } | {
+        name: table for name in ("holds", "opinions", "beliefs") if (table := getattr(agent, name))
+    }
 
 
 def recorded_columns(world: World, names: list[str]) -> Iterator[tuple[str, Snapshot]]:

@@ -48,6 +48,10 @@ _FROM_EVENTS: dict[type[events.Event], type[Message]] = {
     events.VariableChanged: protocol.Variable,
     events.Reacted: protocol.Reaction,
     events.CommitmentChanged: protocol.Commitment,
+    events.BeliefChanged: protocol.Belief,
+    events.Posted: protocol.Post,
+    events.AssemblySpeech: protocol.AssemblySpeech,
+    events.AssemblyDecided: protocol.AssemblyResult,
 }
 
 

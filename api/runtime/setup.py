@@ -30,6 +30,7 @@ from townsfolk.records.event_fields import field_types, require_declared_types
 from townsfolk.systems.action.activity import Effect, Effects
 from townsfolk.systems.action.decision import Condition, DecisionRules, Restriction, Term
 from townsfolk.systems.asking import Minds, Section
+from townsfolk.systems.channels.ranking import Ranking, Rankings
 from townsfolk.systems.cognition.tendency import CustomFeedback, Feedback
 from townsfolk.systems.conditions import ConditionTypes, WorldCondition
 from townsfolk.systems.dialogue.moves import Move, MoveTable
@@ -55,7 +56,7 @@ class SectionsRead(set[str]):
     """The names of the scenario's `extensions` that some extension has asked for."""
 
 
-class ReadyHooks(list[Callable[[World], None]]):
+class ReadyHooks(list[Callable[[World], object]]):
     """Called once, after every extension has run."""
 
 
@@ -153,6 +154,10 @@ class Setup:
         """Let expressions call a function. It takes an array for each argument, and gives one."""
         self.world[Vocabulary].functions[name] = function
 
+    def ranking(self, name: str, ranking: Ranking) -> None:
+        """Let channels be ranked by a function. It takes a `Feed`, and gives a score for each post."""
+        self.world[Rankings][name] = checked(ranking, f"the ranking {name!r}")
+
     def effect_kind(
         self,
         name: str,
@@ -218,7 +223,7 @@ class Setup:
         self.world[SpawnHooks].append(hook := checked(hook, "a function given to on_spawn"))
         hook(self.world, np.arange(len(self.world[Agent])))
 
-    def on_ready(self, hook: Callable[[World], None]) -> None:
+    def on_ready(self, hook: Callable[[World], object]) -> None:
         """Call a function when every extension has run, before the first tick."""
         self.world[ReadyHooks].append(checked(hook, "a function given to on_ready"))
 

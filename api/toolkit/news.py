@@ -13,6 +13,7 @@ from townsfolk.components.news import DeclaredNews, Spread, Story, StoryEvent
 from townsfolk.ecs import NONE, Bool, Int32, TownsfolkError, World
 from townsfolk.ecs.arrays import where
 from townsfolk.ecs.errors import unknown
+from townsfolk.systems.news.known import story_ids
 from townsfolk.systems.news.spreading import learn_news, news_travels
 from townsfolk.systems.news.story import fire_event
 from townsfolk.toolkit.arguments import (
@@ -26,7 +27,6 @@ from townsfolk.toolkit.arguments import (
     require_world,
     require_writable,
 )
-from townsfolk.views.news import story_ids
 from townsfolk.worlds import limits
 from townsfolk.worlds.spawn.agents import WorldSource
 

@@ -30,6 +30,8 @@ from townsfolk.systems.things.values import Value, variables_of
 from townsfolk.views.alliances import AllianceView, alliances_in
 from townsfolk.views.commitments import CommitmentView, commitments_in
 from townsfolk.views.memories import Memory, memories_of, recall
+from townsfolk.views.news import beliefs_of
+from townsfolk.views.opinions import opinions_of
 from townsfolk.views.things import Holdings
 from townsfolk.worlds.schema.attributes import MISSING, Attribute, filled
 from townsfolk.worlds.spawn.agents import WorldSource, duty_of
@@ -257,6 +259,16 @@ class AgentView:
     def commitments(self) -> list[CommitmentView]:
         """What it owes and is owed. One that is settled stays for a day."""
         return commitments_in(self.world, entity_of(self.world, self.id))
+
+    @property
+    def beliefs(self) -> dict[str, float]:
+        """Its credence, from 0 to 1, in each story event and claim that it has heard of, by id."""
+        return beliefs_of(self.world, self.row)
+
+    @property
+    def opinions(self) -> dict[str, float]:
+        """Its stance on each topic, from -1 to 1."""
+        return opinions_of(self.world, self.row)
 
     @property
     def relationships(self) -> dict[str, Feeling]:

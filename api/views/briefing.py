@@ -14,11 +14,12 @@ from townsfolk.components.tendency import Goals, Tendency
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import NONE, Bool, Clock, Int32, Int64, World
 from townsfolk.minds import Outlook
-from townsfolk.minds.acts import OpenActs
+from townsfolk.minds.acts import OpenActs, OpenPosting
 from townsfolk.minds.briefing import Likeness
 from townsfolk.minds.model.agent_prompt import NOTICEABLE
 from townsfolk.minds.model.session import ModelSession
 from townsfolk.systems.asking import Minds
+from townsfolk.systems.channels.own_posts import channel_named, open_posting
 from townsfolk.systems.cognition.perception import onlookers
 from townsfolk.systems.cognition.retrieval import search_by_text
 from townsfolk.systems.relationships.feelings import feelings_of
@@ -80,6 +81,10 @@ class WorldBriefing:
 
     def open_acts(self, agent: int, moves: dict[str, str]) -> OpenActs:
         return open_acts(self._world, AgentView(self._world, agent).row, moves)
+
+    def open_posting(self, agent: int, channel: str) -> OpenPosting:
+        world = self._world
+        return open_posting(world, AgentView(world, agent).row, channel_named(world, channel))
 
     def promised(self, blocks: Int64) -> Bool:
         promised: Bool = blocks != NONE

@@ -1,12 +1,17 @@
 """Who knows each piece of news, and who told them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
-from townsfolk.components.news import Guests, News, Spread, Story
+import numpy as np
+
+from townsfolk.components.agents import Agent
+from townsfolk.components.news import EVEN_ODDS, Claim, Guests, KnownNews, News, Spread, Story
 from townsfolk.components.wording import Glossary
-from townsfolk.ecs import NONE, TownsfolkError, World
+from townsfolk.ecs import NONE, Float64, Int32, TownsfolkError, World
 from townsfolk.ecs.errors import unknown
+from townsfolk.systems.news.beliefs import credence_in, news_is_doubted
+from townsfolk.systems.news.known import claims_by_id, ids_by_entity, story_ids
 
 
 @dataclass(frozen=True)
@@ -16,6 +21,8 @@ class Telling:
     teller: str | None
     time: datetime
     place: str
+    #: Where it was read, if it was not seen or told face to face.
+    channel: str | None = None
 
 
 @dataclass(frozen=True)
@@ -27,10 +34,18 @@ class NewsView:
     tellings: list[Telling]
     #: If it announced a gathering, who came.
     came: list[str]
+    #: Of those who have heard it and are still here: the credence of each, from 0 to 1.
+    credence: dict[str, float] = field(default_factory=dict)
+    #: As the scenario says, which no mind sees. None for a claim that a mind made.
+    true: bool | None = True
 
     @property
     def known_by(self) -> list[str]:
         return [telling.agent for telling in self.tellings]
+
+    @property
+    def believed_by(self) -> list[str]:
+        return [name for name, credence in self.credence.items() if credence > EVEN_ODDS]
 
     def chain(self, agent: str) -> list[Telling]:
         """How it reached an agent, from the source on. It is empty if the agent has not heard."""
@@ -42,21 +57,13 @@ class NewsView:
         return chain[::-1]
 
 
-def story_ids(world: World) -> list[str]:
-    return (
-        [*world[Story].fired, *(event.id for event in world[Story].waiting)]
-        if Story in world
-        else []
-    )
-
-
 def news_of(world: World, id_: str) -> NewsView:
     if id_ not in story_ids(world):
         raise TownsfolkError(unknown("story event", id_, story_ids(world)))
+    true = claims_by_id(world).get(id_, Claim()).true
     if id_ not in world[Story].fired:
-        return NewsView(
-            id_, next(event.text for event in world[Story].waiting if event.id == id_), [], []
-        )
+        text = next(event.text for event in world[Story].waiting if event.id == id_)
+        return NewsView(id_, text, [], [], {}, true)
     row, words = int(world.rows(News, world[Story].fired[id_])), world[Glossary]
     spread, guests = world[Spread].take(world[Spread].span(row)), world[Guests]
     tellings = [
@@ -65,15 +72,48 @@ def news_of(world: World, id_: str) -> NewsView:
             None if teller == NONE else words.name(teller),
             world.clock.at(time),
             words.atlas.address(place),
+            None if channel == NONE else words.sentence(words.phrases[channel]),
         )
-        for agent, teller, time, place in zip(
-            spread.agent, spread.teller, spread.time, spread.place, strict=True
+        for agent, teller, time, place, channel in zip(
+            spread.agent, spread.teller, spread.time, spread.place, spread.channel, strict=True
         )
     ]
     text = words.sentence(words.phrases[world[News].phrase[row]])
-    return NewsView(
-        id_, text, tellings, [words.name(guest) for guest in guests.agent[guests.span(row)]]
+    came = [words.name(guest) for guest in guests.agent[guests.span(row)]]
+    agents, credence = _holders(world, world[Story].fired[id_])
+    held = dict(zip(map(words.name, agents), map(rounded, credence), strict=True))
+    return NewsView(id_, text, tellings, came, held, true)
+
+
+def rounded(value: float) -> float:
+    """So that a 32-bit 0.3 is shown as 0.3."""
+    return round(float(value), 7)
+
+
+def beliefs_of(world: World, row: int) -> dict[str, float]:
+    known, ids = world[KnownNews], ids_by_entity(world) if Story in world else {}
+    own = zip(known.news[known.span(row)].tolist(), known.credence[known.span(row)], strict=True)
+    return {ids[news]: rounded(credence) for news, credence in own if news in ids}
+
+
+def believers(world: World) -> dict[str, int]:
+    """How many believe each story event."""
+    known, fired = world[KnownNews], world[Story].fired
+    slots = known.slots()
+    news, counts = np.unique(
+        known.news[slots[known.credence[slots] > EVEN_ODDS]], return_counts=True
     )
+    by_entity = dict(zip(news.tolist(), counts.tolist(), strict=True))
+    return {id_: by_entity.get(fired.get(id_, NONE), 0) for id_ in story_ids(world)}
+
+
+def _holders(world: World, news: int) -> tuple[Int32, Float64]:
+    """Those who have heard some news and are still here, and their credence."""
+    agents = world[Spread].agent[world[Spread].span(int(world.rows(Spread, news)))]
+    rows = world.rows(Agent, agents := agents[world.has(Agent, agents)])
+    if not news_is_doubted(world):
+        return agents, np.ones(len(agents))
+    return agents, credence_in(world, rows, np.full(len(rows), news))
 
 
 def reach(world: World) -> dict[str, int]:

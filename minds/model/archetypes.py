@@ -18,7 +18,7 @@ from townsfolk.minds.briefing import Likeness
 from townsfolk.minds.model.call import Call
 from townsfolk.minds.model.deferred import Submit
 from townsfolk.minds.model.forms.choosing import needs_model
-from townsfolk.minds.model.forms.form import Sheet
+from townsfolk.minds.model.forms.form import Form, Sheet
 from townsfolk.minds.model.mind import ModelMind
 from townsfolk.minds.model.prompt_builder import build_shared_prompt
 from townsfolk.minds.model.reply_schema import REASON, Many, Number, Record, numbered
@@ -31,7 +31,7 @@ from townsfolk.minds.social import Speak, Utterance
 HOURS_IN_A_PERIOD = 4
 MAX_SHARES, MAX_LISTED = 8, 60
 MOOD_TEMPLATES = {-1: "low_spirits", 1: "high_spirits"}
-#: The kind of question, and the numbers that make a group.
+#: The kind of question, what it is about, and the numbers that make a group.
 Group: TypeAlias = tuple[Any, ...]
 
 
@@ -39,8 +39,9 @@ class ArchetypeMind:
     """A mind that asks a model once per group of similar agents, and caches the answer.
 
     For choices, agents are grouped by role, strongest goal, most urgent need and time of day. For
-    speech, they are grouped by role, mood and feeling for the listener. The rules make plans and
-    thoughts.
+    speech, they are grouped by role, mood and feeling for the listener. For opinions, beliefs,
+    posts and votes, they are grouped by role and by what the rules would answer. The rules make
+    plans and thoughts.
     """
 
     reuses_replies = True
@@ -54,7 +55,31 @@ class ArchetypeMind:
             return self.mind.answer(question)
         if isinstance(question, Choose):
             return self._choose(question)
-        return self._speak(question) if isinstance(question, Speak) else None
+        return self._speak(question) if isinstance(question, Speak) else self._pick(question)
+
+    def _pick(self, question: Question[Any]) -> Any:
+        """For any other question whose form has a menu for groups."""
+        session, words = session_of(question), _words(question)
+        form = session.forms.get(type(question), Form)
+        if form.group_menu is Form.group_menu:
+            return None
+        asked, by_rules = np.arange(len(question.agents)), session.rules.answer(question)
+        if (menu := form(question, by_rules, self.mind.manner).group_menu(words)) is None:
+            _note_sources(question, asked[:0], asked[:0])
+            return None
+        likeness = question.briefing.likeness(question.agents)
+
+        def describe(role: int, *values: int) -> list[str]:
+            return [
+                *_role_lines(likeness, role, words),
+                menu.describe(*values),
+                words("crowd_shares"),
+            ]
+
+        columns = likeness.role, *menu.columns
+        shares = self._shares(question, columns, describe, menu.labels, words, menu.name)
+        _note_sources(question, asked, drawn := _draw(shares * menu.legal, question.luck))
+        return menu.answer(drawn)
 
     def _choose(self, question: Choose) -> Choice | None:
         options, briefing = question.options, question.briefing
@@ -124,17 +149,18 @@ class ArchetypeMind:
         describe: Callable[..., list[str]],
         labels: Sequence[str],
         words: Words,
+        name: str = "",
     ) -> Float64:
         """[agent, label]: the model's shares for each agent's group; all 0 without a reply."""
         mind, session, tick = self.mind, session_of(question), question.briefing.clock.tick
         kind, calls = type(question).__name__, self._calls.setdefault(session, {})
         distinct, which = np.unique(np.column_stack(columns), axis=0, return_inverse=True)
-        groups = [(kind, *numbers) for numbers in distinct.tolist()]
+        groups = [(kind, name, *numbers) for numbers in distinct.tolist()]
         listed = labels[:MAX_LISTED]
         entry = Record({"option": numbered(len(listed)), "percent": Number(1, 100, whole=True)})
         schema = Record({"reason": REASON, "shares": Many(entry, min(3, len(listed)), MAX_SHARES)})
         if new := [group for group in groups if group not in calls]:
-            sheets = [Sheet([*describe(*g[1:]), *numbered_lines(listed)], schema) for g in new]
+            sheets = [Sheet([*describe(*g[2:]), *numbered_lines(listed)], schema) for g in new]
             prompts = [
                 build_shared_prompt(kind, sheet, words, mind.prompt_tokens) for sheet in sheets
             ]

@@ -9,6 +9,14 @@ from townsfolk.ecs import TownsfolkError
 from townsfolk.minds.alignment import Align
 from townsfolk.minds.amounts import HowMuch, usual_amounts
 from townsfolk.minds.attempts import Narrate, Narration, Propose
+from townsfolk.minds.public_life import (
+    Assess,
+    Browse,
+    Vote,
+    usual_assessment,
+    usual_ballots,
+    usual_responses,
+)
 from townsfolk.minds.questions import Choose, PlanDay, Question, Rate, Ratings, Reflect
 from townsfolk.minds.rules.choosing import choose, weigh
 from townsfolk.minds.rules.planning import plan_day
@@ -30,6 +38,9 @@ class RuleMind:
         self.learn(Speak, speak)
         self.learn(Weigh, weigh)
         self.learn(HowMuch, usual_amounts)
+        self.learn(Assess, usual_assessment)
+        self.learn(Browse, usual_responses)
+        self.learn(Vote, usual_ballots)
         # The rules write no text of their own, and keep the engine's importance values.
         self.learn(Propose, Propose.nothing)
         self.learn(Align, Align.nothing)

@@ -27,7 +27,8 @@ from townsfolk.systems.alliances.membership import (
 )
 from townsfolk.systems.cognition.memory import remember
 from townsfolk.systems.cognition.perception import onlookers
-from townsfolk.systems.news.spreading import create_news, known_news_slots, learn_news, news_travels
+from townsfolk.systems.news.known import known_news_slots
+from townsfolk.systems.news.spreading import create_news, learn_news, news_travels
 from townsfolk.systems.relationships.feelings import feelings_of, move_feelings
 from townsfolk.systems.yes_no import ask_yes_no, late_answers
 

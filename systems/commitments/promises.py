@@ -25,8 +25,7 @@ from townsfolk.ecs.clock import MINUTE
 from townsfolk.systems.action.commitments import add_to_plans, record
 from townsfolk.systems.commitments.kernels.moves import may_visit
 from townsfolk.systems.commitments.settling import settle
-from townsfolk.systems.commitments.words import news_in_words
-from townsfolk.systems.news.spreading import known_news_slots
+from townsfolk.systems.news.known import known_news_slots, news_in_words
 from townsfolk.systems.space.kernels.known_places import usable_offers
 from townsfolk.systems.space.known_places import learn_places
 from townsfolk.systems.space.standing_tiles import standing_tiles

@@ -10,12 +10,12 @@ from townsfolk.components.commitments import (
     JustPromised,
     Terms,
 )
-from townsfolk.components.news import News
 from townsfolk.components.phrases import as_template
 from townsfolk.components.things import Quantities
 from townsfolk.components.wording import Glossary, fill, nest
 from townsfolk.ecs import NONE, Rows, World
 from townsfolk.ecs.arrays import where
+from townsfolk.systems.news.known import news_in_words
 from townsfolk.systems.things.values import counted
 
 MOST_IN_A_PROMPT = 5
@@ -92,14 +92,6 @@ def terms_in_words(world: World, terms: Terms) -> str:
         else wording.be_at.format(place=words.place(place))
     )
     return wording.at_time.format(topic=duty, time=time)
-
-
-def news_in_words(world: World, entity: int) -> str:
-    news, words, item = world[News], world[Glossary], int(world.find(News, entity))
-    if item == NONE:
-        return ""
-    about = news.subject[item], news.object[item], news.place[item]
-    return words.sentence(words.phrases[news.phrase[item]], *about)
 
 
 def known_commitments(world: World, row: int) -> list[str]:

@@ -1,5 +1,6 @@
 """The effects `move`, `make`, `use`, `set` and `add`."""
 
+import ast
 from collections.abc import Callable
 from functools import partial
 
@@ -10,14 +11,22 @@ from townsfolk.components.needs import NEEDS, Mood, Needs
 from townsfolk.components.programs import AGENT, AMOUNT, PLACE, Type
 from townsfolk.components.things import SharedValues, label_key
 from townsfolk.ecs import NONE, Float64, Rows, World
-from townsfolk.ecs.arrays import where
+from townsfolk.ecs.arrays import in_rounds, where
 from townsfolk.systems.action.needs import move_mood, move_needs
 from townsfolk.systems.effects.keys import EffectKind, Expression, KeyCompiler, Keys, Step
 from townsfolk.systems.effects.occurrences import Awaited, Cue, occur
-from townsfolk.systems.expressions.batch import Batch
+from townsfolk.systems.expressions.batch import Batch, Node
 from townsfolk.systems.expressions.compiler import parse, split, values
-from townsfolk.systems.expressions.fields import Holder, fault, known, meaning_of
+from townsfolk.systems.expressions.fields import (
+    OPINIONS,
+    Holder,
+    fault,
+    known,
+    meaning_of,
+    topic_number,
+)
 from townsfolk.systems.expressions.labels import label_texts
+from townsfolk.systems.opinions.stances import set_stances, stances_of
 from townsfolk.systems.things.stocks import Leg, count_invalid, transfer
 from townsfolk.systems.things.values import Holders, keepers_of
 from townsfolk.systems.things.variables import write_variable
@@ -93,6 +102,13 @@ def _write(keys: SetKeys | AddKeys, compiler: KeyCompiler) -> Step:
     verb = "add" if add else "set"
     with compiler.reading(verb) as expressions:
         owner, name = split(parse(getattr(keys, verb)))
+        if isinstance(owner, ast.Attribute) and owner.attr.casefold() == OPINIONS:
+            who, topic = expressions.holder(owner.value), topic_number(compiler.vocabulary, name)
+            if who.kind != AGENT:
+                raise fault(f"the {who.kind} has no opinions")
+            return partial(
+                _write_stances, who, topic, expressions.expression(keys.value, Type.NUMBER), add
+            )
         holder = expressions.holder(owner)
         what, name = meaning_of(compiler.vocabulary, holder.kind, name)
         variable = compiler.vocabulary.quantities.variables[name] if what == "variable" else None
@@ -101,7 +117,7 @@ def _write(keys: SetKeys | AddKeys, compiler: KeyCompiler) -> Step:
                 f"{name} is a thing, so every unit must be accounted for", "Use make, use or move."
             )
         if not (variable or what == "need" or (what, name) == ("built-in", "mood")):
-            raise fault(f"{name} cannot be changed", "A variable, a need and mood can.")
+            raise fault(f"{name} cannot be changed", "A variable, a need, mood and an opinion can.")
         type_ = variable.type if variable else Type.NUMBER
         if add and type_ is not Type.NUMBER:
             raise fault(f"{name} is {type_}, so nothing can be added to it", "Use set.")
@@ -134,6 +150,15 @@ def _write(keys: SetKeys | AddKeys, compiler: KeyCompiler) -> Step:
         _announce_change(batch, name, holders, changed)
 
     return step
+
+
+def _write_stances(who: Holder, topic: int, value: Node, add: bool, batch: Batch) -> None:
+    world, rows, given = batch.world, who.of(batch).number, values(value, batch)
+    count_invalid(world, (rows != NONE) & ~np.isfinite(given))
+    kept = where((rows != NONE) & np.isfinite(given))
+    for own in map(kept.take, in_rounds(rows[kept])):
+        before = stances_of(world, rows[own], topic) if add else 0
+        set_stances(world, rows[own], topic, before + given[own])
 
 
 def _announce_change(batch: Batch, name: str, holders: Holders, changed: Rows) -> None:

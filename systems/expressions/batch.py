@@ -111,6 +111,9 @@ class Vocabulary:
     roles: list[str]
     goals: Collection[str]
     attributes: Mapping[str, Attribute]
+    topics: list[str]
+    #: Gives the ids of the story events. More come as a world runs.
+    stories: Callable[[], Collection[str]]
     #: None lets any name pass, as that of somebody who may come later.
     people: Collection[str] | None = None
     #: Those that users have added.

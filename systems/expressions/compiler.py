@@ -13,12 +13,12 @@ from townsfolk.components.programs import (
     AGENT,
     OF_AGENT,
     PLACE,
-    SUCCESS,
     TARGET,
     WORLD,
     Formula,
     Scope,
     Type,
+    TypedName,
 )
 from townsfolk.components.things import label_key
 from townsfolk.ecs import NONE, Array, Problem, TownsfolkError
@@ -93,9 +93,11 @@ def values(node: Node, batch: Batch) -> Array:
 
 def compile_formula(vocabulary: Vocabulary, formula: Formula) -> Node:
     try:
-        return Compiler(vocabulary, formula.scope, formula.field).expression(
-            formula.text, formula.type
-        )
+        compiler = Compiler(vocabulary, formula.scope, formula.field)
+        node = compiler.expression(formula.text, formula.type)
+        for label in node.labels or () if formula.labels and node.literal else ():
+            known("such label as", label, formula.labels)
+        return node
     except TownsfolkError as error:
         raise TownsfolkError(*(replace(p, field=formula.field) for p in error.problems)) from None
 
@@ -198,9 +200,12 @@ class Compiler:
         if name in HOLDERS:
             present = self.holder(ast.Name(name)).numbers
             return Node(Type.FLAG, lambda batch: present(batch) != NONE)
-        if name in self.scope:
-            type_ = Type.FLAG if name == SUCCESS else Type.NUMBER
-            return Node(type_, lambda batch: batch.values[name])
+        if given := next((each for each in self.scope if each == name), None):
+            type_, labels = Type.NUMBER, None
+            if isinstance(given, TypedName):
+                type_, labels = given.type, given.labels
+            self.vocabulary.literals |= {label_key(label): label for label in labels or ()}
+            return Node(type_, lambda batch: batch.values[name], labels=labels)
         quantities = self.vocabulary.quantities
         whole = {n: f"{v.per}.{n}" for n, v in quantities.variables.items()}
         whole |= {n: f"agent.{n}" for n in (*quantities.things, *self.vocabulary.attributes)}

@@ -17,11 +17,14 @@ from townsfolk.ecs import NONE, Array, Problem, Rows, TownsfolkError, World
 from townsfolk.ecs.errors import suggest, unknown
 from townsfolk.ecs.ids import OURS
 from townsfolk.systems.expressions.batch import Batch, Node, Vocabulary
+from townsfolk.systems.news.beliefs import credence_by_id
+from townsfolk.systems.opinions.stances import stances_of
 from townsfolk.systems.things.values import Holders, values_of
 
 Reader = Callable[[World, Rows], Array]
 #: These take a second name, as in `agent.tendency.thrift`.
-HOLDS, TENDENCY = "holds", "tendency"
+HOLDS, TENDENCY, OPINIONS, BELIEFS = "holds", "tendency", "opinions", "beliefs"
+_TABLES = HOLDS, TENDENCY, OPINIONS, BELIEFS
 
 
 class Holder(NamedTuple):
@@ -88,7 +91,7 @@ def meaning_of(vocabulary: Vocabulary, kind: str, name: str) -> tuple[str, str]:
     found = [(what, own) for what, names in tables.items() if (own := spelt_as(names, name))]
     if len(found) > 1:
         raise fault(f"{name!r} is both a {found[0][0]} and a {found[1][0]}", "Rename one of them.")
-    ours = [*_OF_AGENTS, HOLDS, TENDENCY] if kind == AGENT else [HOLDS]
+    ours = [*_OF_AGENTS, *_TABLES] if kind == AGENT else [HOLDS]
     if found or name.casefold() in ours:
         return found[0] if found else ("built-in", name.casefold())
     if other := spelt_as(quantities.variables, name):
@@ -100,13 +103,19 @@ def meaning_of(vocabulary: Vocabulary, kind: str, name: str) -> tuple[str, str]:
 
 
 def field_of(vocabulary: Vocabulary, holder: Holder, name: str, second: str | None) -> Node:
-    takes_part = second is not None and name in (HOLDS, TENDENCY if holder.kind == AGENT else HOLDS)
+    takes_part = second is not None and name in (_TABLES if holder.kind == AGENT else [HOLDS])
     what, name = ("built-in", name) if takes_part else meaning_of(vocabulary, holder.kind, name)
-    if (what == "built-in" and name in (HOLDS, TENDENCY)) != (second is not None):
+    if (what == "built-in" and name in _TABLES) != (second is not None):
         raise fault(f"{name} has no part {second!r}" if second else f"{name} takes a name after it")
     if second is not None and name == TENDENCY:
         goal = known("goal", second, vocabulary.goals)
         return _read(holder, Type.NUMBER, partial(_tendency, goal))
+    if second is not None and name == OPINIONS:
+        topic = topic_number(vocabulary, second)
+        return _read(holder, Type.NUMBER, lambda world, rows: stances_of(world, rows, topic))
+    if second is not None and name == BELIEFS:
+        id_ = known("story event", second, vocabulary.stories())
+        return _read(holder, Type.NUMBER, lambda world, rows: credence_by_id(world, rows, id_))
     if second is not None:
         what, name = "thing", known("thing", second, vocabulary.quantities.things)
     if what in ("thing", "variable"):
@@ -125,6 +134,10 @@ def field_of(vocabulary: Vocabulary, holder: Holder, name: str, second: str | No
         keys, numbers = np.array([*map(label_key, labels_)]), _OF_AGENTS[name][1]
         return _read(holder, Type.LABEL, lambda world, rows: keys[numbers(world, rows)], labels_)
     return _read(holder, *_OF_AGENTS[name])
+
+
+def topic_number(vocabulary: Vocabulary, name: str) -> int:
+    return vocabulary.topics.index(known("topic", name, vocabulary.topics))
 
 
 def standing_in(holder: Holder) -> Callable[[Batch], Array]:

@@ -6,7 +6,7 @@ from townsfolk.components.activities import Plan, Routine
 from townsfolk.components.agents import Agent, Position
 from townsfolk.components.commitments import Commitment, CommitmentOrigin, CommitmentStatus
 from townsfolk.components.needs import Mood
-from townsfolk.components.news import Guests, Intent, KnownNews, News
+from townsfolk.components.news import EVEN_ODDS, Guests, Intent, KnownNews, News
 from townsfolk.components.pending import Pending
 from townsfolk.components.places import Atlas
 from townsfolk.components.relationships import STRONGEST
@@ -15,7 +15,8 @@ from townsfolk.ecs.arrays import where
 from townsfolk.ecs.clock import DAY
 from townsfolk.systems.action.commitments import call_off, commit
 from townsfolk.systems.dialogue.moves import BuiltInMove, Floor, Made, Offer, open_if
-from townsfolk.systems.news.spreading import Learned, known_news_slots
+from townsfolk.systems.news.known import known_news_slots
+from townsfolk.systems.news.spreading import Learned
 from townsfolk.systems.relationships.feelings import feelings_of
 from townsfolk.systems.yes_no import ask_yes_no, late_answers
 
@@ -39,6 +40,7 @@ def invitations(world: World) -> Asking:
         slots, items = known_news_slots(world, rows, news), world.find(News, news)
         asked = where(slots != NONE)
         asked = asked[world[KnownNews].intent[slots[asked]] <= Intent.UNDECIDED]
+        asked = asked[world[KnownNews].credence[slots[asked]] > EVEN_ODDS]
         if len(asked := asked[world[News].ends[items[asked]] > world.clock.seconds]):
             teller = world[KnownNews].teller[slots[asked]]
             yield from _ask_whether_to_go(world, rows[asked], items[asked], teller)

@@ -1,5 +1,6 @@
 """News passes only by being witnessed or told."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,22 +8,26 @@ import numpy as np
 from townsfolk.components.agents import Agent, Position
 from townsfolk.components.conversation import Talker
 from townsfolk.components.memory import MemoryKind
-from townsfolk.components.news import Guests, Intent, KnownNews, News, Spread, Story
+from townsfolk.components.news import EVEN_ODDS, Guests, Intent, KnownNews, News, Spread, Story
+from townsfolk.components.phrases import Phrases
 from townsfolk.components.settings import Settings
-from townsfolk.ecs import NONE, Array, Bool, Int32, Int64, Rows, World
-from townsfolk.ecs.arrays import where
+from townsfolk.components.wording import Glossary, quoting
+from townsfolk.ecs import NONE, Array, Float64, Int32, Rows, World
+from townsfolk.ecs.arrays import firsts, where
 from townsfolk.ecs.clock import HOUR
 from townsfolk.systems.cognition.appraisal import feel_events
 from townsfolk.systems.cognition.memory import remember
 from townsfolk.systems.dialogue.ending import note_gist
 from townsfolk.systems.dialogue.kernels.offers import Offers
 from townsfolk.systems.dialogue.moves import BuiltInMove, Floor, JointOffer, Made
-from townsfolk.systems.news.kernels.spreading import NewsParams, find_known_news, offer_news
+from townsfolk.systems.news.beliefs import Turned, credence_in, news_is_doubted, weigh_words
+from townsfolk.systems.news.kernels.spreading import NewsParams, offer_news
+from townsfolk.systems.news.known import known_news_slots
 from townsfolk.systems.relationships.feelings import move_feelings_if_known
 from townsfolk.systems.space.known_places import learn_places
 
 EAGER_SECONDS_PER_IMPORTANCE = 20 * 60
-FEELING_FROM_NEWS = 15.0
+FEELING_FROM_NEWS, DOUBT_IMPORTANCE = 15.0, 5
 
 
 class Learned(NamedTuple):
@@ -32,6 +37,16 @@ class Learned(NamedTuple):
     news: Int32
     teller: Int32
     place: Int32
+    #: A phrase: the name of the channel on which they read it.
+    channel: int = NONE
+
+
+class BeliefsChanged(NamedTuple):
+    """An event: agents came to believe news that they had doubted, or the other way round."""
+
+    agent: Int32
+    news: Int32
+    credence: Float64
 
 
 def news_travels(world: World) -> bool:
@@ -61,11 +76,16 @@ def create_news(world: World, count: int, **fields: Any) -> Int32:
 
 
 def learn_news(
-    world: World, rows: Rows, news: Array, teller: Array | int = NONE, hushed: bool = False
+    world: World,
+    rows: Rows,
+    news: Array,
+    teller: Array | int = NONE,
+    hushed: bool = False,
+    channel: int = NONE,
 ) -> None:
-    """Let each of some agents learn a piece of news, unless it knows it already.
+    """Let each of some agents see or be told a piece of news. One who knows it weighs it again.
 
-    `hushed` news is a secret that the agent does not tell.
+    `hushed` news is a secret that the agent does not tell. `channel` is a phrase: where it is read.
     """
     if not len(rows):
         return
@@ -73,26 +93,43 @@ def learn_news(
     slots = known_news_slots(world, rows, news)
     world[KnownNews].hushed[slots[slots != NONE]] |= hushed
     # An agent may be given the same news twice in one call.
-    _, first = np.unique(rows << 32 | items & 0xFFFFFFFF, return_index=True)
-    first.sort()
-    if not len(new := first[(slots[first] == NONE) & (items[first] != NONE)]):
-        return
-    rows, items, tellers = rows[new], items[new], tellers[new]
-    invited = world[News].ends[items] > world.clock.seconds
-    _record_learning(world, rows, items, tellers, invited, hushed)
-    _remember_news(world, rows, items, tellers)
-    learn_places(world, rows, np.where(invited, world[News].place[items], NONE))
-    _judge_subjects(world, rows, items, tellers)
-    feel_events(world, rows, world[News].valence[items], world[News].importance[items])
-    if not hushed:
-        _make_eager_to_tell(world, rows, items)
+    is_new = firsts(rows << 32 | items & 0xFFFFFFFF) & (slots == NONE) & (items != NONE)
+    new, turns = where(is_new), []
+    _record_learning(world, rows[new], items[new], tellers[new], hushed, channel)
+    if news_is_doubted(world):
+        told = rows, news, tellers, np.zeros(len(rows), bool), is_new
+        turns = list(weigh_words(world, *(column[items != NONE] for column in told)))
+    if len(new):
+        _take_in(world, rows[new], items[new], tellers[new], hushed, channel)
+    change_minds(world, turns)
+
+
+def deny_news(world: World, rows: Rows, news: Array, speakers: Array) -> None:
+    """Agents hear speakers call some news false. That counts with those who know it."""
+    if news_is_doubted(world) and len(own := where(known_news_slots(world, rows, news) != NONE)):
+        denies = np.ones(len(own), bool)
+        change_minds(
+            world, weigh_words(world, rows[own], news[own], speakers[own], denies, ~denies)
+        )
+
+
+def change_minds(world: World, turns: Iterable[Turned]) -> None:
+    """Who comes to believe news, or ceases to, remembers that, and thinks again of its subject."""
+    for rows, news, believes in list(turns):
+        words, items = world[Glossary].wording.public, world.rows(News, news)
+        for own, template in ((believes, words.convinced), (~believes, words.unconvinced)):
+            _remember_doubt(world, rows[own], items[own], template, NONE)
+        _judge_subjects(world, rows, items, np.where(believes, 1, -1))
+        _make_eager_to_tell(world, rows[believes], items[believes])
+        credence = credence_in(world, rows, news)
+        world.events.emit(BeliefsChanged(world[Agent].entities[rows], news, credence))
 
 
 def _record_learning(
-    world: World, rows: Rows, items: Rows, tellers: Int32, invited: Bool, hushed: bool
+    world: World, rows: Rows, items: Rows, tellers: Int32, hushed: bool, channel: int
 ) -> None:
     news, now = world[News], int(world.clock.seconds)
-    agents, place = world[Agent].entities[rows], world[Position].place[rows]
+    invited = news.ends[items] > world.clock.seconds
     intent = np.where(invited, Intent.UNDECIDED, Intent.NOT_ASKED)
     world.pool(KnownNews).push(
         rows, news=news.entities[items], teller=tellers, time=now, hushed=hushed, intent=intent
@@ -100,34 +137,56 @@ def _record_learning(
     if len(traced := where(news.traced[items])):
         world.pool(Spread).push(
             items[traced],
-            agent=agents[traced],
+            agent=world[Agent].entities[rows[traced]],
             teller=tellers[traced],
             time=now,
-            place=place[traced],
+            place=world[Position].place[rows[traced]],
+            channel=channel,
         )
-    world.events.emit(Learned(agents, news.entities[items], tellers, place))
 
 
-def _remember_news(world: World, rows: Rows, items: Rows, tellers: Int32) -> None:
+def _take_in(
+    world: World, rows: Rows, items: Rows, tellers: Int32, hushed: bool, channel: int
+) -> None:
+    """What follows from hearing news for the first time. One who doubts it only remembers that."""
+    news, agents, place = world[News], world[Agent].entities[rows], world[Position].place[rows]
+    world.events.emit(Learned(agents, news.entities[items], tellers, place, channel))
+    if (doubts := credence_in(world, rows, news.entities[items]) <= EVEN_ODDS).any():
+        doubted = world[Glossary].wording.public.doubted
+        _remember_doubt(world, rows[doubts], items[doubts], doubted, tellers[doubts])
+        rows, items, tellers = rows[~doubts], items[~doubts], tellers[~doubts]
+    felt: dict[str, Array] = {"importance": news.importance[items], "valence": news.valence[items]}
+    _remember_news(world, rows, items, news.phrase[items], source=tellers, **felt)
+    invited = news.ends[items] > world.clock.seconds
+    learn_places(world, rows, np.where(invited, news.place[items], NONE))
+    _judge_subjects(world, rows, items, tellers != NONE)
+    feel_events(world, rows, **felt)
+    if not hushed:
+        _make_eager_to_tell(world, rows, items)
+
+
+def _remember_news(world: World, rows: Rows, items: Rows, phrase: Array, **fields: Any) -> None:
     news = world[News]
-    remember(
-        world,
-        rows,
-        MemoryKind.NEWS,
-        news.phrase[items],
-        subject=news.subject[items],
-        other=news.object[items],
-        place=news.place[items],
-        importance=news.importance[items],
-        valence=news.valence[items],
-        source=tellers,
-    )
+    about = {
+        "subject": news.subject[items],
+        "other": news.object[items],
+        "place": news.place[items],
+    }
+    remember(world, rows, MemoryKind.NEWS, phrase, **about, **fields)
 
 
-def _judge_subjects(world: World, rows: Rows, items: Rows, tellers: Int32) -> None:
-    """Being told good or bad news of an acquaintance changes the feeling for them."""
-    subject, valence = world.find(Agent, world[News].subject[items]), world[News].valence[items]
-    told = where((subject != NONE) & (tellers != NONE) & (valence != 0))
+def _remember_doubt(
+    world: World, rows: Rows, items: Rows, template: str, source: Array | int
+) -> None:
+    phrases = quoting(world[Phrases], template, world[News].phrase[items])
+    _remember_news(world, rows, items, phrases, source=source, importance=DOUBT_IMPORTANCE)
+
+
+def _judge_subjects(world: World, rows: Rows, items: Rows, weight: Array) -> None:
+    """Believing good or bad news of an acquaintance changes the feeling for them."""
+    subject = world.find(Agent, world[News].subject[items])
+    valence = world[News].valence[items] * weight.astype(np.float32)
+    told = where((subject != NONE) & (valence != 0))
     move_feelings_if_known(world, rows[told], subject[told], valence[told] * FEELING_FROM_NEWS)
 
 
@@ -139,18 +198,14 @@ def _make_eager_to_tell(world: World, rows: Rows, items: Rows) -> None:
     np.maximum.at(world[Talker].eager_until, rows, np.where(own_story, news.stale_at[items], until))
 
 
-def known_news_slots(world: World, rows: Rows, news: Array) -> Int64:
-    """Where in `KnownNews` each agent has a piece of news, or NONE if it does not know it."""
-    return find_known_news(world.read(KnownNews), rows, news.astype(np.int32))
-
-
 def drop_stale_news(world: World) -> None:
     """Once an hour, drop what has gone stale. Memories of it remain."""
     story, now = world[Story], world.clock.seconds
     if now < story.next_tidying:
         return
     story.next_tidying, news, known = now + HOUR, world[News], world[KnownNews]
-    if len(stale := where(news.stale_at <= now)):
+    # A belief that has an id can be asked for at any time, so it stays.
+    if len(stale := where((news.stale_at <= now) & ~(news.traced & news_is_doubted(world)))):
         rows = where(known.size)
         world.pool(KnownNews).keep(
             rows, ~np.isin(known.news[known.slots(rows)], news.entities[stale])

@@ -1,6 +1,7 @@
 """A story event fires once, at its time or when its condition holds, and becomes news."""
 
 from functools import partial
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +11,12 @@ from townsfolk.components.agents import Agent, Position
 from townsfolk.components.news import KnownNews, Story, StoryEvent
 from townsfolk.components.phrases import Phrases
 from townsfolk.components.places import Atlas
-from townsfolk.ecs import NONE, Int32, Rows, World
+from townsfolk.ecs import NONE, Array, Int32, Rows, World
 from townsfolk.ecs.arrays import where
 from townsfolk.ecs.rng import stable_key
 from townsfolk.systems.conditions import ConditionTypes
-from townsfolk.systems.news.spreading import create_news, known_news_slots, learn_news, stale_time
+from townsfolk.systems.news.known import known_news_slots, story_ids
+from townsfolk.systems.news.spreading import create_news, learn_news, stale_time
 
 
 class Fired(NamedTuple):
@@ -48,9 +50,7 @@ def fire_event(world: World, event: StoryEvent) -> None:
         phrase=phrases.text(event.text),
         traced=True,
         key=stable_key(event.id),
-        stale_at=stale_at,
-        **words,
-        **event.news,
+        **{"stale_at": stale_at} | words | event.news,
     )
     world[Story].fired[event.id] = int(news)
     rows = _first_to_know(world, event)
@@ -58,6 +58,23 @@ def fire_event(world: World, event: StoryEvent) -> None:
     # Those who learn it together count as told, so each has less interest in telling it.
     world[KnownNews].times_told[known_news_slots(world, rows, ids)] = len(rows) - 1
     world.events.emit(Fired(event, world[Agent].entities[rows]))
+
+
+def start_news_from(
+    world: World, agents: Array, id_: str, text: str, kind: str, **fields: float
+) -> int:
+    """Fire a story event that no scenario wrote, and return its news. This creates an entity.
+
+    Its id gets the first number that is free, as in "claim 3".
+    """
+    taken = set(story_ids(world))
+    id_ = next(name for number in count(1) if (name := f"{id_} {number}") not in taken)
+    news = {"subject": NONE, **fields}
+    targets, now = agents.tolist(), world.clock.seconds
+    fire_event(
+        world, StoryEvent(id_, text, now, None, targets, [], False, NONE, kind, news, "", "")
+    )
+    return world[Story].fired[id_]
 
 
 def _first_to_know(world: World, event: StoryEvent) -> Rows:

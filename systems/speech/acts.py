@@ -25,12 +25,21 @@ from townsfolk.systems.cognition.memory import remember
 from townsfolk.systems.commitments.gifts import give
 from townsfolk.systems.commitments.promises import obstacle, tell_secret
 from townsfolk.systems.commitments.requests import request_to
-from townsfolk.systems.commitments.words import news_in_words
 from townsfolk.systems.dialogue.moves import BuiltInMove, FreeSpeech, Move, MoveTable
 from townsfolk.systems.news.gatherings import answer_invitation
-from townsfolk.systems.news.spreading import known_news_slots
+from townsfolk.systems.news.known import known_news_slots, news_in_words
+from townsfolk.systems.news.spreading import deny_news
+from townsfolk.systems.opinions.stances import set_stances
+from townsfolk.systems.speech.claims import require_claims, tell_claim
 from townsfolk.systems.speech.promising import make_promise, make_request
-from townsfolk.systems.speech.turn import CheckedAct, SpeakingTurn, news_named, refuse, thing_named
+from townsfolk.systems.speech.turn import (
+    CheckedAct,
+    SpeakingTurn,
+    news_named,
+    refuse,
+    thing_named,
+    topic_named,
+)
 from townsfolk.systems.things.values import Holders, values_of
 
 #: The acts that built-in moves stand for. Small talk stands for none.
@@ -38,7 +47,8 @@ ACT_OF_MOVE = {
     **dict.fromkeys(("raise_agenda", "ask_after", "ask_what"), "ask"),
     **dict.fromkeys(("accept_invitation", "accept_alliance", "agree"), "accept"),
     **dict.fromkeys(("decline_invitation", "refuse_alliance", "decline"), "refuse"),
-    **{"tell_news": "tell", "retort": "insult", "storm_off": "leave"},
+    **dict.fromkeys(("opine", "answer_opinion"), "opine"),
+    **{"deny_news": "deny", "tell_news": "tell", "retort": "insult", "storm_off": "leave"},
     **{
         name: name
         for name in ("request", "praise", "insult", "invite", "propose_alliance", "leave")
@@ -102,6 +112,8 @@ def _once(name: str, turn: SpeakingTurn, act: Act, to: int) -> CheckedAct:
 
 
 def _tell(turn: SpeakingTurn, act: Act, to: int) -> CheckedAct:
+    if act.text is not None and act.news is None and act.act.casefold() == "tell":
+        return _claim(turn, act.text)
     world, entity = turn.world, news_named(turn, act.news)
     news, item = world[News], int(world.find(News, entity))
     is_gathering = news.ends[item] > world.clock.seconds
@@ -115,8 +127,29 @@ def _tell(turn: SpeakingTurn, act: Act, to: int) -> CheckedAct:
     return CheckedAct(turn.move("invite" if inviting else "tell_news"), about, breach)
 
 
+def _claim(turn: SpeakingTurn, text: str) -> CheckedAct:
+    world = turn.world
+    require_claims(world, text)
+    hearers = world[Agent].entities[turn.others]
+    told = partial(tell_claim, world, turn.entity(turn.speaker), text, hearers)
+    return CheckedAct(then=partial(world.structurally, told))
+
+
+def _opine(turn: SpeakingTurn, act: Act, to: int) -> CheckedAct:
+    world, rows, topic = turn.world, np.array([turn.speaker]), np.array([topic_named(turn, act)])
+    if turn.spent["opine"]:
+        refuse("a line holds one opinion")
+    turn.spent["opine"] += 1
+    # The move's effect reads the stance, and runs before `then` would. A mere check has no `legal`.
+    if act.stance is not None and turn.legal is not None:
+        set_stances(world, rows, topic, act.stance)
+    answers = turn.last_move == turn.move("opine") and turn.last_matter == topic[0]
+    move = turn.move("answer_opinion" if answers else "opine")
+    return CheckedAct(move, (NONE, NONE, NONE, NONE, int(topic[0])))
+
+
 def _deny(turn: SpeakingTurn, act: Act, to: int) -> CheckedAct:
-    """The hearers remember the denial, and do not learn the news."""
+    """The hearers remember the denial. It counts against the news with those who know that."""
     world, entity, speaker = turn.world, news_named(turn, act.news), turn.entity(turn.speaker)
     turn.spent[f"deny {entity}"] += 1
     rows = np.append(turn.speaker, turn.others)
@@ -136,6 +169,7 @@ def _deny(turn: SpeakingTurn, act: Act, to: int) -> CheckedAct:
             source=speaker,
             importance=DENIAL_IMPORTANCE,
         )
+        deny_news(world, hearers, np.full(len(hearers), entity), np.full(len(hearers), speaker))
 
     return CheckedAct(then=then)
 
@@ -245,5 +279,6 @@ _DEEDS: dict[str, Callable[[SpeakingTurn, Act, int], CheckedAct]] = {
     "insult": partial(_once, "insult"),
     "invite": _tell,
     "propose_alliance": _propose_alliance,
+    "opine": _opine,
     "leave": lambda turn, *_: CheckedAct(turn.move("leave")),
 }

@@ -14,7 +14,7 @@ from townsfolk.components.agents import Agent, KnownPlaces, Persona, Position
 from townsfolk.components.commitments import Commitment, CommitmentStatus
 from townsfolk.components.memory import Memories, MemoryKind
 from townsfolk.components.needs import Mood
-from townsfolk.components.news import KnownNews, News
+from townsfolk.components.news import EVEN_ODDS, KnownNews, News
 from townsfolk.components.programs import AGENT
 from townsfolk.components.relationships import FRIENDLY, Ties, feeling_band
 from townsfolk.components.wording import EVENING, Glossary
@@ -25,7 +25,7 @@ from townsfolk.systems.cognition.perception import onlookers
 from townsfolk.systems.commitments.words import commitments_of, sentence_of
 from townsfolk.systems.relationships.feelings import current_feelings, feelings_of
 from townsfolk.systems.speech.plain_questions import PlainQuestion
-from townsfolk.systems.speech.turn import known_news
+from townsfolk.systems.speech.turn import tellable_news
 from townsfolk.systems.things.values import counted, held_by
 
 MOST_TOLD = 3
@@ -347,12 +347,14 @@ class RuleAnswer:
 
     @cached_property
     def _tellable(self) -> list[int]:
-        """One of each memory that is no secret."""
+        """One of each memory that is no secret, and that it still believes."""
         memories, known, news = self._world[Memories], self._world[KnownNews], self._world[News]
         own, slots = known.slots(np.array([self._row])), self._slots
         hushed = news.phrase[self._world.find(News, known.news[own[known.hushed[own]]])]
         kind, is_own = memories.kind[slots], memories.subject[slots] == self._entity
         private = (memories.source[slots] == self._entity) | np.isin(memories.phrase[slots], hushed)
+        doubted = known.news[own[known.credence[own] <= EVEN_ODDS]]
+        private |= np.isin(memories.phrase[slots], news.phrase[self._world.find(News, doubted)])
         private |= is_own & ((kind == MemoryKind.THOUGHT) | (memories.valence[slots] < 0))
         # What it tried and what it agreed to may be a crime, and a line may hold a secret.
         private |= (
@@ -390,11 +392,9 @@ class RuleAnswer:
 def news_to_tell(world: World, row: int) -> dict[str, int]:
     """The entity of each piece of news that an agent would tell if asked, by its sentence."""
     words, known, news = world[Glossary], world[KnownNews], world[News]
-    entity, slots, told = world[Agent].entities[row], known_news(world, row), dict[str, int]()
-    for item in world.find(News, known.news[slots[~known.hushed[slots]]]):
+    entity, told = world[Agent].entities[row], dict[str, int]()
+    for item in world.find(News, known.news[tellable_news(world, row)]):
         about = news.subject[item], news.object[item], news.place[item]
-        if about[0] == entity and news.valence[item] < 0:
-            continue
         own = about[0] == entity and news.own_words[item] != NONE
         template = words.phrases[news.own_words[item] if own else news.phrase[item]]
         text = words.sentence(words.as_told(template, entity, *about[:2]), *about)

@@ -7,7 +7,8 @@ from townsfolk.components.agents import Agent, KnownPlaces, Position
 from townsfolk.components.alliances import Causes
 from townsfolk.components.commitments import Requests
 from townsfolk.components.conversation import Conversation, Seats, Talker, Transcript
-from townsfolk.components.news import KnownNews, News
+from townsfolk.components.news import EVEN_ODDS, KnownNews, News
+from townsfolk.components.opinions import Topics
 from townsfolk.components.programs import AGENT
 from townsfolk.components.things import Quantities
 from townsfolk.components.wording import Glossary
@@ -18,8 +19,10 @@ from townsfolk.systems.alliances.membership import is_live
 from townsfolk.systems.attempts.proposals import offered_attempts
 from townsfolk.systems.commitments.promises import obstacle
 from townsfolk.systems.commitments.requests import request_to
-from townsfolk.systems.commitments.words import news_in_words, terms_in_words
+from townsfolk.systems.commitments.words import terms_in_words
 from townsfolk.systems.dialogue.moves import EngineMove, FreeSpeech, MoveTable
+from townsfolk.systems.news.beliefs import news_is_doubted
+from townsfolk.systems.news.known import news_in_words
 from townsfolk.systems.relationships.feelings import feelings_of, trust_of
 from townsfolk.systems.space.kernels.known_places import usable_offers
 from townsfolk.systems.speech.acts import ANSWERS, own_moves, question_put_by
@@ -39,11 +42,12 @@ def open_acts(world: World, row: int, moves: dict[str, str]) -> OpenActs:
         members_beside(world, row),
     )
     made = int(world[Seats].moves_made[world[Seats].start[talk] + conversations.speaker[talk]])
-    news, holds, rows = _news(world, row), held_by(world, AGENT, row), np.array([row])
+    news, holds, rows = news_to_speak_of(world, row), held_by(world, AGENT, row), np.array([row])
     asked, can_accept = _asked(world, row, talk, moves)
     promising = table.number("request") != NONE
     is_open = {
-        "tell": bool(news),
+        "tell": bool(news) or news_is_doubted(world),
+        "opine": table.number("opine") != NONE,
         "deny": bool(news),
         "invite": any(item.gathering for item in news),
         "promise": promising,
@@ -90,6 +94,8 @@ def open_acts(world: World, row: int, moves: dict[str, str]) -> OpenActs:
         housemate=bool(homes[0]) and homes[0] == homes[1],
         home=words.sector(homes[1][0]) if homes[1] and acquainted else None,
         trust=float(trust_of(world, rows, others[:1])[0]),
+        topics=world[Topics].names,
+        claims=news_is_doubted(world),
     )
 
 
@@ -99,7 +105,7 @@ def _is_reaction(table: MoveTable, number: int) -> bool:
     return isinstance(move, EngineMove) and move.effect is None
 
 
-def _news(world: World, row: int) -> list[KnownItem]:
+def news_to_speak_of(world: World, row: int) -> list[KnownItem]:
     known, ends, slots = world[KnownNews], world[News].ends, known_news(world, row)
     # What it has just been told comes first, so that it can speak against that.
     slots = slots[(known.time[slots] < world.clock.seconds - 15 * MINUTE).argsort(kind="stable")]
@@ -108,6 +114,7 @@ def _news(world: World, row: int) -> list[KnownItem]:
             news_in_words(world, known.news[slot]),
             bool(known.hushed[slot]),
             bool(ends[world.find(News, known.news[slot])] > world.clock.seconds),
+            bool(known.credence[slot] <= EVEN_ODDS),
         )
         for slot in slots[:MOST_NEWS]
     ]

@@ -8,13 +8,15 @@ from typing import NamedTuple, NoReturn
 import numpy as np
 
 from townsfolk.components.agents import Agent, full_name
-from townsfolk.components.news import KnownNews, News, Story
+from townsfolk.components.news import EVEN_ODDS, KnownNews, News, Story
+from townsfolk.components.opinions import Topics
 from townsfolk.components.things import Quantities
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import NONE, Problem, Rows, TownsfolkError, World
 from townsfolk.ecs.errors import unknown
-from townsfolk.systems.commitments.words import news_in_words
+from townsfolk.minds.acts import Act
 from townsfolk.systems.dialogue.moves import MoveTable
+from townsfolk.systems.news.known import news_in_words
 
 
 class CheckedAct(NamedTuple):
@@ -75,6 +77,15 @@ def known_news(world: World, row: int) -> Rows:
     return slots[fresh][order]
 
 
+def tellable_news(world: World, row: int) -> Rows:
+    """Those of `known_news` that the rules would tell: believed, no secret, and not to its shame."""
+    known, news, slots = world[KnownNews], world[News], known_news(world, row)
+    items = world.find(News, known.news[slots])
+    shameful = (news.subject[items] == known.entities[row]) & (news.valence[items] < 0)
+    tellable: Rows = slots[~known.hushed[slots] & (known.credence[slots] > EVEN_ODDS) & ~shameful]
+    return tellable
+
+
 def refuse(message: str, key: str = "") -> NoReturn:
     raise TownsfolkError(Problem(message, key))
 
@@ -89,8 +100,17 @@ def news_named(turn: SpeakingTurn, name: str | None) -> int:
     if Story in world:
         names |= {id_.casefold(): each for id_, each in world[Story].fired.items() if each in known}
     if name.casefold() not in names:
-        refuse(f"{turn.name(turn.speaker)} knows no such news: {name!r}", "news")
+        message = f"{turn.name(turn.speaker)} knows no such news: {name!r}"
+        raise TownsfolkError(Problem(message, "news", mend="To `tell` a new claim, give `text`."))
     return int(names[name.casefold()])
+
+
+def topic_named(turn: SpeakingTurn, act: Act) -> int:
+    """A world's only topic need not be named."""
+    names = turn.world[Topics].names
+    if act.topic is None and len(names) != 1:
+        refuse("say on which topic" if names else "this world has no topics", "topic")
+    return 0 if act.topic is None else names.index(spelt("topic", act.topic, names))
 
 
 def spelt(kind: str, given: str, names: list[str]) -> str:

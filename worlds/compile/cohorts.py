@@ -62,6 +62,8 @@ class Cohort:
     #: The first values of things and variables: one for all, or one for each.
     values: dict[str, Array] = dataclasses.field(default_factory=dict)
     labels: list[str] = dataclasses.field(default_factory=list)
+    #: The first stances, likewise, by topic.
+    opinions: dict[str, Array] = dataclasses.field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -116,6 +118,12 @@ class CohortBuilder:
             if source.holds or source.variables:
                 cohort.values |= first_values(source, prefix, AGENT, self.names)
                 cohort.labels += labels_in(source)
+            for name, stances in source.opinions.items():
+                if name not in self.scenario.topics:
+                    self.names.report.unknown(
+                        f"{prefix}.opinions", "topic", name, self.scenario.topics
+                    )
+                cohort.opinions[name] = np.array(stances)
             for name, liking in source.likes.items():
                 cohort.likes[self.names.activity(name, f"{prefix}.likes")] = liking
         self._resolve_routine(

@@ -74,7 +74,14 @@ def vocabulary_of(scenario: Scenario, names: NameResolver) -> Vocabulary:
     }
     roles = ["", *scenario.roles]
     return Vocabulary(
-        names.quantities, names.atlas, names.catalogue, roles, sorted(goals), attributes
+        names.quantities,
+        names.atlas,
+        names.catalogue,
+        roles,
+        sorted(goals),
+        attributes,
+        list(scenario.topics),
+        [event.id for event in scenario.story].copy,
     )
 
 

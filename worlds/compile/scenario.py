@@ -22,6 +22,7 @@ from townsfolk.worlds.compile.households import assign_households, reserve_for_s
 from townsfolk.worlds.compile.layout import lay_out, role_numbers
 from townsfolk.worlds.compile.names import NameResolver
 from townsfolk.worlds.compile.processes import processes_of, step_activities, with_step_offers
+from townsfolk.worlds.compile.public_life import assemblies_of, channels_of, claims_of, topics_of
 from townsfolk.worlds.compile.rules import (
     Uncompiled,
     activity_rules,
@@ -94,6 +95,10 @@ def compile_scenario(scenario: Scenario, report: Report) -> CompiledScenario:
         story_rules(scenario, names),
         effects_of_steps(scenario, processes, names),
         *triggers_of(scenario, [kind.name for kind in attempts.kinds], names),
+        topics_of(scenario, wording.public, names),
+        claims_of(scenario, names),
+        channels_of(scenario, names),
+        assemblies_of(scenario, names),
         Uncompiled(names.programs, people),
         attitudes_of(scenario, names),
         causes_of(scenario, names),

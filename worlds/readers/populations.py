@@ -64,6 +64,8 @@ def population_of(table: Any, keys: Mapping[str, Any], before: int) -> dict[str,
     for name in ("names", *_COLUMNS):
         if name in fields:
             fields[name] = _column(fields[name], count, int(name == "at"))
+    if isinstance(stances := fields.get("opinions"), Mapping):
+        fields["opinions"] = {key: _column(values, count) for key, values in stances.items()}
     for group in fields.keys() & _GROUPS:
         fields[group] = {key: _column(values, count) for key, values in fields[group].items()}
     return fields

@@ -18,6 +18,7 @@ from townsfolk.worlds.files import write_document
 from townsfolk.worlds.schema.attributes import Attribute, placeholders, spelt_as_in
 from townsfolk.worlds.schema.minds import Language, ModelSpec, Templates
 from townsfolk.worlds.schema.origin import Origin
+from townsfolk.worlds.schema.public_life import AssemblySpec, ChannelSpec, TopicSpec
 from townsfolk.worlds.schema.society import (
     AttemptSpec,
     AttitudeSpec,
@@ -68,6 +69,7 @@ FeatureName = Literal[
     "commitments",
     "speech",
     "small_talk",
+    "beliefs",
 ]
 
 
@@ -220,6 +222,7 @@ class RoleSpec(Strict):
     #: What each begins with. An agent's own are laid over those of its role.
     holds: dict[Name, Count] = {}
     variables: dict[Name, Value] = {}
+    opinions: dict[Name, Signed] = {}
 
 
 class PersonaSpec(Strict):
@@ -282,13 +285,23 @@ class PopulationSpec(RoleSpec):
     attributes: dict[Name, list[Attribute]] = {}
     holds: dict[Name, Count | list[Count]] = {}  # type: ignore[assignment]
     variables: dict[Name, Value | list[Value]] = {}  # type: ignore[assignment]
+    opinions: dict[Name, Signed | list[Signed]] = {}  # type: ignore[assignment]
     #: Each text may name attributes in braces.
     persona: PersonaSpec | None = None
 
     def columns(self) -> dict[str, list[Any]]:
         """The columns that were given, by field."""
         plain = {name: getattr(self, name) for name in ("home", "at", "mood", "shift")}
-        groups = ("places", "goals", "traits", "needs", "attributes", "holds", "variables")
+        groups = (
+            "places",
+            "goals",
+            "traits",
+            "needs",
+            "attributes",
+            "holds",
+            "variables",
+            "opinions",
+        )
         grouped = {f"{g}.{key}": values for g in groups for key, values in getattr(self, g).items()}
         grouped = {name: values for name, values in grouped.items() if isinstance(values, list)}
         return {name: values for name, values in plain.items() if values} | grouped
@@ -346,6 +359,9 @@ class Scenario(Strict):
     things: Annotated[dict[Name, ThingSpec], Field(max_length=limits.THINGS)] = {}
     variables: Annotated[dict[Name, VariableSpec], Field(max_length=limits.VARIABLES)] = {}
     triggers: Annotated[list[TriggerSpec], Field(max_length=limits.TRIGGERS)] = []
+    topics: Annotated[dict[Name, TopicSpec], Field(max_length=limits.TOPICS)] = {}
+    channels: Annotated[dict[Name, ChannelSpec], Field(max_length=limits.CHANNELS)] = {}
+    assemblies: Annotated[dict[Name, AssemblySpec], Field(max_length=limits.ASSEMBLIES)] = {}
     #: What the world itself begins with.
     holds: dict[Name, Count] = {}
     #: The thing in which deals are paid.

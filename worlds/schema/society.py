@@ -106,6 +106,15 @@ class StorySpec(Strict):
     urgent: bool = False
     minutes: Minutes = 30
     effects: Effects = []
+    #: For whoever studies the run. No mind and no rule sees it.
+    true: bool = True
+    #: The ids of events that cannot be believed together with this one.
+    contradicts: Names = []
+    #: Those who share this stance on the topic believe it more readily.
+    topic: Name | None = None
+    stance: Signed = 1
+    #: Those who first know it post it there.
+    channels: Names = []
 
 
 class OutcomeSpec(Strict):

@@ -10,18 +10,16 @@ from townsfolk.components.wording import template_over
 from townsfolk.worlds import limits
 from townsfolk.worlds.schema.times import TimeOfDay, Weekday
 from townsfolk.worlds.schema.values import (
+    ANY_CASE,
     Addresses,
     Importance,
     Name,
     Names,
     Signed,
     Text,
+    lower,
     one_or_many,
 )
-
-
-def _lower(word: Any) -> Any:
-    return word.strip().lower() if isinstance(word, str) else word
 
 
 def _listed(effects: Any) -> Any:
@@ -37,7 +35,7 @@ def _as_effects(costs: Any) -> Any:
 
 def _as_table(on: Any) -> Any:
     on = {on: []} if isinstance(on, str) else on
-    return {_lower(kind): names for kind, names in on.items()} if isinstance(on, dict) else on
+    return {lower(kind): names for kind, names in on.items()} if isinstance(on, dict) else on
 
 
 Expression = bool | int | float | str
@@ -63,7 +61,7 @@ class ThingSpec(Strict):
 
 
 class VariableSpec(Strict):
-    per: Annotated[Literal["world", "agent", "place"], BeforeValidator(_lower)] = "world"
+    per: Annotated[Literal["world", "agent", "place"], ANY_CASE] = "world"
     #: Its type, too: a number, a flag or a label.
     initial: Value = 0
     #: For a label: all that it may be.

@@ -14,6 +14,11 @@ def one_or_many(value: Any) -> Any:
     return value if isinstance(value, list | tuple | set | dict) or value is None else [value]
 
 
+def lower(word: Any) -> Any:
+    return word.strip().lower() if isinstance(word, str) else word
+
+
+ANY_CASE = BeforeValidator(lower)
 Name = Annotated[str, Field(min_length=1, max_length=limits.NAME_LENGTH)]
 Address = Annotated[str, Field(min_length=1, max_length=4 * limits.NAME_LENGTH)]
 Text = Annotated[str, Field(max_length=limits.TEXT_LENGTH)]

@@ -12,6 +12,7 @@ from townsfolk.ecs import NONE, Array, Problem
 from townsfolk.ecs.arrays import offsets
 from townsfolk.ecs.errors import NEEDS_EXTENSION, suggest
 from townsfolk.minds import LexicalEmbedder
+from townsfolk.systems.channels.ranking import BUILT_IN_RANKINGS
 from townsfolk.systems.cognition.estimates import HOW_TO_SERVE, estimator, serves
 from townsfolk.systems.effects.programs import compile_all
 from townsfolk.systems.expressions.batch import Vocabulary
@@ -46,6 +47,7 @@ def check_scenario(scenario: Scenario) -> list[Problem]:
             _routine_impossible(prepared, served, cohort, report)
             _needs_shut_away(prepared, served, cohort, report)
         _conditions_unknown(scenario, report)
+        _rankings_unknown(scenario, report)
         _minds_unknown(scenario, report)
         for name in scenario.extensions:
             report.warn(
@@ -59,6 +61,15 @@ def _conditions_unknown(scenario: Scenario, report: Report) -> None:
         if condition.type not in BUILT_IN_CONDITIONS:
             message = f"{condition.type!r} is not built in, so {NEEDS_EXTENSION} add it"
             report.warn(f"{field}.type", message, suggest(condition.type, BUILT_IN_CONDITIONS))
+
+
+def _rankings_unknown(scenario: Scenario, report: Report) -> None:
+    for name, spec in scenario.channels.items():
+        if spec.ranking.casefold() not in BUILT_IN_RANKINGS:
+            message = f"{spec.ranking!r} is not built in, so {NEEDS_EXTENSION} add it"
+            report.warn(
+                f"channels.{name}.ranking", message, suggest(spec.ranking, BUILT_IN_RANKINGS)
+            )
 
 
 def _minds_unknown(scenario: Scenario, report: Report) -> None:

@@ -11,7 +11,7 @@ from townsfolk.ecs import World
 from townsfolk.inputs.news import AddStory
 from townsfolk.runtime.setup import Setup
 from townsfolk.simulation import Simulation
-from townsfolk.views.news import story_ids
+from townsfolk.systems.news.known import story_ids
 from townsfolk.worlds.readers.mavis import STORY
 from townsfolk.worlds.readers.mavis_files import StoryFile
 from townsfolk.worlds.readers.mavis_story import story_from

@@ -1,11 +1,12 @@
 """The base class that turns a question into model tasks, and the replies into an answer."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from townsfolk.components.memory import Memories
+from townsfolk.ecs import Array, Int64
 from townsfolk.ecs.rng import stable_key
 from townsfolk.minds.model.deferred import Late
 from townsfolk.minds.model.reply_schema import Record
@@ -36,6 +37,22 @@ class Sheet:
 
 
 @dataclass(frozen=True)
+class GroupMenu:
+    """How a question is put to groups of like agents, as a choice among some labels."""
+
+    #: With the role and the columns, it tells one group from another.
+    name: str
+    columns: tuple[Array, ...]
+    #: Takes a group's value in each column.
+    describe: Callable[..., str]
+    labels: Sequence[str]
+    #: Takes the position of each agent's label, or NONE where the rules answer.
+    answer: Callable[[Int64], Any]
+    #: [agent, label]
+    legal: Array | bool = True
+
+
+@dataclass(frozen=True)
 class OptionDisplay:
     """How many options a prompt shows, and in which order."""
 
@@ -50,6 +67,9 @@ class OptionDisplay:
         if self.option_order == "shuffled":
             shown.sort(key=lambda option: stable_key(f"{luck} {option}"))
         return shown[:: -1 if self.option_order == "reversed" else 1]
+
+    def arrange_all(self, count: int, luck: int) -> list[int]:
+        return replace(self, most_options=count).arrange(range(count), luck)
 
 
 class Form(Generic[Q, A]):
@@ -84,6 +104,9 @@ class Form(Generic[Q, A]):
     def late(self, index: int) -> list[Late]:
         """One agent's part of `answer`, as inputs to a later tick."""
         raise NotImplementedError
+
+    def group_menu(self, words: Words) -> GroupMenu | None:
+        """For an archetype mind. None leaves the question to the rules."""
 
     def agent(self, index: int) -> int:
         return int(self.question.agents[index])

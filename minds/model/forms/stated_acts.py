@@ -10,11 +10,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from townsfolk.components.attempts import DIE
-from townsfolk.minds.acts import MOST_ACTS, OpenActs
+from townsfolk.minds.acts import MOST_ACTS, KnownItem, OpenActs
 from townsfolk.minds.model.reply_schema import Many, Number, OneOf, Record, Shape, Text, one_line
 from townsfolk.minds.model.templates import Words, numbered_lines
 
 _TIME = re.compile(r"\d[\d:.：]*(?: ?[ap]\.?m)?")
+#: It must have room for a claim.
+LONGEST_WHAT = 120
 BINDING, OF_NEWS = ("promise", "request"), ("tell", "deny", "invite")
 #: A name for an act with one of its keys set.
 VARIANTS: dict[str, dict[str, Any]] = {
@@ -26,10 +28,29 @@ VARIANTS: dict[str, dict[str, Any]] = {
 KEYS = {
     **dict.fromkeys(BINDING, ("place", "activity", "at", "by", "day", "thing", "amount", "news")),
     **dict.fromkeys(OF_NEWS, ("news",)),
+    "tell": ("news", "text"),
+    "opine": ("topic", "stance"),
     "give": ("thing", "amount"),
     "attempt": ("description", "difficulty", "intent", "like"),
     "propose_alliance": ("purpose", "secret"),
 }
+
+
+def news_lines(news: list[KnownItem], words: Words) -> list[str]:
+    texts = (words("doubtful", text=item.text) if item.doubted else item.text for item in news)
+    return numbered_lines(
+        words("secret", text=text) if item.secret else text
+        for item, text in zip(news, texts, strict=True)
+    )
+
+
+def news_keys(what: str, act: str, news: list[KnownItem], claims: bool) -> dict[str, str]:
+    """What a model gave for some news: its number, its sentence, or the sentence of a new claim."""
+    numbered = {str(number): item.text for number, item in enumerate(news, 1)}
+    text = numbered.get(what.rstrip("."), what)
+    # One word is more likely an id, or a number that is not on the list.
+    is_new = text not in numbered.values() and (" " in text or not text.isascii())
+    return {"text" if act == "tell" and claims and is_new else "news": text}
 
 
 @dataclass(frozen=True)
@@ -78,12 +99,13 @@ class StatedActs:
         if "propose_alliance" in can.acts:
             yield words("act_alliance")
             yield words("act_purposes", text=words.joined(can.purposes)) * bool(can.purposes)
+        if "opine" in can.acts:
+            yield words("act_opine", topics=words.joined(can.topics))
+        yield words("act_claim") * can.claims
         if can.news:
             yield words("act_news", acts=among(*OF_NEWS))
             yield words("act_secret") * bool(among(*BINDING))
-            yield from numbered_lines(
-                words("secret", text=item.text) if item.secret else item.text for item in can.news
-            )
+            yield from news_lines(can.news, words)
 
     def _shape(self) -> Many:
         can = self.can
@@ -92,7 +114,7 @@ class StatedActs:
         if can.members[1:]:
             fields["to"] = OneOf(can.members)
         fields |= {
-            "what": Text(80),
+            "what": Text(LONGEST_WHAT),
             "place": Text(60),
             "at": Text(20),
             "amount": Number(whole=True),
@@ -114,8 +136,7 @@ class StatedActs:
         if "what" in act:
             act = self._meaning_of(str(act["what"]), act) | act
         if "news" in act:
-            numbered = {str(n): item.text for n, item in enumerate(self.can.news, 1)}
-            act["news"] = numbered.get(str(act["news"]).rstrip("."), str(act["news"]))
+            act |= news_keys(str(act.pop("news")), act["act"], self.can.news, self.can.claims)
         if "at" in act:
             act |= self._day_and_time(str(act["at"]).casefold())
         return {key: act[key] for key in ("act", "to", *KEYS.get(act["act"], ())) if key in act}
@@ -139,7 +160,7 @@ class StatedActs:
             difficulty = {"difficulty": amount} if amount in range(1, DIE + 1) else {}
             return {"description": what, "like": like.get(what.casefold()), **difficulty}
         if name not in BINDING:
-            return dict.fromkeys(("news", "thing", "purpose"), what)
+            return dict.fromkeys(("news", "thing", "purpose", "topic"), what)
         named = {
             "place": can.places,
             "activity": can.activities,

@@ -4,7 +4,7 @@ import numpy as np
 
 from townsfolk.components.agents import Agent
 from townsfolk.components.memory import MOST_IMPORTANT
-from townsfolk.components.news import KnownNews, News
+from townsfolk.components.news import EVEN_ODDS, KnownNews, News
 from townsfolk.ecs import NONE, Int32, Int64, Rows, own_part
 from townsfolk.ecs.arrays import position, slots_in
 from townsfolk.ecs.clock import DAY
@@ -86,7 +86,7 @@ def offer_news(
                 about[SUBJECT], about[OBJECT] = news.subject[item], news.object[item]
                 about[PLACE], about[MATTER] = news.place[item], news.entities[item]
         slot = slot_of(known, row, floor.last_matter[turn]) if allows(offers, turn, react) else NONE
-        if slot != NONE:
+        if slot != NONE and known.credence[slot] > EVEN_ODDS:
             # The voices are for bad, plain, good and old news.
             fresh = (
                 now - known.time[slot] <= recent_seconds
@@ -105,6 +105,8 @@ def _best_news_to_tell(
     for slot in slots_in(known, row):
         item = position(news.entities, known.news[slot])
         if known.hushed[slot] or news.stale_at[item] <= now or inviting != (news.ends[item] > now):
+            continue
+        if known.credence[slot] <= EVEN_ODDS:
             continue
         theirs = slot_of(known, other, known.news[slot])
         told_them = known.last_told_to[slot] == listener or (

@@ -1,0 +1,1 @@
+"""Meetings that debate a question and decide it by ballot."""

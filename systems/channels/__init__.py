@@ -1,0 +1,1 @@
+"""Talk at a distance: feeds, direct messages and broadcasts."""

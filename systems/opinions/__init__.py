@@ -1,0 +1,1 @@
+"""Stances on topics, which move by bounded confidence."""

@@ -1,0 +1,59 @@
+"""A mind other than the rules states its own stance, at an interval, once it has heard something."""
+
+from collections.abc import Generator
+from typing import Any
+
+import numpy as np
+
+from townsfolk.components.agents import Agent
+from townsfolk.components.opinions import Opinions, Topics
+from townsfolk.components.settings import Settings
+from townsfolk.ecs import Array, Asking, Float64, Rows, World
+from townsfolk.ecs.arrays import firsts, where
+from townsfolk.ecs.clock import MINUTE
+from townsfolk.minds.public_life import OPINION, Assess, Assessment
+from townsfolk.systems.asking import by_mind, not_on_rules
+from townsfolk.systems.opinions.stances import set_stances
+
+
+def assess_opinions(world: World) -> Asking:
+    """Each agent is asked about one topic at a time, so that the calls have a bound."""
+    if not len(rows := not_on_rules(world)):
+        return
+    if world.clock.tick and not world.clock.passes(world[Settings].rate_every_minutes * MINUTE):
+        return
+    opinions, topics = world[Opinions], world[Topics]
+    due = where(opinions.unassessed[opinions.slots(rows)])
+    rows, slots = rows[opinions.owners(rows)[due]], opinions.slots(rows)[due]
+    lot = world.random("topic to assess").bits(world[Agent].key[rows] ^ opinions.topic[slots])
+    chosen = np.sort((order := lot.argsort())[firsts(rows[order])])
+    rows, slots = rows[chosen], slots[chosen]
+    about = {number: (topic.name, topic.text) for number, topic in enumerate(topics)}
+    topic, held, usual = opinions.topic[slots], opinions.stance[slots], opinions.by_rules[slots]
+    stances = yield from ask_to_assess(world, rows, OPINION, topic, about, held, usual)
+    set_stances(world, rows, topic, stances)
+
+
+def ask_to_assess(
+    world: World,
+    rows: Rows,
+    matter: str,
+    about: Array,
+    names_and_texts: dict[int, tuple[str, str]],
+    held: Array,
+    usual: Array,
+) -> Generator[Any, Any, Float64]:
+    values = np.empty(len(rows))
+    for header, own in by_mind(world, rows, f"assessing {matter}"):
+        asked = {key: names_and_texts[key] for key in np.unique(about[own]).tolist()}
+        answer: Assessment = yield Assess(
+            *header,
+            matter=matter,
+            about=about[own].astype(np.int64),
+            names={key: name for key, (name, _) in asked.items()},
+            texts={key: text for key, (_, text) in asked.items()},
+            held=held[own].astype(float),
+            usual=usual[own].astype(float),
+        )
+        values[own] = answer.value
+    return values

@@ -436,6 +436,11 @@ def dry_run_copy(sim: Simulation) -> Simulation:
     return twin
 
 
+def quick_summary(sim: Simulation) -> dict[str, Any]:
+    """All the numbers of a summary. It does not hash the world, and never calls an embedder."""
+    return summarise(sim.world, sim.schedule, sim._agent_ticks_timed, quick=True)
+
+
 def _counted(ticks: int) -> range:
     if not hasattr(ticks, "__index__") or ticks < 0:
         raise TownsfolkError(f"time runs forward by whole ticks: cannot step {ticks!r}")

@@ -47,20 +47,38 @@ def load_functions(references: list[str] | None) -> list[Callable[..., Any]]:
     return [_load(reference) for reference in dict.fromkeys(references or ())]
 
 
-def _load(reference: str) -> Callable[..., Any]:
+def load_minds(references: list[str] | None) -> dict[str, Any]:
+    """Each is `name=module:object`: a mind, or a class or function that makes one."""
+    minds = {}
+    for reference in dict.fromkeys(references or ()):
+        name, _, where = (part.strip() for part in reference.rpartition("="))
+        if not name:
+            mend = "An arm then takes it by that name, as its mind."
+            raise TownsfolkError(
+                Problem(f"{reference!r} is not NAME=MODULE:OBJECT", "--mind", mend=mend)
+            )
+        if name in minds:
+            raise TownsfolkError(Problem(f"two are called {name!r}", "--mind"))
+        minds[name] = _load(
+            where, "--mind", lambda found: callable(found) or hasattr(found, "answer")
+        )
+    return minds
+
+
+def _load(reference: str, option: str = "--with", fits: Callable[[Any], bool] = callable) -> Any:
     """Import `module:function`, from the working directory too."""
     module_name, _, name = reference.partition(":")
     if not (name and all(part.isidentifier() for part in module_name.split("."))):
-        raise TownsfolkError(Problem(f"{reference!r} is not module:function", "--with"))
+        raise TownsfolkError(Problem(f"{reference!r} is not module:function", option))
     if str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))
     try:
         module = import_module(module_name)
     except ModuleNotFoundError as error:
-        raise TownsfolkError(Problem(str(error), "--with")) from None
-    function: Callable[..., Any] | None = getattr(module, name, None)
-    if not callable(function):
+        raise TownsfolkError(Problem(str(error), option)) from None
+    function = getattr(module, name, None)
+    if not fits(function):
         raise TownsfolkError(
-            unknown(f"function in {module_name} called", name, vars(module), "--with")
+            unknown(f"function in {module_name} called", name, vars(module), option)
         )
     return function

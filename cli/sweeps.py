@@ -13,7 +13,7 @@ from rich.table import Table
 
 from townsfolk import lab
 from townsfolk.cli import minds
-from townsfolk.cli.extensions import load_functions
+from townsfolk.cli.extensions import load_functions, load_minds
 from townsfolk.cli.options import Json
 from townsfolk.cli.output import FAILED, INTERRUPTED, console, counted, print_json, print_problems
 from townsfolk.cli.progress import PROGRESS_LINES
@@ -59,6 +59,12 @@ def sweep(
             "--with", metavar="MODULE:FUNCTION", help="A metric, extension or utility of your own."
         ),
     ] = None,
+    own_minds: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--mind", metavar="NAME=MODULE:OBJECT", help="A mind of your own, for arms to name."
+        ),
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Run an experiment's arms over its seeds, and report their effects."""
@@ -70,6 +76,7 @@ def sweep(
         metrics=filter(is_metric, functions),
         extensions=others if has_world else (),
         utilities=() if has_world else others,
+        minds=load_minds(own_minds),
         prices=model_mind.prices,
     )
     print_problems(planned.warnings, stderr=True)
@@ -151,7 +158,7 @@ def _print_summary(result: Sweep, path: Path) -> None:
     out.print(f"\n{done:,} of {counted(len(plan.cells), 'cell')} done{reused}.{again}")
     if result.spent.calls:
         out.print(f"This run took {_cost(*result.spent)}.")
-    out.print(f"Wrote {path / REPORT}, and the tables beside it.", soft_wrap=True)
+    out.print(f"Wrote {path / REPORT}, and the tables and figures beside it.", soft_wrap=True)
 
 
 def _print_text_table(out: Console, title: str, text_table: TextTable) -> None:

@@ -2,6 +2,7 @@
 
 from townsfolk.lab.comparison import Comparison, compare
 from townsfolk.lab.exports import export, frame, rows
+from townsfolk.lab.figures import Figure
 from townsfolk.lab.graph import social_graph
 from townsfolk.lab.negotiation import load_negotiation, negotiate
 from townsfolk.lab.page import report
@@ -10,6 +11,7 @@ from townsfolk.lab.sweeps import Effect, Plan, Sweep, metric, plan_sweep, sweep
 __all__ = [
     "Comparison",
     "Effect",
+    "Figure",
     "Plan",
     "Sweep",
     "compare",

@@ -1,9 +1,13 @@
 """Colours, axes and traces for all plots. A figure is plain data in plotly's schema."""
 
 import html
+import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
+
+from townsfolk.lab.figure_files import save_figure
 
 Trace = dict[str, Any]
 
@@ -13,24 +17,38 @@ PALETTE = (
     *(BLUE, AMBER, GREEN, RED, "#8d6cb8", "#4fb6c2", "#9c6b4e"),
     *("#e58fb8", "#a5b842", "#9dc3e6", "#f2d377", "#96d1b0", "#c7b3e0"),
 )
-MAX_LABEL_LENGTH, SMALL_COUNT = 34, 6
+MAX_LABEL_LENGTH, TITLE_WIDTH, SMALL_COUNT = 34, 44, 6
 LEGEND_ABOVE = {"orientation": "h", "y": 1.02, "yanchor": "bottom"}
 
 
 @dataclass(frozen=True)
 class Figure:
-    """One plot of a report."""
+    """One plot of a report. `data` and `layout` are what `plotly.graph_objects.Figure` takes."""
 
     title: str
-    data: list[Trace]
-    layout: dict[str, Any]
+    data: list[Trace] = field(repr=False)
+    layout: dict[str, Any] = field(repr=False)
     #: Whether it takes the full width of the page.
-    wide: bool = True
+    wide: bool
+    #: What its file is named after.
+    name: str
+
+    def save(self, path: str | Path, *, title: bool = True) -> None:
+        """Write a .svg, .pdf or .png file, in place of any that is there. No browser is needed."""
+        save_figure(self, Path(path), title=title)
 
 
 def figure(
-    title: str, data: list[Trace], *, height: int = 320, wide: bool = True, **layout: Any
+    title: str,
+    data: list[Trace],
+    axes: tuple[str, str],
+    *,
+    name: str = "",
+    height: int = 320,
+    wide: bool = True,
+    **layout: Any,
 ) -> Figure:
+    """`axes` are the titles of x and y, with their units."""
     axis = {"gridcolor": GRID, "zeroline": False, "automargin": True}
     shared = {
         "font": {"family": "system-ui, sans-serif", "size": 12, "color": DARK},
@@ -43,13 +61,21 @@ def figure(
     if data and len(times := data[0].get("x", ())) == 1 and isinstance(times[0], str):
         # With only one point in time, plotly would label the axis in milliseconds.
         layout["xaxis"] = {"tickvals": times, "tickformat": "%H:%M"}
-    return Figure(title, data, {"template": {"layout": shared}, "height": height, **layout}, wide)
+    for key, text in zip(("xaxis", "yaxis"), axes, strict=True):
+        rows = textwrap.wrap(text, TITLE_WIDTH, max_lines=2, placeholder="…")
+        titled = {"text": "<br>".join(map(escape_text, rows)), "standoff": 8, "font": {"size": 12}}
+        layout[key] = layout.get(key, {}) | {"title": titled}
+    layout = {"template": {"layout": shared}, "height": height, **layout}
+    return Figure(title, data, layout, wide, name or title)
 
 
 def escape_text(text: str, max_length: int = 200) -> str:
-    """Shorten and escape text. Plotly reads tags (also links), and `%{...}` in hover text."""
+    """Shorten and escape text. Plotly reads tags (also links), and `%{...}` in hover text.
+
+    It would read what is between two dollar signs as a formula.
+    """
     short = text if len(text) <= max_length else text[: max_length - 1] + "…"
-    return html.escape(short, quote=False).replace("%{", "%&#123;")
+    return html.escape(short, quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
 
 
 def label(text: str) -> str:
@@ -57,7 +83,7 @@ def label(text: str) -> str:
 
 
 def line(
-    name: str, times: Sequence[str | int | None], values: Sequence[float | None], **more: Any
+    name: str, times: Sequence[str | float | None], values: Sequence[float | None], **more: Any
 ) -> Trace:
     mode = "lines" if len(times) > 1 else "markers"
     return {"type": "scatter", "mode": mode, "name": label(name), "x": times, "y": values, **more}
@@ -81,4 +107,4 @@ def count_axis(traces: list[Trace]) -> dict[str, Any]:
 
 
 def rows_height(count: int) -> int:
-    return 90 + 19 * max(count, 4)
+    return 110 + 19 * max(count, 4)

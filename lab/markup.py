@@ -7,6 +7,7 @@ from importlib.resources import files
 from string import Template
 
 from townsfolk.ecs.extras import optional
+from townsfolk.lab.figure_files import file_stem
 from townsfolk.lab.figures import Figure
 
 
@@ -56,14 +57,14 @@ def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     return f'<div class="table"><table>{row("th", headings)}{body}</table></div>' if rows else ""
 
 
-def grid(figures: list[Figure], if_empty: str) -> str:
-    return (
-        f'<div class="grid">{"".join(map(_figure, figures))}</div>' if figures else note(if_empty)
-    )
+def grid(figures: list[Figure], if_empty: str, *, pairs: bool = False) -> str:
+    """With `pairs`, a row holds two figures at most."""
+    style, body = "grid pairs" if pairs else "grid", "".join(map(_figure, figures))
+    return f'<div class="{style}">{body}</div>' if figures else note(if_empty)
 
 
 def _figure(figure: Figure) -> str:
-    plot = {"data": figure.data, "layout": figure.layout}
+    plot = {"data": figure.data, "layout": figure.layout, "name": file_stem(figure.name)}
     # Escape "<", so that no name can close the script element.
     data = json.dumps(plot, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
     return (

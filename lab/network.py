@@ -36,7 +36,18 @@ def network(sim: Simulation, followed: Iterable[str]) -> list[Figure]:
     if len(names) < len(sim.agents):
         title += f" ({len(names)} agents: the followed, and those dearest to them)"
     traces = [*_edges(ties, positions), *_nodes(sim, positions)]
-    return [figure(title, traces, height=620, xaxis=HIDDEN, yaxis=HIDDEN, showlegend=True)]
+    return [
+        figure(
+            title,
+            traces,
+            ("", ""),
+            name="ties",
+            height=620,
+            xaxis=HIDDEN,
+            yaxis=HIDDEN,
+            showlegend=True,
+        )
+    ]
 
 
 def _agents_to_show(sim: Simulation, followed: Iterable[str]) -> dict[str, None]:

@@ -6,6 +6,8 @@ from townsfolk.ecs.clock import HOUR
 from townsfolk.ecs.extras import optional
 from townsfolk.lab import plots
 from townsfolk.lab.divergence import time_at
+from townsfolk.lab.figure_files import FIGURES, save_figures
+from townsfolk.lab.figures import Figure
 from townsfolk.lab.files import RunLike, creating, name_of, opened
 from townsfolk.lab.history import History
 from townsfolk.lab.markup import grid, note, number, page, table
@@ -20,49 +22,58 @@ DAY_AND_TIME = "%a %d %b %Y, %H:%M"
 def report(run: RunLike, out: str | Path | None = None, *, force: bool = False) -> Path:
     """Write the report. By default it gets the run's name, in the working directory.
 
-    Without the run's extensions, the social graph and the hours per activity are left out.
+    If `out` is a folder, it gets the page, and each figure as an SVG file. Without the run's
+    extensions, the social graph and the hours per activity are left out.
     """
     run = opened(run)
     optional("plotly", "lab")
     path = Path(f"{name_of(run)}.html" if out is None else out)
+    if folder := path if path.is_dir() else None:
+        path = folder / "report.html"
     with creating(path, force) as file:
-        history = History(run)
-        world, about = run.scenario, _about(history)
-        text = page(
-            world.name, name_of(run), world.description, about, _facts(history), _sections(history)
-        )
+        history, figures = History(run), list[Figure]()
+        world, about, sections = run.scenario, _about(history), _sections(history, figures)
+        text = page(world.name, name_of(run), world.description, about, _facts(history), sections)
         file.write(text.encode(errors="replace"))
+        if folder:
+            save_figures(figures, folder / FIGURES, force=force)
     return path
 
 
-def _sections(history: History) -> dict[str, str]:
+def _sections(history: History, drawn: list[Figure]) -> dict[str, str]:
+    """`drawn` gains the figures."""
+
+    def show(figures: list[Figure], if_empty: str) -> str:
+        drawn.extend(figures)
+        return grid(figures, if_empty)
+
     run, no_agents = history.run, "There are no agents to show."
     if run.missing:
         hours = {}
         graph = note(f"This is left out. It needs the {', the '.join(run.missing)}.")
     else:
         sim = run.at(history.end)
-        hours, graph = sim.summary()["time_use"], grid(network(sim, history.people), no_agents)
+        hours, graph = sim.summary()["time_use"], show(network(sim, history.people), no_agents)
     curves = plots.tendencies(history)
     legend = "What agents came to value: a line for each, and their mean."
     legend += " Dashed lines are interventions." * bool(history.marks)
     if len(curves) < len(history.tendencies):
         legend += f" These are the commonest {len(curves)} of {len(history.tendencies)} goals."
     sections = {
-        "Where people were": grid(plots.places(history), no_agents),
-        "Time use": grid(plots.time_use(history, hours), no_agents),
-        "Needs and mood": grid(plots.needs_and_mood(history), no_agents),
-        "Spread of news": grid(plots.news(history), "This run has no story events.")
+        "Where people were": show(plots.places(history), no_agents),
+        "Time use": show(plots.time_use(history, hours), no_agents),
+        "Needs and mood": show(plots.needs_and_mood(history), no_agents),
+        "Spread of news": show(plots.news(history), "This run has no story events.")
         + _stories(history),
         "Social graph": graph,
         "Tendencies": note(legend) * bool(curves)
-        + grid(curves, "No tendency was sampled in this run.")
+        + show(curves, "No tendency was sampled in this run.")
         + _interventions(history),
     }
     if stocks := plots.things(history):
-        sections["Things and variables"] = grid(stocks, "") + _accounts(history)
+        sections["Things and variables"] = show(stocks, "") + _accounts(history)
     if work := plots.processes(history):
-        sections["Processes"] = grid(work, "") + _processes(history)
+        sections["Processes"] = show(work, "") + _processes(history)
     if history.minds:
         legend = "Where a mind gave no usable answer, the rules gave one in its place."
         sections = {"Who answered": note(legend) + _minds(history)} | sections

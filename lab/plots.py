@@ -29,8 +29,9 @@ from townsfolk.runs.totals import BUSIEST_PLACES
 
 MAX_PLACES, MAX_AGENTS, MAX_NEWS, MAX_GOALS, MAX_MARKS = 24, 40, 12, 12, 40
 MAX_ACTIVITIES, ACTIVITIES_COLOURED, MAX_THINGS = 24, 12, 12
+ALL_ELSE = "(all else)"
 SLEEP_COLOUR, OTHER_COLOUR = "#33415c", "#d9dde1"
-UNIFIED = "x unified"
+UNIFIED, TIME = "x unified", "Simulated time"
 #: With this many sectors or fewer, the rooms are plotted too, because they say more.
 FEW_SECTORS = 4
 
@@ -44,10 +45,10 @@ def places(history: History) -> list[Figure]:
     ]
     rows = dict(zip(names, counts, strict=True))
     rows["(in the street)"] = [each["in_the_street"] for each in history.totals]
-    figures = [_occupancy("People in the busiest places", history, rows)]
+    figures = [_occupancy("People in the busiest places", "Place", history, rows)]
     if len(names) <= FEW_SECTORS and (rooms := _rooms(history)):
         who = "People" if history.run.manifest.detail.follow is None else "Followed agents"
-        figures.append(_occupancy(f"{who} in the busiest rooms", history, rooms))
+        figures.append(_occupancy(f"{who} in the busiest rooms", "Room", history, rooms))
     return figures
 
 
@@ -60,7 +61,7 @@ def _rooms(history: History) -> dict[str, list[int]]:
     return dict(sorted(rooms.items(), key=lambda room: -sum(room[1]))[:MAX_PLACES])
 
 
-def _occupancy(title: str, history: History, rows: dict[str, Any]) -> Figure:
+def _occupancy(title: str, kind: str, history: History, rows: dict[str, Any]) -> Figure:
     heat = {
         "type": "heatmap",
         "x": history.times,
@@ -69,10 +70,16 @@ def _occupancy(title: str, history: History, rows: dict[str, Any]) -> Figure:
         "hoverongaps": False,
         "ygap": 2,
         "colorscale": [[0, "#f5f7f9"], [0.08, "#c3daee"], [0.4, "#5b95c8"], [1, "#16365c"]],
-        "colorbar": {"thickness": 10, "outlinewidth": 0},
+        "colorbar": {
+            "thickness": 10,
+            "outlinewidth": 0,
+            "title": {"text": "Agents", "side": "right"},
+        },
         "hovertemplate": "%{x|%a %H:%M}: %{z:,}<extra></extra>",
     }
-    return figure(title, [heat], height=rows_height(len(rows)), yaxis=rows_axis(list(rows)))
+    return figure(
+        title, [heat], (TIME, kind), height=rows_height(len(rows)), yaxis=rows_axis(list(rows))
+    )
 
 
 def time_use(history: History, hours: dict[str, float]) -> list[Figure]:
@@ -84,7 +91,7 @@ def time_use(history: History, hours: dict[str, float]) -> list[Figure]:
     colours = [SLEEP_COLOUR if name in history.sleeping else next(palette) for name in ranked] + [
         OTHER_COLOUR
     ]
-    names = [*ranked, "(all else)"]
+    names = [*ranked, ALL_ELSE]
 
     def grouped(doing: dict[str, int]) -> list[int]:
         counts = [doing.get(name, 0) for name in ranked]
@@ -98,7 +105,14 @@ def time_use(history: History, hours: dict[str, float]) -> list[Figure]:
         if any(counts)
     ]
     return [
-        figure("How many were doing what", bands, height=380, hovermode=UNIFIED, showlegend=True),
+        figure(
+            "How many were doing what",
+            bands,
+            (TIME, "Number of agents"),
+            height=380,
+            hovermode=UNIFIED,
+            showlegend=True,
+        ),
         *_timelines(history, ranked, colours),
         *_hours(hours, dict(zip(names, colours, strict=True))),
     ]
@@ -117,8 +131,9 @@ def _hours(hours: dict[str, float], colours: dict[str, str]) -> list[Figure]:
         "hoverinfo": "skip",
     }
     title = "Hours per agent per day" + _shown_of_total(len(names), len(hours))
+    axes = ("Time spent (hours per agent per day)", "Activity")
     height, axis = rows_height(len(names)), rows_axis(names)
-    return [figure(title, [bars], height=height, yaxis=axis)] if names else []
+    return [figure(title, [bars], axes, name="hours", height=height, yaxis=axis)] if names else []
 
 
 def _timelines(history: History, ranked: list[str], colours: list[str]) -> list[Figure]:
@@ -138,10 +153,24 @@ def _timelines(history: History, ranked: list[str], colours: list[str]) -> list[
         "showscale": False,
         "hovertemplate": "%{x|%a %H:%M}: %{text}<extra></extra>",
     }
-    title = "Each agent's time, in the same colours" + _shown_of_total(
-        len(people), len(history.people)
-    )
-    return [figure(title, [heat], height=rows_height(len(people)), yaxis=rows_axis(people))]
+    # A heatmap has no legend, so each colour gets a trace with no points.
+    shown = {number.get(name, count - 1) for series in doing for name in series if name}
+    keys = [
+        line(name, [None], [None], marker={"color": colours[index], "symbol": "square", "size": 10})
+        for index, name in enumerate([*ranked, ALL_ELSE])
+        if index in shown
+    ]
+    return [
+        figure(
+            "Each agent's time" + _shown_of_total(len(people), len(history.people)),
+            [heat, *keys],
+            (TIME, "Agent"),
+            name="timelines",
+            height=rows_height(max(len(people), len(keys))),
+            showlegend=True,
+            yaxis=rows_axis(people),
+        )
+    ]
 
 
 def needs_and_mood(history: History) -> list[Figure]:
@@ -156,13 +185,20 @@ def needs_and_mood(history: History) -> list[Figure]:
         figure(
             "Mean needs, from 0 (desperate) to 100 (met)",
             needs,
+            (TIME, "Mean level (0 to 100)"),
+            name="needs",
             wide=False,
             hovermode=UNIFIED,
             legend=LEGEND_ABOVE,
             yaxis={"range": [0, 102]},
         ),
         figure(
-            "Mood, from -1 to 1: the mean, and each agent", curves, wide=False, showlegend=False
+            "Mood, from -1 to 1: the mean, and each agent",
+            curves,
+            (TIME, "Mood (-1 to 1)"),
+            name="mood",
+            wide=False,
+            showlegend=False,
         ),
     ]
 
@@ -180,7 +216,12 @@ def news(history: History) -> list[Figure]:
     ]
     title = "How many had heard" + _shown_of_total(len(curves), len(reach))
     layout: dict[str, Any] = {"showlegend": True, "hovermode": UNIFIED}
-    return [figure(title, curves, yaxis=count_axis(curves), **layout)] if curves else []
+    axes = (TIME, "Number of agents who had heard")
+    return (
+        [figure(title, curves, axes, name="news", yaxis=count_axis(curves), **layout)]
+        if curves
+        else []
+    )
 
 
 def things(history: History) -> list[Figure]:
@@ -201,7 +242,10 @@ def things(history: History) -> list[Figure]:
         if curves := [
             line(kind, history.times, own, **steps) for kind, own in held.items() if any(own)
         ]:
-            figures.append(figure(f"Who held {thing}", curves, yaxis=count_axis(curves), **layout))
+            axes = (TIME, f"Units of {thing}")
+            figures.append(
+                figure(f"Who held {thing}", curves, axes, yaxis=count_axis(curves), **layout)
+            )
     for name, value in list(last.get("variables", {}).items())[:MAX_THINGS]:
         if not isinstance(value, str):
             values = [
@@ -209,7 +253,8 @@ def things(history: History) -> list[Figure]:
             ]
             per = history.run.scenario.variables[name].per
             title = name if per == "world" else f"{name}, the mean over {per}s"
-            figures.append(figure(title, [line(name, history.times, values, **steps)], wide=False))
+            curve, axes = line(name, history.times, values, **steps), (TIME, title)
+            figures.append(figure(title, [curve], axes, name=f"variable {name}", wide=False))
     return figures
 
 
@@ -244,6 +289,8 @@ def tendencies(history: History) -> list[Figure]:
             figure(
                 goal,
                 _with_mean(history.times, ordered, mean, BLUE),
+                (TIME, "Tendency (0 to 1)"),
+                name=f"tendency {goal}",
                 height=260,
                 wide=False,
                 showlegend=False,
@@ -280,7 +327,10 @@ def processes(history: History) -> list[Figure]:
             "legend": LEGEND_ABOVE,
             "yaxis": count_axis(curves),
         }
-        figures.append(figure(name, curves, height=280, wide=False, **layout))
+        axes = (TIME, "Number of work items")
+        figures.append(
+            figure(name, curves, axes, name=f"process {name}", height=280, wide=False, **layout)
+        )
     return figures
 
 

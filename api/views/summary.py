@@ -31,7 +31,10 @@ class Figures(dict[str, Callable[[World], Mapping[str, Any]]]):
         return {name: dict(function(world)) for name, function in self.items()}
 
 
-def summarise(world: World, schedule: Schedule, agent_ticks_timed: int) -> dict[str, Any]:
+def summarise(
+    world: World, schedule: Schedule, agent_ticks_timed: int, *, quick: bool = False
+) -> dict[str, Any]:
+    """`quick` leaves the digest and the unserved goals empty."""
     tally, founding = world[Tally], world[WorldSource]
     agent_days, seconds = tally.agent_seconds / DAY, sum(schedule.seconds.values())
 
@@ -47,7 +50,7 @@ def summarise(world: World, schedule: Schedule, agent_ticks_timed: int) -> dict[
         "agents": len(world[Agent]),
         "ticks": world.clock.tick,
         "time": world.clock.now.isoformat(),
-        "digest": digest(world),
+        "digest": "" if quick else digest(world),
         "agent_ticks_per_second": agent_ticks_timed / seconds if seconds else 0.0,
         "seconds_by_system": dict(schedule.seconds),
         "time_use": {
@@ -70,7 +73,9 @@ def summarise(world: World, schedule: Schedule, agent_ticks_timed: int) -> dict[
         "stand_in_share": stand_in_share(by_mind),
         "counts": dict(sorted(tally.counts.items())),
         "processes": Work(world).figures(),
-        "goals_unserved": [] if not_embedded else goals_unserved(world, world[Goals].names),
+        "goals_unserved": []
+        if quick or not_embedded
+        else goals_unserved(world, world[Goals].names),
         "goals_unjudged": goals_unjudged(world),
         "needs_held_steady": [
             need for bit, need in enumerate(NEEDS) if not founding.restorable >> bit & 1

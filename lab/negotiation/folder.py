@@ -9,14 +9,16 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.lab.figure_files import FIGURES, NO_MATPLOTLIB, can_draw, save_figures
 from townsfolk.lab.files import DRAFT_PREFIX, creating
 from townsfolk.lab.formats import write_csv
 from townsfolk.lab.negotiation.config import InWrittenOrder
-from townsfolk.lab.negotiation.report import render_report
+from townsfolk.lab.negotiation.report import figures_by_section, render_report
 from townsfolk.lab.negotiation.results import Results
 from townsfolk.minds.journal import Journal
 from townsfolk.records.calls import open_calls
@@ -52,7 +54,7 @@ def saving_to(out: str | Path | None, results: Results, journal: Journal) -> Ite
     order = {WRITTEN_ORDER: isinstance(results.config, InWrittenOrder)}
     with writing(folder):
         _require_unfinished(folder, results)
-        for draft in folder.glob(f"{DRAFT_PREFIX}*"):
+        for draft in [*folder.glob(f"{DRAFT_PREFIX}*"), *folder.glob(f"{FIGURES}/{DRAFT_PREFIX}*")]:
             shutil.rmtree(draft)
         if not (folder / UNFINISHED).exists():
             _write_json(folder / UNFINISHED, results.history() | order)
@@ -76,7 +78,11 @@ def saving_to(out: str | Path | None, results: Results, journal: Journal) -> Ite
 
 def _require_unfinished(folder: Path, results: Results) -> None:
     names = {path.name for path in folder.iterdir()} if folder.exists() else set()
-    ours = {HISTORY, TABLE, REPORT, _optimized_name(results)} if UNFINISHED in names else set()
+    ours = (
+        {HISTORY, TABLE, REPORT, FIGURES, _optimized_name(results)}
+        if UNFINISHED in names
+        else set()
+    )
     if all(name.startswith((CALLS, UNFINISHED, ".")) for name in names - ours):
         return
     message = "it is already there, and was left as it is"
@@ -92,13 +98,18 @@ def _require_unfinished(folder: Path, results: Results) -> None:
 def _save(folder: Path, results: Results) -> None:
     if find_spec("plotly") is None:
         results.warnings.append('The report needs plotly: pip install ".[lab]"')
+    elif not can_draw():
+        results.warnings.append(NO_MATPLOTLIB)
     _write_json(folder / HISTORY, results.history())
     _write_json(folder / _optimized_name(results), results.optimized)
     with creating(folder / TABLE, force=True) as file:
         write_csv(results.table(), file)
+    figures = figures_by_section(results)
     if find_spec("plotly"):
         with creating(folder / REPORT, force=True) as file:
-            file.write(render_report(results).encode(errors="replace"))
+            file.write(render_report(results, figures).encode(errors="replace"))
+    if can_draw():
+        save_figures(chain(*figures.values()), folder / FIGURES)
 
 
 def _optimized_name(results: Results) -> str:

@@ -5,7 +5,7 @@ from itertools import accumulate, cycle
 
 from townsfolk.components.bargains import price_in_words
 from townsfolk.lab.figures import BLUE, DARK, LEGEND_ABOVE, PALETTE, Figure, figure, label, line
-from townsfolk.lab.markup import grid, note, number, page, table
+from townsfolk.lab.markup import grid, number, page, table
 from townsfolk.lab.negotiation.config import NUMBER_TYPES
 from townsfolk.lab.negotiation.results import Episode, Results, count_lines, given_by
 from townsfolk.lab.negotiation.stand_ins import added
@@ -14,9 +14,18 @@ from townsfolk.minds.attribution import RULES
 CURVES_DRAWN, POINTS_DRAWN, VERSIONS_LISTED, MAX_BARS = 40, 2000, 200, 12
 
 
-def render_report(results: Results) -> str:
-    config, figures = results.config, results.figures()
+def figures_by_section(results: Results) -> dict[str, list[Figure]]:
     valid = [episode for episode in results.episodes if episode.valid]
+    sections = {"Utilities": [_utilities(results, valid)] if valid else []}
+    if results.config.priced and valid:
+        sections["Offers and surplus"] = [_offers(results, valid), _surplus(valid)]
+    if outputs := _outputs(results, valid):
+        sections["Outputs"] = outputs
+    return sections
+
+
+def render_report(results: Results, plots: dict[str, list[Figure]]) -> str:
+    config, figures = results.config, results.figures()
     facts = {
         "episodes": f"{len(results.episodes):,}",
         "mean turns": number(figures["turns"], ".1f"),
@@ -24,11 +33,7 @@ def render_report(results: Results) -> str:
     counts = added(map(count_lines, results.episodes))
     if counts:
         facts["the rules stood in"] = number(figures["stand_in_share"], ".1%")
-    sections = {
-        "Utilities": grid([_utilities(results, valid)], "")
-        if valid
-        else note("No episode was valid.")
-    }
+    sections = {heading: grid(own, "No episode was valid.") for heading, own in plots.items()}
     if counts:
         sections = {"Who played": _players(results)} | sections
     if config.priced:
@@ -37,10 +42,6 @@ def render_report(results: Results) -> str:
             "mean price": number(figures["price"], ",.2f"),
             "of the surplus to the buyer": number(figures["buyer_share"], ".0%"),
         }
-    if config.priced and valid:
-        sections["Offers and surplus"] = grid([_offers(results, valid), _surplus(valid)], "")
-    if outputs := _outputs(results, valid):
-        sections["Outputs"] = grid(outputs, "")
     if len(results.versions) > len(config.agents):
         sections["Self-improvement"] = _versions(results)
     last = results.episodes[-1]
@@ -102,8 +103,9 @@ def _utilities(results: Results, episodes: list[Episode]) -> Figure:
     return figure(
         "Utility in each episode, and its mean so far",
         traces,
+        ("Episode", "Utility"),
+        name="utilities",
         legend=LEGEND_ABOVE,
-        xaxis={"title": {"text": "episode"}},
     )
 
 
@@ -126,7 +128,9 @@ def _offers(results: Results, episodes: list[Episode]) -> Figure:
     )
     traces.append(deal_points | {"mode": "markers", "marker": {"color": DARK}})
     title = f"Offers by turn, in the last {min(len(episodes), CURVES_DRAWN)} episodes"
-    return figure(title, traces, wide=False, legend=LEGEND_ABOVE, xaxis={"title": {"text": "turn"}})
+    return figure(
+        title, traces, ("Turn", "Price offered"), name="offers", wide=False, legend=LEGEND_ABOVE
+    )
 
 
 def _surplus(episodes: list[Episode]) -> Figure:
@@ -136,6 +140,8 @@ def _surplus(episodes: list[Episode]) -> Figure:
     return figure(
         "The buyer's share of the room between the two limits",
         [bars],
+        ("Buyer's share of the surplus", "Number of episodes"),
+        name="surplus",
         wide=False,
         xaxis=axis,
         bargap=0.05,
@@ -157,7 +163,10 @@ def _outputs(results: Results, episodes: list[Episode]) -> list[Figure]:
                 *Counter(map(str, items)).most_common(MAX_BARS) or [("nothing", 0)], strict=True
             )
             trace = {"type": "bar", "x": [label(name) + " " for name in names], "y": counts}
-        figures.append(figure(output.name, [trace], height=240, wide=False, bargap=0.05))
+        axes, name = (output.name, "Number of episodes"), f"output {output.name}"
+        figures.append(
+            figure(output.name, [trace], axes, name=name, height=240, wide=False, bargap=0.05)
+        )
     return figures
 
 

@@ -92,8 +92,9 @@ def deep_merge(base: Any, changes: Any) -> Any:
 
 def _merge_treatments(base: Treatment, changes: Treatment) -> Treatment:
     merged = deep_merge(base.given(), changes.given())
-    if inputs := [*base.inputs, *changes.inputs]:
-        merged["inputs"] = inputs
+    for key in ("inputs", "later"):
+        if both := [*getattr(base, key), *getattr(changes, key)]:
+            merged[key] = both
     return validate(Treatment, merged)
 
 

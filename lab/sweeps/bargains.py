@@ -1,10 +1,11 @@
 """Sweep cells that run a negotiation."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from townsfolk.cost_estimate import Estimate, _cheap
+from townsfolk.cost_estimate import Estimate, _cheap, _stand_in_for
 from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.ecs.errors import unknown
 from townsfolk.lab.negotiation import Results, load_negotiation, negotiate
@@ -15,6 +16,7 @@ from townsfolk.lab.sweeps.jobs import JobResult, ModelOptions, ModelQuota
 from townsfolk.lab.sweeps.metrics import Measure, Values, flattened, values_from
 from townsfolk.lab.sweeps.towns import model_name
 from townsfolk.lab.sweeps.user_functions import UserFunctions
+from townsfolk.minds import Mind
 from townsfolk.minds.model import ModelMind
 from townsfolk.minds.model.exchange import Usage
 from townsfolk.systems.asking import MODEL, RULES
@@ -35,12 +37,14 @@ class NegotiationRecipe:
     #: Empty if the rules play.
     models: list[str]
     metrics: list[Measure]
+    #: The user's mind, if it plays. It takes every seat.
+    minds: tuple[str, ...] = ()
 
     def run(
         self, seed: int, start: bytes, functions: UserFunctions, quota: ModelQuota
     ) -> JobResult:
         mind = quota.mind(self.manner, self.models[0]) if self.models else None
-        results = self._play(seed, functions, mind)
+        results = self._play(seed, functions, mind, self._seats(seed, functions, quota))
         figures = _figures(results)
         values = {measure.title: measure.among(figures) for measure in self.metrics}
         values |= {
@@ -53,18 +57,36 @@ class NegotiationRecipe:
 
     def estimate(self, seed: int, functions: UserFunctions, quota: ModelQuota) -> Estimate:
         dry_run = replace(self, episodes=min(self.episodes, DRY_RUN_EPISODES))
-        usage = dry_run._play(seed, functions, _cheap(MODEL, quota.mind(self.manner))).model
+        seats = {n: _stand_in_for(n, m) for n, m in self._seats(seed, functions, quota).items()}
+        if not (self.models or any(seats.values())):
+            return Estimate(0, 0, 0)
+        mind = _cheap(MODEL, quota.mind(self.manner)) if self.models else None
+        usage = dry_run._play(seed, functions, mind, seats).model
         scale = self.episodes / dry_run.episodes
         return Estimate(
             round(usage["calls"] * scale), round(usage["tokens"] * scale), usage["money"] * scale
         )
 
-    def _play(self, seed: int, functions: UserFunctions, mind: ModelMind | None) -> Results:
+    def _seats(self, seed: int, functions: UserFunctions, quota: ModelQuota) -> dict[str, Mind]:
+        return {
+            agent: quota.share_with(functions.mind(name, seed))
+            for name in self.minds
+            for agent in load_negotiation(self.config).agents
+        }
+
+    def _play(
+        self,
+        seed: int,
+        functions: UserFunctions,
+        mind: ModelMind | None,
+        seats: Mapping[str, Mind | None],
+    ) -> Results:
         return negotiate(
             self.config,
             self.episodes,
             seed,
             mind=mind,
+            seats=seats,
             prompts=self.prompts,
             utilities=functions.utilities,
             trials=self.trials,
@@ -92,8 +114,8 @@ class NegotiationSubject:
         whole = arm.whole
         config = load_negotiation(self._apply_changes(whole.config))
         mind = whole.mind or (MODEL if whole.model else RULES)
-        if mind not in (RULES, MODEL):
-            raise TownsfolkError(unknown("mind", mind, (RULES, MODEL), "mind"))
+        if mind not in (known := (RULES, MODEL, *self._functions.minds)):
+            raise TownsfolkError(unknown("mind", mind, known, "mind"))
         if mind == RULES and not config.priced:
             message = "this config has no price limits, so it needs a model"
             raise TownsfolkError(Problem(message, "mind", mend='Give mind = "model".'))
@@ -107,9 +129,11 @@ class NegotiationSubject:
             ModelOptions.of(whole),
             [model_name(ModelSpec(name=whole.model))] if mind == MODEL else [],
             self._experiment.metrics,
+            (mind,) if mind in self._functions.minds else (),
         )
 
-    def check_metrics(self, recipe: NegotiationRecipe) -> None:
+    def check_metrics(self, recipes: list[NegotiationRecipe]) -> None:
+        recipe = recipes[0]
         figures = _figures(Results(load_negotiation(recipe.config), 0, model=Usage().summary()))
         for measure in recipe.metrics:
             if measure.figure is None:

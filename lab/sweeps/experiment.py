@@ -10,17 +10,23 @@ from townsfolk.components.settings import NotNegative, Strict
 from townsfolk.components.validation import validate
 from townsfolk.ecs.errors import suggest
 from townsfolk.lab.sweeps.metrics import Measure
+from townsfolk.lab.sweeps.timing import Span
 from townsfolk.minds.model.mind import OptionOrder
+from townsfolk.minds.model.options import SpeechMode, _level
+from townsfolk.minds.providers.protocol import Thinking
 from townsfolk.worlds.files import read_document
 from townsfolk.worlds.schema.minds import Language, Templates
 from townsfolk.worlds.schema.scenario import Scenario
 from townsfolk.worlds.schema.values import Name, Names, Text
 
 FORMAT = 1
-MAX_ARMS, MAX_CELLS, MAX_METRICS, MAX_DAYS = 1_000, 1_000_000, 1_000, 20_000
-_WORLD_ONLY_KEYS = ("agents", "days", "hours", "ticks", "warm_up", "per_agent")
+MAX_ARMS, MAX_CELLS, MAX_METRICS, MAX_TIMES = 1_000, 1_000_000, 1_000, 1_000
+#: In one cell, after the one at its start.
+MAX_SAMPLES = 1_000
+_WORLD_ONLY_KEYS = ("agents", "days", "hours", "minutes", "ticks", "warm_up", "every", "per_agent")
 #: The keys of an arm that only one kind of experiment has.
-WORLD_KEYS, NEGOTIATION_KEYS = ("settings", "scenario", "inputs"), ("config", "episodes", "trials")
+WORLD_KEYS = ("settings", "scenario", "inputs", "later")
+NEGOTIATION_KEYS = ("config", "episodes", "trials")
 
 ExperimentLike = str | Path | dict[str, Any]
 
@@ -41,18 +47,15 @@ def _expand_seed_count(seeds: Any) -> Any:
     return range(seeds) if type(seeds) is int else seeds
 
 
-class Span(Strict):
-    """A length of simulated time: either ticks, or days and hours."""
+#: Each has the name of its class as `input`, and that class's fields.
+Inputs = Annotated[list[dict[str, Any]], BeforeValidator(_as_list)]
 
-    days: float = Field(0, ge=0, le=MAX_DAYS)
-    hours: float = Field(0, ge=0, le=24 * MAX_DAYS)
-    ticks: int = Field(0, ge=0, le=10**9)
 
-    @model_validator(mode="after")
-    def _check_one_unit(self) -> Self:
-        if self.ticks and (self.days or self.hours):
-            raise ValueError("give ticks, or days and hours, not both")
-        return self
+class TimedInputs(Strict):
+    """Inputs for a set time. The time is outside them, because an input may have any field."""
+
+    after: Span
+    inputs: Annotated[Inputs, Field(min_length=1)]
 
 
 class Treatment(Strict):
@@ -60,8 +63,8 @@ class Treatment(Strict):
 
     settings: dict[str, Any] = {}
     scenario: dict[str, Any] = {}
-    #: Each has the name of its class as `input`, and that class's fields.
-    inputs: Annotated[list[dict[str, Any]], BeforeValidator(_as_list)] = []
+    inputs: Inputs = []
+    later: Annotated[list[TimedInputs], BeforeValidator(_as_list), Field(max_length=MAX_TIMES)] = []
     config: dict[str, Any] = {}
     episodes: Annotated[int, Field(ge=1)] | None = None
     trials: int = Field(0, ge=0)
@@ -72,6 +75,8 @@ class Treatment(Strict):
     option_order: OptionOrder = "shuffled"
     temperature: Annotated[float, Field(ge=0, le=2)] | None = None
     strict: bool = False
+    thinking: Annotated[Thinking | None, BeforeValidator(_level)] = None
+    speech: Annotated[SpeechMode | None, BeforeValidator(_level)] = None
 
     def given(self) -> dict[str, Any]:
         return self.model_dump(include=set(Treatment.model_fields), exclude_unset=True)
@@ -99,6 +104,7 @@ class Experiment(Treatment, Span):
     grid: dict[str, Any] = {}
     baseline: Name | None = None
     metrics: Annotated[list[Measure], BeforeValidator(_as_list), Field(max_length=MAX_METRICS)] = []
+    every: Span | None = None
     per_agent: Names = []
     confidence: float = Field(0.95, ge=0.5, lt=1)
 
@@ -112,8 +118,10 @@ class Experiment(Treatment, Span):
             misplaced := self.model_fields_set.intersection(_WORLD_ONLY_KEYS)
         ):
             raise ValueError(f"{min(misplaced)} is for a world, and this is a negotiation")
-        if self.world is not None and not (self.days or self.hours or self.ticks):
+        if self.world is not None and self.is_empty:
             raise ValueError("say how long each arm runs: give days, hours or ticks")
+        if self.every is not None and self.every.is_empty:
+            raise ValueError("every must be some time, such as { minutes = 30 }")
         [(seed, times)] = Counter(self.seeds).most_common(1)
         if times > 1:
             raise ValueError(f"the seed {seed} is given twice")
@@ -124,7 +132,7 @@ class Experiment(Treatment, Span):
 
     @property
     def span(self) -> Span:
-        return Span(days=self.days, hours=self.hours, ticks=self.ticks)
+        return Span(days=self.days, hours=self.hours, minutes=self.minutes, ticks=self.ticks)
 
 
 def read_experiment(source: ExperimentLike) -> tuple[Experiment, str]:

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field, replace
+from copy import copy
+from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
 from functools import cache
 from importlib.metadata import version
@@ -14,11 +15,15 @@ from townsfolk.ecs import TownsfolkError
 from townsfolk.lab.sweeps.experiment import Treatment
 from townsfolk.lab.sweeps.metrics import Values
 from townsfolk.lab.sweeps.user_functions import UserFunctions
+from townsfolk.minds import Mind
 from townsfolk.minds.journal import Store
-from townsfolk.minds.model import Budget, BudgetError, ModelMind
+from townsfolk.minds.model import ArchetypeMind, Budget, BudgetError, ModelMind
 from townsfolk.minds.model.call import Call, Prompt
+from townsfolk.minds.model.dispatcher import Dispatcher
 from townsfolk.minds.model.mind import OptionOrder
+from townsfolk.minds.model.options import SpeechMode
 from townsfolk.minds.model.session import ModelSession
+from townsfolk.minds.providers.protocol import Thinking
 from townsfolk.records.calls import CallsInMemory, Entries, open_calls
 
 #: The same seed gives the same run only with the same versions of these.
@@ -33,6 +38,16 @@ class JobStatus(StrEnum):
     FAILED = "failed"
     #: The budget ran out.
     STOPPED = "stopped"
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The metrics of a cell at one time."""
+
+    #: Since the arm's start or fork.
+    hours: float
+    tick: int
+    values: dict[str, Values]
 
 
 @dataclass(frozen=True)
@@ -51,6 +66,9 @@ class JobResult:
     stand_in_share: float | None = None
     #: The journal of a job that did not finish, if it had no file to keep it in.
     calls: Entries = field(default_factory=dict, repr=False)
+    samples: list[Sample] = field(default_factory=list, repr=False)
+    #: When its later inputs were given, in hours since its start or fork.
+    input_hours: list[float] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -61,12 +79,12 @@ class ModelOptions:
     temperature: float | None
     strict: bool
     prices: tuple[float, float] | None
+    thinking: Thinking | None = None
+    speech: SpeechMode | None = None
 
     @classmethod
     def of(cls, treatment: Treatment) -> "ModelOptions":
-        return cls(
-            treatment.option_order, treatment.temperature, treatment.strict, treatment.prices
-        )
+        return cls(**{each.name: getattr(treatment, each.name) for each in fields(cls)})
 
 
 class _StoringMind(ModelMind):
@@ -102,17 +120,37 @@ class ModelQuota:
             option_order=options.option_order,
             temperature=options.temperature,
             strict=options.strict,
+            thinking=options.thinking,
+            speech=options.speech or ModelMind.speech,
         )
-        if self.call_slots is not None:
-            mind.dispatcher.lines = self.call_slots
-        mind.store = self.store
+        mind.dispatcher, mind.store = self._dispatcher(), self.store
         return mind
+
+    def share_with(self, mind: Mind) -> Mind:
+        """Put a user's model mind under the sweep's limits. Any other mind is left as it is."""
+        if isinstance(mind, ArchetypeMind):
+            mind = copy(mind)
+            mind.mind = self._limited(mind.mind)
+        return self._limited(mind) if isinstance(mind, ModelMind) else mind
+
+    def _limited(self, mind: ModelMind) -> ModelMind:
+        limits = {"budget": self.budget, "concurrency": self.concurrency}
+        return mind.with_options(
+            limits | {"dispatcher": self._dispatcher(), "prices": mind.prices or self.prices}
+        )
+
+    def _dispatcher(self) -> Dispatcher:
+        dispatcher = Dispatcher(self.budget, self.concurrency)
+        if self.call_slots is not None:
+            dispatcher.lines = self.call_slots
+        return dispatcher
 
 
 class Recipe(Protocol):
     """All that determines a cell's result, except its seed and user code. It names no file.
 
     A recipe's fields are hashed into the keys of saved cells, so their names must not change.
+    A new field needs a default, which is left out of the hash.
     """
 
     @property
@@ -121,6 +159,10 @@ class Recipe(Protocol):
     @property
     def models(self) -> list[str]:
         """The names of the models that it calls."""
+
+    @property
+    def minds(self) -> tuple[str, ...]:
+        """The names of the user's minds that it may ask."""
 
     def run(
         self, seed: int, start: bytes, functions: UserFunctions, quota: ModelQuota

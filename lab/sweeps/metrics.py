@@ -1,4 +1,4 @@
-"""What is measured at the end of a cell."""
+"""What is measured in a cell."""
 
 import math
 from collections import defaultdict
@@ -7,7 +7,7 @@ from numbers import Real
 from typing import Any, Self
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from townsfolk.components.agents import Agent
 from townsfolk.components.settings import Strict
@@ -25,6 +25,11 @@ Values = dict[str, float | None]
 EVERYBODY, ROLE, NO_GROUP = "", "role", "(none)"
 #: These tables of a summary list only what has happened, so what they lack is 0.
 TALLIES = ("time_use", "times_a_day", "counts", "news", "model.fallbacks_by_cause")
+_UNITS = {
+    "time_use": "hours per agent per day",
+    "times_a_day": "per agent per day",
+    "news": "agents",
+}
 
 
 class Measure(Strict):
@@ -40,6 +45,8 @@ class Measure(Strict):
     below: float | None = None
     equals: float | None = None
     by: Name | None = None
+    #: For the axes of figures. It changes no result, so it is left out of a cell's key.
+    unit: Name | None = Field(None, exclude=True)
 
     @model_validator(mode="before")
     @classmethod
@@ -62,6 +69,12 @@ class Measure(Strict):
         bounds = "".join(f" {word} {bound:g}" for word, bound in self._bounds().items())
         by = f" by {self.by}" if self.by else ""
         return self.name or self.figure or f"{kind} of {self._column}{bounds}{by}"
+
+    @property
+    def axis_title(self) -> str:
+        table = (self.figure or "").partition(".")[0]
+        unit = self.unit or ("from 0 to 1" if self.share else _UNITS.get(table))
+        return f"{self.title} ({unit})" if unit else self.title
 
     @property
     def if_absent(self) -> float | None:

@@ -1,6 +1,6 @@
 """Planning an experiment: a list of cells, each keyed by a hash of all that determines it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,9 +16,11 @@ from townsfolk.ecs.rng import stable_key
 from townsfolk.lab.sweeps.arms import Arm, expand_arms
 from townsfolk.lab.sweeps.bargains import NegotiationSubject
 from townsfolk.lab.sweeps.experiment import FORMAT, Experiment, ExperimentLike, read_experiment
+from townsfolk.lab.sweeps.fingerprints import hash_of, without_defaults
 from townsfolk.lab.sweeps.jobs import ModelQuota, Recipe, versions
 from townsfolk.lab.sweeps.towns import WorldSubject
-from townsfolk.lab.sweeps.user_functions import Function, Functions, UserFunctions, hash_of
+from townsfolk.lab.sweeps.user_functions import Function, Functions, UserFunctions
+from townsfolk.lab.sweeps.user_minds import MindSource
 from townsfolk.minds.model.budget import Cost
 from townsfolk.minds.model.templates import standard
 
@@ -75,7 +77,7 @@ class Plan:
             job.key: job
             for cell in self.cells
             for job in (cell, cell.warm_up)
-            if job and job.recipe.models
+            if job and (job.recipe.models or job.recipe.minds)
         }
         estimates, total = dict[int, Estimate](), Cost()
         for job in jobs.values():
@@ -129,6 +131,11 @@ class Plan:
                 for c in self.cells
             ],
         }
+        # Only if they are used, so that the plans of 0.1.0 keep their hashes.
+        if experiment.every:
+            content["every"] = experiment.every.model_dump(exclude_defaults=True)
+        if self.kit.minds:
+            content["minds"] = self.kit.mind_fingerprints()
         return dict(to_jsonable_python(content))
 
 
@@ -138,11 +145,12 @@ def plan_sweep(
     metrics: Functions = (),
     extensions: Iterable[Function] = (),
     utilities: Functions = (),
+    minds: Mapping[str, MindSource] | None = None,
     prices: tuple[float, float] | None = None,
 ) -> Plan:
     """Check an experiment and list its cells. Nothing is run, written or spent."""
     spec, file = read_experiment(experiment)
-    functions = UserFunctions.of(metrics, extensions, utilities)
+    functions = UserFunctions.of(metrics, extensions, utilities, minds or {})
     with _locate_errors(file):
         arms = expand_arms(spec)
         if functions.utilities if spec.world else functions.extensions:
@@ -153,8 +161,14 @@ def plan_sweep(
     for arm in arms:
         with _locate_errors(file, arm.field):
             recipes.append(subject.recipe(arm))
+    asked = {name for recipe in (warm_up, *recipes) if recipe for name in recipe.minds}
+    subject.warnings += [
+        Problem(f"no arm uses {name!r}", "minds", mend="Give it as an arm's mind.", warning=True)
+        for name in functions.minds
+        if name not in asked
+    ]
     with _locate_errors(file, "metrics"):
-        subject.check_metrics(recipes[0])
+        subject.check_metrics(recipes)
         cells = list(_cells(spec, arms, recipes, warm_up, functions))
         plan = Plan(
             spec,
@@ -179,9 +193,9 @@ def _cells(
     warm_up: Recipe | None,
     functions: UserFunctions,
 ) -> Iterator[Cell]:
-    code = functions.fingerprints()
-    warm_up_hash = _recipe_hash(warm_up, code["extensions"]) if warm_up else None
-    recipe_hashes = [_recipe_hash(recipe, [code, warm_up_hash]) for recipe in recipes]
+    code, minds = functions.fingerprints(), functions.mind_fingerprints()
+    warm_up_hash = _recipe_hash(warm_up, code["extensions"], minds) if warm_up else None
+    recipe_hashes = [_recipe_hash(recipe, [code, warm_up_hash], minds) for recipe in recipes]
     for replicate in experiment.seeds:
         for arm, recipe, recipe_hash in zip(arms, recipes, recipe_hashes, strict=True):
             arm_seed = stable_key(f"{arm.label} {replicate}") % UNPAIRED_SEED_LIMIT
@@ -190,9 +204,10 @@ def _cells(
             yield Cell(_key(recipe_hash, seed), recipe, seed, arm, replicate, start)
 
 
-def _recipe_hash(recipe: Recipe, extra: Any) -> str:
+def _recipe_hash(recipe: Recipe, extra: Any, minds: dict[str, str]) -> str:
     prompts = _standard_prompts() if recipe.models else None
-    return hash_of([FORMAT, versions(), recipe, prompts, extra])
+    asked = [minds[name] for name in recipe.minds]
+    return hash_of([FORMAT, versions(), without_defaults(recipe), prompts, extra, *asked])
 
 
 def _key(recipe_hash: str | None, seed: int) -> str:

@@ -1,21 +1,12 @@
 """The report of a sweep, as one HTML page."""
 
-from itertools import cycle
+from itertools import product
 
-from townsfolk.lab.figures import (
-    BLUE,
-    DARK,
-    LEGEND_ABOVE,
-    LIGHT_GREY,
-    PALETTE,
-    Figure,
-    Trace,
-    figure,
-    rows_axis,
-)
+from townsfolk.lab.figures import Figure
 from townsfolk.lab.markup import grid, note, page, table
-from townsfolk.lab.sweeps.effects import Effect, Interval
+from townsfolk.lab.sweeps.effects import Effect
 from townsfolk.lab.sweeps.jobs import versions
+from townsfolk.lab.sweeps.plots import MAX_ARMS_DRAWN
 from townsfolk.lab.sweeps.results import Sweep
 from townsfolk.lab.sweeps.wording import (
     arms_table,
@@ -26,13 +17,28 @@ from townsfolk.lab.sweeps.wording import (
     means_table,
 )
 
-MAX_ROWS_DRAWN, MAX_ARMS_DRAWN, MAX_SEEDS_DRAWN = 40, 12, 200
-ROW_HEIGHT, FRAME_HEIGHT, MIN_HEIGHT = 34, 110, 240
-#: How far under its effect an unpaired interval is drawn, in rows.
-UNPAIRED_OFFSET = 0.25
+#: Of one metric's groups in each condition, this many are drawn over time.
+MAX_PANELS = 12
 
 
-def render_report(sweep: Sweep) -> str:
+def figures_by_metric(sweep: Sweep) -> dict[str, list[Figure]]:
+    arms, figures = sweep.plan.arms, dict[str, list[Figure]]()
+    compared = ("curve", "difference") if sweep.effects else ("curve",)
+    for metric in sweep.plan.metrics:
+        own = figures[metric] = [
+            sweep.figure(metric, kind, group, condition)
+            for group, condition in _panels(sweep, metric)[:MAX_PANELS]
+            for kind in compared
+        ]
+        if sweep.effects:
+            own.append(sweep.figure(metric, "effect"))
+            groups = [group for name, group in sweep.series if name == metric]
+            if len(groups) == 1 and len(arms) <= MAX_ARMS_DRAWN:
+                own.append(sweep.figure(metric, "seeds", groups[0]))
+    return figures
+
+
+def render_report(sweep: Sweep, figures: dict[str, list[Figure]]) -> str:
     plan, experiment = sweep.plan, sweep.plan.experiment
     facts = {
         "arms": f"{len(plan.arms):,}",
@@ -43,10 +49,12 @@ def render_report(sweep: Sweep) -> str:
     if calls := sum(each.calls for each in sweep.accounts):
         fallbacks = sum(each.fallbacks for each in sweep.accounts)
         facts |= {"model calls": f"{calls:,}", "fallbacks": f"{fallbacks:,}"}
-    sections = {
-        metric[:1].upper() + metric[1:] if " " in metric else metric: _section(sweep, effects)
-        for metric, effects in effects_by_metric(sweep).items()
-    } or {"Means": table(*means_table(sweep))}
+    effects = effects_by_metric(sweep)
+    sections = {} if effects else {"Means": table(*means_table(sweep))}
+    for metric, own in figures.items():
+        if own:
+            heading = metric[:1].upper() + metric[1:] if " " in metric else metric
+            sections[heading] = _section(sweep, metric, own, effects.get(metric))
     sections["How the arms fared"] = (
         table(*arms_table(sweep))
         + table(*failures_table(sweep))
@@ -55,113 +63,22 @@ def render_report(sweep: Sweep) -> str:
     about = (
         f"{describe_method(sweep)} Townsfolk {versions()['townsfolk']}, manifest {plan.hash[:16]}."
     )
+    if experiment.every and any(arm.whole.later for arm in plan.arms):
+        about += " An upright dotted line marks an arm's later inputs."
     return page(experiment.name, plan.subject, experiment.description, about, facts, sections)
 
 
-def _section(sweep: Sweep, effects: list[Effect]) -> str:
-    paired, drawn = sweep.plan.experiment.paired, effects[:MAX_ROWS_DRAWN]
-    height = max(FRAME_HEIGHT + ROW_HEIGHT * len(drawn), MIN_HEIGHT)
-    figures = [_forest_plot(drawn, len(effects), paired, height)]
-    if len({effect.group for effect in effects}) == 1 and len(sweep.plan.arms) <= MAX_ARMS_DRAWN:
-        figures.append(_seed_plot(sweep, effects[0].metric, effects[0].group, height))
-    return grid(figures, "") + table(*effects_table(effects, paired))
-
-
-def _forest_plot(effects: list[Effect], total: int, paired: bool, height: int) -> Figure:
-    def interval_trace(
-        name: str, intervals: list[Interval | None], offset: float, colour: str, width: int
-    ) -> Trace:
-        return {
-            "type": "scatter",
-            "mode": "lines",
-            "name": name,
-            "x": [end for each in intervals for end in (*(each or (None, None)), None)],
-            "y": [y for row in range(len(intervals)) for y in (row + offset, row + offset, None)],
-            "line": {"color": colour, "width": width},
-            "hovertemplate": "%{x:.3g}<extra></extra>",
-        }
-
-    centres = {
-        "type": "scatter",
-        "mode": "markers",
-        "x": [effect.difference for effect in effects],
-        "y": list(range(len(effects))),
-        "marker": {
-            "size": 10,
-            "color": [BLUE if effect.is_clear else "white" for effect in effects],
-            "line": {"color": BLUE, "width": 2},
-        },
-        "showlegend": False,
-        "hovertemplate": "%{x:.3g}<extra></extra>",
-    }
-    traces = [
-        interval_trace(
-            "paired" if paired else "interval", [e.interval for e in effects], 0, BLUE, 3
-        )
-    ]
-    traces += [
-        interval_trace("if unpaired", [e.unpaired for e in effects], UNPAIRED_OFFSET, LIGHT_GREY, 2)
-    ] * paired
-    several_arms = len({effect.arm for effect in effects}) > 1
-    names = [
-        ", ".join(
-            filter(None, (e.group, _short_label(e.condition), _short_label(e.arm) * several_arms))
-        )
-        or _short_label(e.arm)
-        for e in effects
-    ]
-    return figure(
-        f"Difference from “{effects[0].baseline}”"
-        + f" ({len(effects)} of {total:,})" * (total > len(effects)),
-        [*traces, centres],
-        height=height,
-        wide=False,
-        legend=LEGEND_ABOVE,
-        xaxis={"rangemode": "tozero", "zeroline": True, "zerolinecolor": DARK},
-        yaxis=rows_axis(names),
+def _section(sweep: Sweep, metric: str, figures: list[Figure], effects: list[Effect] | None) -> str:
+    hidden = len(_panels(sweep, metric)) - MAX_PANELS
+    return (
+        grid(figures, "", pairs=True)
+        + note(f"curves.csv has {hidden:,} more groups or conditions over time.") * (hidden > 0)
+        + (table(*effects_table(effects, sweep.plan.experiment.paired)) if effects else "")
     )
 
 
-def _seed_plot(sweep: Sweep, metric: str, group: str, height: int) -> Figure:
-    """Draw each cell as a dot. A line joins the cells of one seed within a condition."""
-    arms, experiment = sweep.plan.arms, sweep.plan.experiment
-    seeds = experiment.seeds[:MAX_SEEDS_DRAWN]
-    values = [sweep.values(arm, metric, group) for arm in arms]
-    x, y = list[float | None](), list[int | None]()
-    for seed in seeds if experiment.paired else ():
-        for row, arm in enumerate(arms):
-            if not row or arm.condition != arms[row - 1].condition:
-                x.append(None)
-                y.append(None)
-            x.append(values[row].get(seed))
-            y.append(row)
-    links: Trace = {"type": "scatter", "mode": "lines", "x": x, "y": y, "hoverinfo": "skip"}
-    colours = dict(zip(dict.fromkeys(arm.name for arm in arms), cycle(PALETTE), strict=False))
-    dots: list[Trace] = [
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "x": [values[row].get(seed) for seed in seeds],
-            "y": [row] * len(seeds),
-            "text": [f"seed {seed}" for seed in seeds],
-            "marker": {"color": colours[arm.name], "size": 8, "opacity": 0.75},
-            "hovertemplate": "%{text}: %{x:.3g}<extra></extra>",
-        }
-        for row, arm in enumerate(arms)
-    ]
-    names = [
-        ", ".join(filter(None, (_short_label(arm.condition), _short_label(arm.name))))
-        for arm in arms
-    ]
-    traces = [links | {"line": {"color": LIGHT_GREY, "width": 1}}, *dots]
-    return figure(
-        "Each seed", traces, height=height, wide=False, showlegend=False, yaxis=rows_axis(names)
-    )
-
-
-def _short_label(point: str) -> str:
-    """Keep only the last part of each dotted key, because an axis has little space."""
-    pairs = (part.partition("=") for part in point.split(", "))
-    return ", ".join(
-        (key.rpartition(".")[2] if sign else key) + sign + value for key, sign, value in pairs
-    )
+def _panels(sweep: Sweep, metric: str) -> list[tuple[str, str]]:
+    """Each group and condition that can be drawn over time."""
+    groups = [group for name, group in sweep.series if name == metric]
+    conditions = dict.fromkeys(arm.condition for arm in sweep.plan.arms)
+    return list(product(groups, conditions)) if sweep.plan.experiment.every else []

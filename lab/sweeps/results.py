@@ -1,7 +1,7 @@
 """The results of a sweep: effects, failures, usage and tables."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import fmean
@@ -9,17 +9,25 @@ from typing import Any
 
 from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.ecs.errors import unknown
+from townsfolk.lab.figures import Figure
 from townsfolk.lab.formats import Record, Table, to_frame
 from townsfolk.lab.sweeps.arms import Arm
+from townsfolk.lab.sweeps.curves import CURVE_COLUMNS, Curve, OverTime, differences_of, means_of
 from townsfolk.lab.sweeps.effects import Effect, contrast
 from townsfolk.lab.sweeps.jobs import JobResult, JobStatus
-from townsfolk.lab.sweeps.metrics import EVERYBODY
+from townsfolk.lab.sweeps.metrics import EVERYBODY, Values
 from townsfolk.lab.sweeps.planning import Cell, Plan
+from townsfolk.lab.sweeps.plots import curve_plot, effect_plot, seed_plot
 from townsfolk.minds.model.budget import Cost
 
 WARM_UP = "(warm-up)"
 #: From this share on, an arm's figures come with a warning. The tables always give the share.
 STAND_IN_WARNING = 0.02
+FIGURE_KINDS = ("curve", "difference", "effect", "seeds")
+_NOT_SAMPLED = Problem(
+    "nothing was sampled over time",
+    mend="Give the experiment every = { minutes = 30 } or the like.",
+)
 
 
 @dataclass(frozen=True)
@@ -160,12 +168,13 @@ class Sweep:
 
     @cached_property
     def series(self) -> list[tuple[str, str]]:
-        """Each metric, with each group that any cell had."""
+        """Each metric, with each group that any cell had at any time."""
         results = [self._outcomes[cell.key] for cell in self.plan.cells]
+        taken = [o.values for o in results] + [s.values for o in results for s in o.samples]
         return [
             (metric, group)
             for metric in self.plan.metrics
-            for group in dict.fromkeys(g for o in results for g in o.values.get(metric, ()))
+            for group in dict.fromkeys(g for values in taken for g in values.get(metric, ()))
             or [EVERYBODY]
         ]
 
@@ -174,8 +183,35 @@ class Sweep:
         found = ((s, self._value(o, metric, group)) for s, o in self._by_arm[arm.label].items())
         return {seed: value for seed, value in found if value is not None}
 
+    def figure(
+        self, metric: str, kind: str | None = None, group: str = "", condition: str = ""
+    ) -> Figure:
+        """A figure of the report. Its `save` writes a file.
+
+        "curve" and "difference" are over time, and "effect" and "seeds" are at the end. The
+        default is the first of them that the experiment has. "effect" shows every group and
+        condition, and "seeds" every condition.
+        """
+        plan, over_time = self.plan, ("curve", "difference")
+        kind = kind or ("curve" if plan.experiment.every else "effect" if self.effects else "seeds")
+        _require("metric", metric, plan.metrics)
+        _require("kind of figure", kind, FIGURE_KINDS)
+        if kind in over_time and not plan.experiment.every:
+            raise TownsfolkError(_NOT_SAMPLED)
+        if kind in ("difference", "effect") and not self.effects:
+            raise TownsfolkError("there is only one arm, so there is no difference to draw")
+        if kind == "effect":
+            return effect_plot(plan, [e for e in self.effects if e.metric == metric])
+        _require("group", group, [own for name, own in self.series if name == metric])
+        if kind == "seeds":
+            values = [self.values(arm, metric, group) for arm in plan.arms]
+            return seed_plot(plan, metric, group, values)
+        _require("condition", condition, self._baseline)
+        own = [curve for curve in self._curves[metric, group] if curve.arm.condition == condition]
+        return curve_plot(plan, metric, group, own, differences=kind == "difference")
+
     def rows(self, table: str = "results") -> list[Record]:
-        """The rows of "results", "effects", "arms" or "agents"."""
+        """The rows of "results", "effects", "arms", "agents", "samples" or "curves"."""
         return list(self._table(table))
 
     def frame(self, table: str = "results") -> Any:
@@ -196,7 +232,7 @@ class Sweep:
             "unpaired_high",
         )
         counts = dict.fromkeys(("pairs", "lost_pairs"), int)
-        return {
+        tables = {
             "results": Table(
                 cell_columns
                 | {"status": str, "metric": str, "group": str, "value": float}
@@ -211,9 +247,16 @@ class Sweep:
             ),
             "agents": Table(cell_columns | self._agent_columns, self._agents()),
         }
+        if self.plan.experiment.every:
+            sample = {"hours": float, "tick": int, "metric": str, "group": str, "value": float}
+            tables["samples"] = Table(cell_columns | sample, self._samples())
+            tables["curves"] = Table(CURVE_COLUMNS, self._curve_rows())
+        return tables
 
     def _table(self, name: str) -> Table:
         if name not in (tables := self.tables()):
+            if name in ("samples", "curves"):
+                raise TownsfolkError(_NOT_SAMPLED)
             raise TownsfolkError(unknown("table", name, tables))
         return tables[name]
 
@@ -235,7 +278,52 @@ class Sweep:
     def _value(self, result: JobResult, metric: str, group: str) -> float | None:
         if result.status is not JobStatus.DONE:
             return None
-        return result.values[metric].get(group, self._if_absent.get(metric))
+        return self._among(result.values, metric, group)
+
+    def _among(self, values: dict[str, Values], metric: str, group: str) -> float | None:
+        return values[metric].get(group, self._if_absent.get(metric))
+
+    @cached_property
+    def _curves(self) -> dict[tuple[str, str], list[Curve]]:
+        """For each metric and group, a curve for each arm."""
+        experiment, found = self.plan.experiment, defaultdict(list)
+        for series in self.series:
+            values = {arm.label: self._over_time(arm, *series) for arm in self.plan.arms}
+            for arm in self.plan.arms:
+                own, base = values[arm.label], self._baseline[arm.condition]
+                means = means_of(own, experiment)
+                differences = (
+                    [] if base is arm else differences_of(own, values[base.label], experiment)
+                )
+                inputs = {
+                    h for result in self._by_arm[arm.label].values() for h in result.input_hours
+                }
+                found[series].append(
+                    Curve(arm, base, list(own), means, differences, sorted(inputs))
+                )
+        return found
+
+    def _over_time(self, arm: Arm, metric: str, group: str) -> OverTime:
+        found: OverTime = {}
+        for seed, result in self._by_arm[arm.label].items():
+            for sample in result.samples:
+                by_seed = found.setdefault(sample.hours, {})
+                if (value := self._among(sample.values, metric, group)) is not None:
+                    by_seed[seed] = value
+        return dict(sorted(found.items()))
+
+    def _curve_rows(self) -> Iterator[Record]:
+        for (metric, group), own in self._curves.items():
+            for curve in own:
+                yield from ({"metric": metric, "group": group} | row for row in curve.rows())
+
+    def _samples(self) -> Iterator[Record]:
+        for cell in self.plan.cells:
+            for sample in self._outcomes[cell.key].samples:
+                when = _cell_columns(cell) | {"hours": sample.hours, "tick": sample.tick}
+                for metric, group in self.series:
+                    value = self._among(sample.values, metric, group)
+                    yield when | {"metric": metric, "group": group, "value": value}
 
     def _results(self) -> Iterator[Record]:
         for cell in self.plan.cells:
@@ -270,6 +358,11 @@ class Sweep:
                 yield _cell_columns(cell) | {
                     n: kinds[n](v) for n, v in row.items() if v is not None
                 }
+
+
+def _require(what: str, name: str, known: Collection[str]) -> None:
+    if name not in known:
+        raise TownsfolkError(unknown(what, name, known))
 
 
 def _cell_columns(cell: Cell) -> Record:

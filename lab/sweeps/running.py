@@ -1,21 +1,24 @@
 """Running the cells of a plan that are not done yet."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.ecs.extras import optional
+from townsfolk.lab.figure_files import FIGURES, NO_MATPLOTLIB, can_draw, save_figures
 from townsfolk.lab.sweeps.executors import Executor, executor_for
 from townsfolk.lab.sweeps.experiment import ExperimentLike
 from townsfolk.lab.sweeps.folder import MANIFEST, PLAN, REPORT, SweepFolder
 from townsfolk.lab.sweeps.jobs import Job, JobResult, JobStatus, ModelQuota, failure
 from townsfolk.lab.sweeps.planning import Cell, Plan, PlannedJob, plan_sweep
-from townsfolk.lab.sweeps.report import render_report
+from townsfolk.lab.sweeps.report import figures_by_metric, render_report
 from townsfolk.lab.sweeps.results import Sweep
 from townsfolk.lab.sweeps.user_functions import Function, Functions
+from townsfolk.lab.sweeps.user_minds import MindSource
 from townsfolk.minds.model import Budget, ModelMind
 from townsfolk.records.calls import Entries
 
@@ -32,6 +35,7 @@ def sweep(
     metrics: Functions = (),
     extensions: Iterable[Function] = (),
     utilities: Functions = (),
+    minds: Mapping[str, MindSource] | None = None,
     budget: Budget | None = None,
     concurrency: int = 8,
     prices: tuple[float, float] | None = None,
@@ -39,14 +43,20 @@ def sweep(
 ) -> Sweep:
     """Run an experiment in this process, on local `workers`, or on a Dask `scheduler`.
 
-    `out` gets the tables and the report, and keeps finished cells so that a rerun skips them.
-    `budget` and `concurrency` apply to all cells together.
+    `out` gets the tables, report and figures, and keeps finished cells for a rerun to skip.
+    `budget` and `concurrency` apply to all cells together. Each of `minds` is a mind, which each
+    cell copies, or a class or function that makes one.
     """
     if not isinstance(experiment, Plan):
         experiment = plan_sweep(
-            experiment, metrics=metrics, extensions=extensions, utilities=utilities, prices=prices
+            experiment,
+            metrics=metrics,
+            extensions=extensions,
+            utilities=utilities,
+            minds=minds,
+            prices=prices,
         )
-    elif metrics or extensions or utilities:
+    elif metrics or extensions or utilities or minds:
         raise TownsfolkError("a plan has its own functions: give these to plan_sweep")
     plan, budget = experiment, budget or Budget()
     quota, spent_before = ModelQuota(budget, concurrency, prices or plan.prices), budget.spent
@@ -68,7 +78,12 @@ def sweep(
     if folder:
         for name, table in result.tables().items():
             folder.write_table(name, table)
-        folder.write_text(REPORT, render_report(result))
+        figures = figures_by_metric(result)
+        folder.write_text(REPORT, render_report(result, figures))
+        if can_draw():
+            save_figures(chain(*figures.values()), folder.path / FIGURES)
+        else:
+            result.warnings.append(Problem(NO_MATPLOTLIB, warning=True))
     return result
 
 

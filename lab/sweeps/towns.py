@@ -1,96 +1,45 @@
-"""Sweep cells that run a world."""
+"""Planning an experiment on a world."""
 
-from dataclasses import dataclass, replace
+import math
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from townsfolk.components.activities import Catalogue
-from townsfolk.components.validation import validate
 from townsfolk.components.wording import Glossary
-from townsfolk.cost_estimate import Estimate, estimate
-from townsfolk.ecs import Problem, TownsfolkError
-from townsfolk.ecs.clock import DAY, HOUR
+from townsfolk.ecs import Clock, Problem, TownsfolkError
 from townsfolk.ecs.errors import unknown
-from townsfolk.ecs.ids import OURS
 from townsfolk.inputs.agents import AddAgent, SetMind
 from townsfolk.inputs.settings import SetSettings
 from townsfolk.lab.sweeps.arms import Arm, deep_merge
-from townsfolk.lab.sweeps.experiment import Experiment, Span, Treatment
-from townsfolk.lab.sweeps.jobs import JobResult, ModelOptions, ModelQuota
-from townsfolk.lab.sweeps.metrics import Measure, agent_rows, flattened, values_from
+from townsfolk.lab.sweeps.experiment import MAX_SAMPLES, Experiment, Treatment
+from townsfolk.lab.sweeps.jobs import ModelOptions, ModelQuota
+from townsfolk.lab.sweeps.metrics import Measure, agent_rows, flattened
+from townsfolk.lab.sweeps.timing import Span
 from townsfolk.lab.sweeps.user_functions import UserFunctions
+from townsfolk.lab.sweeps.world_cells import WorldRecipe, in_order
+from townsfolk.lab.sweeps.world_inputs import (
+    KIND,
+    Fields,
+    apply_waiting,
+    is_a,
+    minds_named,
+    submit_inputs,
+    try_inputs,
+)
 from townsfolk.minds.providers import connect
 from townsfolk.runtime.attach_minds import minds_in_use
 from townsfolk.saves.format_1 import without_later_defaults
-from townsfolk.simulation import Simulation
+from townsfolk.simulation import Simulation, quick_summary
 from townsfolk.systems.asking import ARCHETYPE, MODEL, RULES
-from townsfolk.systems.inputs import Input, InputKinds
+from townsfolk.systems.inputs import InputKinds
+from townsfolk.views.summary import Figures
 from townsfolk.worlds.loading import bundled_names, load, scenario_from
 from townsfolk.worlds.schema.minds import ModelSpec
 from townsfolk.worlds.schema.scenario import Scenario
 from townsfolk.worlds.standalone import standalone
 
-KIND = "input"
 _BY_ACTIVITY = ("time_use", "times_a_day")
-#: So that rounding in the clock adds no tick.
-_TOLERANCE_SECONDS = 1e-6
-
-
-@dataclass(frozen=True)
-class WorldRecipe:
-    """The `Recipe` of a world cell or of a warm-up."""
-
-    scenario: dict[str, Any]
-    inputs: list[dict[str, Any]]
-    span: Span
-    manner: ModelOptions
-    models: list[str]
-    #: None for a warm-up, which returns a snapshot and no metrics.
-    metrics: list[Measure] | None
-    per_agent: list[str]
-
-    def run(
-        self, seed: int, start: bytes, functions: UserFunctions, quota: ModelQuota
-    ) -> JobResult:
-        sim = self.simulation(seed, functions, quota)
-        if start:
-            sim.restore(start)
-        for fields in self.inputs:
-            sim.submit(_parse_input(sim, fields))
-        clock = sim.world.clock
-        end = clock.seconds + self.span.days * DAY + self.span.hours * HOUR
-        sim.step(self.span.ticks)
-        # Compare times, not ticks, because an input may change the length of a tick.
-        while sim.world.clock.seconds < end - _TOLERANCE_SECONDS:
-            sim.step()
-        if refused := next((logged for logged in sim.inputs if logged.refused), None):
-            raise TownsfolkError(f"{type(refused.input).__name__} was refused: {refused.refused}")
-        summary = sim.summary()
-        usage = {"model": summary["model"], "stand_in_share": summary["stand_in_share"]}
-        if self.metrics is None:
-            return JobResult(**usage, snapshot=sim.to_bytes())
-        figures = dict(flattened(summary))
-        values = {
-            m.title: m.among(figures) if m.figure else m.over_agents(sim) for m in self.metrics
-        }
-        agents = agent_rows(sim, self.per_agent)
-        values |= {
-            name: values_from(function(sim), name) for name, function in functions.metrics.items()
-        }
-        return JobResult(values=values, agents=agents, **usage)
-
-    def estimate(self, seed: int, functions: UserFunctions, quota: ModelQuota) -> Estimate:
-        sim = self.simulation(seed, functions, quota)
-        _try_inputs(sim, self.inputs)
-        return estimate(
-            sim, self.span.ticks + sim.ticks_in(days=self.span.days, hours=self.span.hours)
-        )
-
-    def simulation(self, seed: int, functions: UserFunctions, quota: ModelQuota) -> Simulation:
-        minds = {MODEL: quota.mind(self.manner)}
-        scenario = validate(Scenario, self.scenario)
-        # One thread, because other cells use the other cores.
-        return Simulation(scenario, seed, extensions=functions.extensions, minds=minds, threads=1)
 
 
 class WorldSubject:
@@ -110,9 +59,8 @@ class WorldSubject:
             return None
         sim = self._simulation(self._experiment, self._experiment)
         inputs = _with_mind_input(sim, self._experiment, self._experiment.inputs)
-        for fields in inputs:
-            sim.submit(_parse_input(sim, fields))
-        return self._recipe(sim, self._experiment, inputs, span)
+        submit_inputs(sim, inputs)
+        return self._recipe(sim, self._experiment, inputs, span, [])
 
     def recipe(self, arm: Arm) -> WorldRecipe:
         experiment, own = self._experiment, arm.own
@@ -132,36 +80,60 @@ class WorldSubject:
         inputs = [
             each for each in inputs if own.mind or each in own.inputs or each not in warm_up_inputs
         ]
-        if problems := _try_inputs(sim, [*warm_up_inputs, *inputs]):
+        if problems := try_inputs(sim, [*warm_up_inputs, *inputs]):
             if not forks:
                 raise TownsfolkError(*problems)
-            hint = "Its cells fail unless the warm-up changes that."
-            self.warnings += [
-                Problem(
-                    p.message, f"{arm.field}.inputs", self._file, f"{p.mend} {hint}".strip(), True
-                )
-                for p in problems
-            ]
-        recipe = self._recipe(sim, arm.whole, inputs, experiment.span)
-        return replace(recipe, metrics=experiment.metrics, per_agent=experiment.per_agent)
+            self._warn(
+                problems, f"{arm.field}.inputs", "Its cells fail unless the warm-up changes that."
+            )
+        recipe = replace(
+            self._recipe(sim, arm.whole, inputs, experiment.span, _later_inputs(arm.whole)),
+            metrics=experiment.metrics,
+            per_agent=experiment.per_agent,
+            later=tuple(arm.whole.later),
+            every=experiment.every,
+        )
+        _check_sample_count(recipe, sim.world.clock)
+        self._check_later(sim, recipe, arm.field)
+        return recipe
 
-    def check_metrics(self, recipe: WorldRecipe) -> None:
-        sim = recipe.simulation(0, self._functions, ModelQuota())
-        figures = dict(flattened(sim.summary()))
-        activities = [*sim.world[Catalogue].names, "walk", "wait"]
+    def check_metrics(self, recipes: list[WorldRecipe]) -> None:
+        """A figure need be in only one arm, since an arm may add the feature that has it."""
+        sims = (replace(r, minds=()).simulation(0, self._functions, ModelQuota()) for r in recipes)
+        first = next(sims)
+        agent_rows(first, self._experiment.per_agent)
         for measure in self._experiment.metrics:
             if measure.figure is None:
-                measure.over_agents(sim)
-                continue
-            table, _, key = measure.figure.partition(".")
-            if table in _BY_ACTIVITY and key and key not in activities:
-                raise TownsfolkError(unknown("activity", key, activities))
-            # A table that is empty at the start may be filled later.
-            if not (
-                measure.among(figures) or measure.if_absent == 0 or sim.summary().get(table) == {}
-            ):
-                raise TownsfolkError(unknown("figure", measure.figure, figures))
-        agent_rows(sim, self._experiment.per_agent)
+                measure.over_agents(first)
+        problems = _figure_problems(first, self._experiment.metrics)
+        while problems and (sim := next(sims, None)):
+            there = _figure_problems(sim, self._experiment.metrics)
+            problems = {
+                name: there[name] if there[name].warning else problem
+                for name, problem in problems.items()
+                if name in there
+            }
+        if errors := [problem for problem in problems.values() if not problem.warning]:
+            raise TownsfolkError(*errors)
+        self.warnings += [replace(p, field="metrics", file=self._file) for p in problems.values()]
+
+    def _check_later(self, sim: Simulation, recipe: WorldRecipe, field: str) -> None:
+        """The run may change what an input needs, so one that is refused now is only a warning."""
+        clock = sim.world.clock
+        for timed in in_order(recipe.later, clock):
+            apply_waiting(sim)
+            if (tick := timed.after.in_ticks(clock)) >= (end := recipe.span.in_ticks(clock)):
+                message = f"an input after {tick:,} ticks is too late: the arm ends after {end:,}"
+                mend = "Give an earlier time, or make the arms longer."
+                raise TownsfolkError(Problem(message, "later", mend=mend))
+            problems = try_inputs(sim, timed.inputs)
+            self._warn(problems, f"{field}.later", "Its cells fail unless the run changes that.")
+
+    def _warn(self, problems: list[Problem], field: str, hint: str) -> None:
+        self.warnings += [
+            Problem(p.message, field.lstrip("."), self._file, f"{p.mend} {hint}".strip(), True)
+            for p in problems
+        ]
 
     def _simulation(self, world_from: Treatment, model_from: Treatment) -> Simulation:
         """Build the world of one treatment, with the prompts and the model of another."""
@@ -175,25 +147,66 @@ class WorldSubject:
         )
 
     def _recipe(
-        self, sim: Simulation, treatment: Treatment, inputs: list[dict[str, Any]], span: Span
+        self,
+        sim: Simulation,
+        treatment: Treatment,
+        inputs: list[Fields],
+        span: Span,
+        later: list[Fields],
     ) -> WorldRecipe:
         document = _document(standalone(sim.scenario, sim.world[Glossary].wording))
         # So that cells that 0.1.0 finished keep their keys.
         document = without_later_defaults(document, sim.scenario)
-        arrivals = self._functions.extensions or any(map(_adds_agent, inputs))
+        arrivals = self._functions.extensions or any(is_a(AddAgent, f) for f in (*inputs, *later))
         if sim.scenario.routine is None and not arrivals:
             # Only newcomers use it.
             document.pop("routine", None)
-        minds = {MODEL if name == ARCHETYPE else name for name in minds_in_use(sim.world)} - {RULES}
-        if unknown_names := minds.difference(known := sim.scenario.known_minds()):
-            raise TownsfolkError(unknown("mind", min(unknown_names), known, "mind"))
+        own, known = self._functions.minds, sim.scenario.known_minds()
+        if taken := own.keys() & known:
+            raise TownsfolkError(
+                f"your mind {min(taken)!r} has the name of one of the world's models"
+            )
+        in_use = {*minds_in_use(sim.world), *minds_named(sim, later)}
+        if unknown_names := in_use.difference(known, own):
+            raise TownsfolkError(unknown("mind", min(unknown_names), [*known, *own], "mind"))
+        minds = {MODEL if name == ARCHETYPE else name for name in in_use} - {RULES, *own}
         named = {m: model_name(sim.scenario.models.get(m, ModelSpec())) for m in sorted(minds)}
+        # The world's own values for a model would win over those of the mind.
+        options = treatment.model_dump(include={"thinking", "speech"}, exclude_none=True)
         document = deep_merge(
-            document, {"models": {m: {"name": name} for m, name in named.items()}}
+            document, {"models": {m: {"name": name, **options} for m, name in named.items()}}
         )
+        may_arrive = {sim.scenario.mind, *(role.mind for role in sim.scenario.roles.values())}
+        may_arrive |= minds_named(sim, [*self._experiment.inputs, *inputs])
+        # An extension may hand agents to any mind.
+        asked = own if self._functions.extensions else in_use | may_arrive
         return WorldRecipe(
-            document, inputs, span, ModelOptions.of(treatment), [*named.values()], None, []
+            document,
+            inputs,
+            span,
+            ModelOptions.of(treatment),
+            [*named.values()],
+            None,
+            [],
+            minds=tuple(sorted(name for name in own if name in asked)),
         )
+
+
+def _figure_problems(sim: Simulation, measures: list[Measure]) -> dict[str, Problem]:
+    """The figures that a world lacks. One that a table may gain later is at most a warning."""
+    summary, problems = quick_summary(sim), {}
+    figures, activities = dict(flattened(summary)), [*sim.world[Catalogue].names, "walk", "wait"]
+    for measure in measures:
+        if (name := measure.figure) is None:
+            continue
+        table, _, key = name.partition(".")
+        if table in _BY_ACTIVITY and key and key not in activities:
+            problems[name] = unknown("activity", key, activities)
+        elif not (measure.among(figures) or measure.if_absent == 0 or summary.get(table) == {}):
+            problem = unknown("figure", name, figures)
+            at_start = replace(problem, message=f"{problem.message} at the start", warning=True)
+            problems[name] = at_start if table in sim.world[Figures] else problem
+    return problems
 
 
 def model_name(spec: ModelSpec) -> str:
@@ -220,31 +233,21 @@ def _with_mind_input(
     """
     all_rules = minds_in_use(sim.world) == [RULES]
     set_mind = sim.world[InputKinds].name_of(SetMind)
-    chosen = any(fields.get(KIND) == set_mind for fields in treatment.inputs)
+    later = _later_inputs(treatment)
+    chosen = any(fields.get(KIND) == set_mind for fields in (*treatment.inputs, *later))
     mind = treatment.mind or (MODEL if treatment.model and all_rules and not chosen else None)
-    later = {"newcomers": True} if any(map(_adds_agent, given)) else {}
-    return [*([{KIND: set_mind, "mind": mind, **later}] if mind else []), *given]
+    also = {"newcomers": True} if any(is_a(AddAgent, f) for f in (*given, *later)) else {}
+    return [*([{KIND: set_mind, "mind": mind, **also}] if mind else []), *given]
 
 
-def _adds_agent(fields: dict[str, Any]) -> bool:
-    return str(fields.get(KIND)).removeprefix(OURS) == AddAgent.__name__
+def _later_inputs(treatment: Treatment) -> list[Fields]:
+    return [fields for timed in treatment.later for fields in timed.inputs]
 
 
-def _parse_input(sim: Simulation, fields: dict[str, Any]) -> Input:
-    kinds = sim.world[InputKinds]
-    if KIND not in fields:
-        raise TownsfolkError(Problem(f'each needs its kind, such as {KIND} = "Tell"', "inputs"))
-    if (kind := kinds.get(str(fields[KIND]))) is None:
-        raise TownsfolkError(unknown("kind of input", str(fields[KIND]), kinds, "inputs"))
-    return kind(**{key: value for key, value in fields.items() if key != KIND})
-
-
-def _try_inputs(sim: Simulation, inputs: list[dict[str, Any]]) -> list[Problem]:
-    """Submit the inputs, and return the problems of those refused. A malformed input raises."""
-    problems: list[Problem] = []
-    for change in [_parse_input(sim, fields) for fields in inputs]:
-        try:
-            sim.submit(change)
-        except TownsfolkError as error:
-            problems += error.problems
-    return problems
+def _check_sample_count(recipe: WorldRecipe, clock: Clock) -> None:
+    if recipe.every is None:
+        return
+    ticks_apart = max(recipe.every.ticks + recipe.every.seconds / clock.seconds_per_tick, 1)
+    if (count := math.ceil(round(recipe.span.in_ticks(clock) / ticks_apart, 6))) > MAX_SAMPLES:
+        message = f"{count:,} samples of each cell are past the limit of {MAX_SAMPLES:,}"
+        raise TownsfolkError(Problem(message, mend="Make `every` longer."))

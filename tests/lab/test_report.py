@@ -1,6 +1,7 @@
 import json
 import re
 from html import unescape
+from xml.etree import ElementTree
 
 import pytest
 
@@ -39,6 +40,8 @@ def test_plots_show_the_run(runs, page):
     assert ada["y"][-1] == round(runs.forked_sim.agent("Ada Finch").tendency.get("thrift", 0), 4)
     assert [mark["x0"][11:16] for mark in thrift["layout"]["shapes"]] == ["09:00", "13:00"]
     assert "Processes" not in markup
+    axes = [plot["layout"][axis] for plot in plots.values() for axis in ("xaxis", "yaxis")]
+    assert all(axis["title"]["text"] for axis in axes if axis.get("visible", True))
 
 
 def test_names_are_only_text_and_nothing_is_loaded(runs, page):
@@ -79,6 +82,15 @@ def test_a_missing_extension_removes_only_the_parts_that_need_it(runs, page):
     markup, plots = page(runs.extended)
     assert "idle_extension" in markup
     assert "How many were doing what" in plots
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["awkward", "empty"])
+def test_a_folder_gets_each_figure_as_svg_with_names_as_text(name, runs, command, tmp_path):
+    assert command("report", getattr(runs, name).path, "--out", ".")[0] == 0
+    drawn = {p.name: ElementTree.parse(p).getroot() for p in (tmp_path / "figures").iterdir()}
+    assert len(drawn) == len(FIGURE.findall((tmp_path / "report.html").read_text("utf-8")))
+    assert {runs.hostile[-1], "Simulated time"} <= set(drawn["timelines.svg"].itertext())
 
 
 def test_the_command(runs, command, tmp_path):

@@ -31,6 +31,15 @@ def coins(sim):
     if sim.seed == 4:
         raise ValueError("a bad seed")
     return sim.world[Purse].coins.mean()
+
+class Rota:
+    turns = 0
+
+    def answer(self, question):
+        if isinstance(question, tf.Choose):
+            self.turns += 1
+            first = question.options.first
+            return tf.Choice(self.turns % (first[1:] - first[:-1]))
 """
 
 
@@ -80,9 +89,13 @@ def test_the_table_is_the_same_here_on_a_local_cluster_and_with_a_worker_killed(
         "warm_up": {"hours": 1},
         "hours": 2,
         "grid": {"settings.decay_rate": [1, 3]},
+        "later": {"after": {"hours": 1}, "inputs": {"input": "SetMind", "mind": "rota"}},
+        "every": {"hours": 1},
         "metrics": ["time_use", {"sum": "Purse.coins"}],
     }
-    plan = lab.plan_sweep(experiment, metrics=[own.coins], extensions=[own.money])
+    plan = lab.plan_sweep(
+        experiment, metrics=[own.coins], extensions=[own.money], minds={"rota": own.Rota()}
+    )
     (tmp_path / "lane.json").unlink()
     serial = lab.sweep(plan, tmp_path / "serial")
     assert {(each.seed, each.error) for each in serial.failures} == {(4, "ValueError: a bad seed")}
@@ -97,10 +110,11 @@ def test_the_table_is_the_same_here_on_a_local_cluster_and_with_a_worker_killed(
         remote = lab.sweep(plan, tmp_path / "remote", scheduler=address)
         assert sum(worker.poll() is not None for worker in workers.values()) == 1
     assert remote.failures == serial.failures
-    assert (
-        len({(tmp_path / how / "results.csv").read_text() for how in ("serial", "local", "remote")})
-        == 1
-    )
+    for table in ("results.csv", "samples.csv"):
+        assert (
+            len({(tmp_path / how / table).read_text() for how in ("serial", "local", "remote")})
+            == 1
+        )
 
 
 def test_one_budget_and_one_limit_hold_though_a_worker_dies_in_a_call(tmp_path):

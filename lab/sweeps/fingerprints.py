@@ -1,0 +1,143 @@
+"""Hashes that change when a recipe or the user's code does."""
+
+import hashlib
+import inspect
+import json
+import marshal
+import pickle
+import sys
+import sysconfig
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import fields, is_dataclass
+from functools import partial
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from townsfolk.lab.sweeps.user_minds import is_mind
+
+_CONSTANT_TYPES = (bool, int, float, str, tuple)
+
+
+def hash_of(content: Any) -> str:
+    # The keys are not sorted, since the order of roles or activities is part of a world.
+    return hashlib.sha256(json.dumps(to_jsonable_python(content)).encode()).hexdigest()
+
+
+def without_defaults(value: Any) -> Any:
+    """A dataclass as a dict without the fields at their default. So a new field changes no key."""
+    if not is_dataclass(value):
+        return value
+    given = ((each, getattr(value, each.name)) for each in fields(value))
+    return {each.name: without_defaults(own) for each, own in given if own != each.default}
+
+
+def function_hash(function: Any) -> str:
+    return hash_of(list(_function_parts(function)))
+
+
+def mind_hash(source: Any) -> str:
+    return hash_of(list(_mind_parts(source)))
+
+
+def _mind_parts(source: Any) -> Iterator[str]:
+    """Yield the code of a mind or of what makes one, and the state that the mind starts with."""
+    if isinstance(source, partial):
+        yield from map(_state, (source.args, source.keywords))
+        yield from _mind_parts(source.func)
+    elif inspect.isclass(source):
+        yield from _class_parts(source)
+    elif inspect.ismethod(source):
+        yield source.__name__
+        yield from _mind_parts(source.__self__)
+    elif is_mind(source) or not inspect.isfunction(source):
+        yield _state(source.__getstate__())
+        yield from _class_parts(type(source))
+    else:
+        yield from _function_parts(source)
+        closure = inspect.getclosurevars(source)
+        for used in (*closure.nonlocals.values(), *closure.globals.values()):
+            if inspect.isclass(used):
+                yield from _class_parts(used)
+            elif not (inspect.ismodule(used) or callable(used)):
+                yield _state(used)
+
+
+def _class_parts(kind: type) -> Iterator[str]:
+    yield from _module_sources(kind.__mro__)
+    for base in kind.__mro__[:-1]:
+        yield base.__qualname__
+        members = vars(base).items()
+        yield repr([(n, v) for n, v in members if isinstance(v, _CONSTANT_TYPES) and n[0] != "_"])
+        try:
+            yield inspect.getsource(base)
+        except (OSError, TypeError):
+            # A class from a notebook has no source, but its methods have.
+            for _, member in members:
+                if inspect.isfunction(member):
+                    yield from _function_parts(member)
+
+
+def _state(value: Any) -> str:
+    """A repr leaves out the middle of an array, so a pickle is hashed. It is never loaded."""
+    try:
+        return hashlib.sha256(pickle.dumps(value)).hexdigest()
+    except Exception:
+        return repr(value)
+
+
+def _module_sources(things: Iterable[Any]) -> Iterator[str]:
+    for module in sorted(user_modules(things), key=lambda module: module.__name__):
+        with suppress(OSError):
+            yield inspect.getsource(module)
+
+
+def _function_parts(function: Any) -> Iterator[str]:
+    """Yield the function's source and captured values. If unsure, it counts as changed."""
+    if isinstance(function, partial):
+        yield repr((function.args, function.keywords))
+        yield from _function_parts(function.func)
+        return
+    yield from _module_sources([function])
+    if not inspect.isfunction(function):
+        yield repr(getattr(function, "__dict__", function) or function)
+        return
+    try:
+        yield inspect.getsource(function)
+    except OSError:
+        yield marshal.dumps(function.__code__).hex()
+    # The source is not enough, because two lambdas may be on one line.
+    yield function.__code__.co_code.hex()
+    yield repr([c for c in function.__code__.co_consts if isinstance(c, _CONSTANT_TYPES)])
+    closure = inspect.getclosurevars(function)
+    constants = sorted((n, v) for n, v in closure.globals.items() if isinstance(v, _CONSTANT_TYPES))
+    captured = [getattr(value, "__qualname__", value) for value in closure.nonlocals.values()]
+    yield repr((function.__code__.co_names, function.__defaults__, function.__kwdefaults__))
+    yield repr((constants, captured))
+
+
+def user_modules(functions: Iterable[Any]) -> set[ModuleType]:
+    """Return the functions' modules and all that they import, except installed libraries."""
+    found, pending = set(), [each.func if isinstance(each, partial) else each for each in functions]
+    while pending:
+        item = pending.pop()
+        module = (
+            item if inspect.ismodule(item) else sys.modules.get(getattr(item, "__module__", ""))
+        )
+        if module is not None and module not in found and _is_user_module(module):
+            found.add(module)
+            pending += [v for v in vars(module).values() if callable(v) or inspect.ismodule(v)]
+    return found
+
+
+def _is_user_module(module: ModuleType) -> bool:
+    if module.__name__.partition(".")[0] == "townsfolk":
+        return False
+    path = Path(getattr(module, "__file__", None) or "")
+    installed = {"site-packages", "dist-packages"}.intersection(path.parts)
+    return path.suffix == ".py" and not (
+        installed or path.is_relative_to(sysconfig.get_path("stdlib"))
+    )

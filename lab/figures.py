@@ -89,11 +89,11 @@ def line(
     return {"type": "scatter", "mode": mode, "name": label(name), "x": times, "y": values, **more}
 
 
-def rows_axis(names: Sequence[str]) -> dict[str, Any]:
+def rows_axis(names: Sequence[str], max_length: int = MAX_LABEL_LENGTH) -> dict[str, Any]:
     """Return an axis of names, top down. Rows are numbers, so equal labels are not merged."""
     return {
         "tickvals": list(range(len(names))),
-        "ticktext": [f"{label(name)} " for name in names],
+        "ticktext": [f"{escape_text(name, max_length)} " for name in names],
         "range": [len(names) - 0.5, -0.5],
         "showgrid": False,
         "ticks": "",

@@ -26,6 +26,8 @@ UNPAIRED_OFFSET = 0.25
 #: Arms differ in their dashes too, so that they can be told apart in grey print.
 DASHES = ("solid", "dash", "dashdot", "dot")
 BAND_OPACITY = 0.16
+#: A row's name may hold a group, a condition and an arm.
+MAX_ROW_NAME = 48
 _THROUGH_ZERO = {"rangemode": "tozero", "zeroline": True, "zerolinecolor": DARK}
 #: The units of the time axis: each with its hours, and the longest span in hours that uses it.
 TIME_UNITS = (("minutes", 1 / 60, 2), ("hours", 1, 96), ("days", 24, float("inf")))
@@ -181,7 +183,7 @@ def effect_plot(plan: Plan, effects: list[Effect]) -> Figure:
         wide=False,
         legend=LEGEND_ABOVE,
         xaxis=_THROUGH_ZERO,
-        yaxis=rows_axis(names),
+        yaxis=rows_axis(names, MAX_ROW_NAME),
     )
 
 
@@ -226,7 +228,7 @@ def seed_plot(plan: Plan, metric: str, group: str, values: list[dict[int, float]
         height=_height(len(arms)),
         wide=False,
         showlegend=False,
-        yaxis=rows_axis(names),
+        yaxis=rows_axis(names, MAX_ROW_NAME),
     )
 
 

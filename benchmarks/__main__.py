@@ -76,7 +76,7 @@ def _parser() -> argparse.ArgumentParser:
         "--crowd",
         type=_count,
         default=100_000,
-        help="crowd, threads, economy, archetypes: agents in the crowd",
+        help="crowd, threads, economy, feeds, feed_week, archetypes: agents in the crowd",
     )
     add("--million", type=_count, default=1_000_000, help="million: agents in the largest town")
     add("--month-agents", type=_count, default=1000, help="month: agents in the town")
@@ -131,6 +131,8 @@ PARTS: dict[str, Callable[[argparse.Namespace], Any]] = {
     "month": lambda o: fresh.month(o.month_agents, o.month_days),
     "society": lambda o: society.measure(o.town),
     "economy": lambda o: economy.measure(o.crowd),
+    "feeds": lambda o: fresh.in_child("feeds", "measure", o.crowd),
+    "feed_week": lambda o: fresh.in_child("feeds", "measure_week", o.crowd),
     "recording": lambda o: recording.measure(o.town),
     "startup": lambda _: fresh.startup(),
     "routes": _routes,

@@ -3,10 +3,10 @@
 from typing import Any
 
 import numpy as np
-import psutil
 from scipy.sparse import coo_array
 
 import townsfolk as tf
+from benchmarks.fresh import resident_bytes
 from benchmarks.society import in_turns
 from benchmarks.workload import LONG_TICK, SEED
 from townsfolk.components.channels import Follows, Posts
@@ -65,5 +65,5 @@ def measure_week(agents: int) -> dict[str, Any]:
     sim.world.clock.seconds_per_tick = float(LONG_TICK)
     for _ in range(DAYS):
         sim.step(sim.ticks_in(days=1))
-        days.append((psutil.Process().memory_info().rss, int(sim.world[Posts].size.sum())))
+        days.append((resident_bytes(), int(sim.world[Posts].size.sum())))
     return {"agents": agents, "bytes": [each for each, _ in days], "posts": [n for _, n in days]}

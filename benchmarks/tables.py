@@ -20,6 +20,8 @@ def render(results: dict[str, Any]) -> dict[str, str]:
         "month": _month,
         "society": _society,
         "economy": _economy,
+        "feeds": _feeds,
+        "feed_week": _feed_week,
         "recording": _recording,
         "startup": _startup,
         "routes": _routes,
@@ -138,6 +140,29 @@ def _economy(run: dict[str, Any]) -> str:
     ]
     counts = (f"{run[name]:,}" for name in ("agents", "wages", "paid"))
     return _table(heading, [[*counts, with_, without, with_ / without]])
+
+
+def _feeds(run: dict[str, Any]) -> str:
+    rates, daily = run["agent_ticks_per_second"], run["per_agent_day"]
+    feed = f"{run['follows']:.0f} follows; {daily['posts']:.1f} posts and {daily['read']:.0f} read an agent-day"
+    labels = {
+        "without": "No feed",
+        "feed": f"A feed: {feed}",
+        "star": "The same, and all follow one account that posts every tick",
+    }
+    heading = [f"Town of {run['agents']:,}", "Agent-ticks/s", "Share kept"]
+    return _table(
+        heading, [[label, rates[n], rates[n] / rates["without"]] for n, label in labels.items()]
+    )
+
+
+def _feed_week(run: dict[str, Any]) -> str:
+    days = [str(day + 1) for day in range(len(run["bytes"]))]
+    rows = [
+        ["Resident, MB", *(f"{each / 1e6:,.0f}" for each in run["bytes"])],
+        ["Posts kept", *(f"{each:,}" for each in run["posts"])],
+    ]
+    return _table([f"{run['agents']:,} agents, after day", *days], rows)
 
 
 def _recording(run: dict[str, Any]) -> str:

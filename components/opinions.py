@@ -1,6 +1,9 @@
 """Topics, and the stances that agents hold on them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+
+import numpy as np
 
 from townsfolk.components.programs import Formula
 from townsfolk.ecs import Bool, Float32, Int16, Pool, column
@@ -20,16 +23,26 @@ class Topic:
     #: The urge to bring it up in talk.
     interest: float
     initial: Formula
-    #: For each band, the sentences in which the rules state such a stance.
-    sentences: tuple[tuple[str, ...], ...]
+    #: For each band, the phrases in which the rules state such a stance.
+    sentences: tuple[tuple[int, ...], ...]
+    #: The phrase that a talk about it is remembered by.
+    gist: int
 
 
 class Topics(list[Topic]):
-    """By number."""
+    """By number. Each array has a field of every topic."""
 
-    @property
-    def names(self) -> list[str]:
-        return [topic.name for topic in self]
+    def __init__(self, topics: Iterable[Topic]) -> None:
+        super().__init__(topics)
+        self.names = [topic.name for topic in self]
+        self.confidence, self.rate, self.interest, self.gist = (
+            np.array([getattr(topic, field) for topic in self])
+            for field in ("confidence", "rate", "interest", "gist")
+        )
+        bands = [band for topic in self for band in topic.sentences]
+        #: The sentences of one band after another, and where those of each begin.
+        self.sentences = np.array([phrase for band in bands for phrase in band], np.int32)
+        self.first_sentence = np.cumsum([0, *map(len, bands)])
 
 
 class Opinions(Pool):

@@ -21,7 +21,7 @@ MAX_LABEL_LENGTH, TITLE_WIDTH, SMALL_COUNT = 34, 44, 6
 LEGEND_ABOVE = {"orientation": "h", "y": 1.02, "yanchor": "bottom"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Figure:
     """One plot of a report. `data` and `layout` are what `plotly.graph_objects.Figure` takes."""
 
@@ -66,7 +66,7 @@ def figure(
         titled = {"text": "<br>".join(map(escape_text, rows)), "standoff": 8, "font": {"size": 12}}
         layout[key] = layout.get(key, {}) | {"title": titled}
     layout = {"template": {"layout": shared}, "height": height, **layout}
-    return Figure(title, data, layout, wide, name or title)
+    return Figure(title=title, data=data, layout=layout, wide=wide, name=name or title)
 
 
 def escape_text(text: str, max_length: int = 200) -> str:

@@ -5,7 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from townsfolk.components.agents import Agent
-from townsfolk.components.channels import BROADCAST, DIRECT, Accounts, Channel, Follows, Posts
+from townsfolk.components.channels import (
+    BROADCAST,
+    DIRECT,
+    Accounts,
+    Channel,
+    Channels,
+    Follows,
+    Posts,
+)
 from townsfolk.components.memory import MemoryKind
 from townsfolk.components.news import News
 from townsfolk.components.phrases import Phrases, as_template
@@ -13,9 +21,10 @@ from townsfolk.components.relationships import Ties
 from townsfolk.components.tally import Tally
 from townsfolk.components.wording import Glossary, nest, quoting
 from townsfolk.ecs import NONE, Array, Int32, Int64, Rows, TownsfolkError, World
-from townsfolk.ecs.arrays import offsets, spans, where
+from townsfolk.ecs.arrays import count_each, offsets, spans, where
+from townsfolk.systems.channels.kernels.reading import best_posts, unread_posts
 from townsfolk.systems.channels.ranking import BUILT_IN_RANKINGS, Feed, Rankings
-from townsfolk.systems.channels.timelines import kept_posts, slots_of
+from townsfolk.systems.channels.timelines import kept_posts, slots_of, timeline_of
 from townsfolk.systems.cognition.memory import remember
 from townsfolk.systems.news.spreading import deny_news, learn_news
 from townsfolk.systems.opinions.stances import hear_stances
@@ -36,15 +45,17 @@ class Reading(NamedTuple):
     posts: Posts
 
 
-def followed_by(world: World, channel: Channel, rows: Rows) -> tuple[Rows, Int32]:
-    """Pairs of a position in `rows` and an entity that the agent follows."""
+def followed_by(world: World, channel: Channel, rows: Rows) -> tuple[Int64, Int32]:
+    """The entities that some agents follow. Agent `i` has those from `first[i]` to `first[i + 1]`."""
     if channel.follows is None:
         ties = world[Ties]
-        return ties.owners(rows), ties.other[ties.slots(rows)]
+        return offsets(ties.size[rows]), ties.other[ties.slots(rows)]
     follows = world[Follows]
-    slots = follows.slots(rows)
-    own = follows.channel[slots] == channel.number
-    return follows.owners(rows)[own], follows.other[slots[own]]
+    slots, sizes = follows.slots(rows), follows.size[rows]
+    if sum(bool(each.follows) for each in world[Channels]) > bool(channel.follows):
+        own = follows.channel[slots] == channel.number
+        return offsets(count_each(own, sizes)), follows.other[slots[own]]
+    return offsets(sizes), follows.other[slots]
 
 
 def read_posts(world: World, channel: Channel, rows: Rows) -> Reading:
@@ -104,21 +115,18 @@ def on_channel(world: World, channel: Channel, template: str, texts: Array) -> I
 
 def _new_posts(world: World, channel: Channel, rows: Rows, since: Int64) -> tuple[Rows, Int64]:
     """Pairs of a position in `rows` and a post. The work goes by the readers, not by any following."""
-    which, accounts = np.arange(len(rows)), world[Accounts]
+    kept, which = kept_posts(world, channel), np.arange(len(rows))
     if channel.kind == BROADCAST:
-        end = kept_posts(world, channel).stop
-        since = np.maximum(since, end - BROADCAST_DEPTH * channel.reads)
-        return which.repeat(end - since), spans(since, end - since)
-    owners = rows
-    if channel.kind != DIRECT:
-        which, others = followed_by(world, channel, rows)
-        owners = world.find(Agent, others)
-    ids = np.where(owners == NONE, NONE, accounts.latest[accounts.start[owners] + channel.number])
-    found = [(which[:0], ids[:0])]
-    while len(found) <= channel.reads and len(new := where(ids >= since[which])):
-        found.append((which := which[new], ids[new]))
-        ids = world[Posts].previous[slots_of(world, channel, ids[new])]
-    return np.concatenate([each for each, _ in found]), np.concatenate([each for _, each in found])
+        since = np.maximum(since, kept.stop - BROADCAST_DEPTH * channel.reads)
+        return which.repeat(kept.stop - since), spans(since, kept.stop - since)
+    if channel.kind == DIRECT:
+        first, sources = np.arange(len(rows) + 1), world[Agent].entities[rows]
+    else:
+        first, sources = followed_by(world, channel, rows)
+    previous = world[Posts].previous[world[Posts].span(timeline_of(world, channel))]
+    return unread_posts(
+        world[Accounts], channel.number, previous, kept.start, first, sources, since, channel.reads
+    )
 
 
 def _best(
@@ -132,11 +140,9 @@ def _best(
         world, Feed(_world=world, _channel=channel, reader=rows[which], post=ids.copy())
     )
     try:
-        scores = np.full(len(ids), given, float)
+        scores = np.fmax(np.full(len(ids), given, float), -np.inf)
     except (ValueError, TypeError):
         message = f"the ranking {channel.ranking!r} must give a number for each of {len(ids)} posts"
         raise TownsfolkError(message) from None
-    order = np.lexsort((-ids, -scores, which))
-    which, ids = which[order], ids[order]
-    read = np.arange(len(which)) - offsets(np.bincount(which))[which] < channel.reads
-    return which[read], ids[read]
+    best = best_posts(offsets(np.bincount(which)), ids, scores, channel.reads)
+    return which[best], ids[best]

@@ -24,6 +24,8 @@ from townsfolk.systems.opinions.stances import is_near, stances_in_words, stance
 from townsfolk.systems.relationships.feelings import current_feelings
 
 WAKING_HOURS = 16
+#: News that has no id and is less important than this is local gossip, and is not made public.
+PUBLIC_IMPORTANCE = 7
 #: Against `share_chance`: that of sharing a stance, and of posting the same news once more.
 FOR_A_STANCE, AFTER_POSTING = 0.05, 0.3
 
@@ -149,6 +151,8 @@ def _attitudes(world: World, channel: Channel, rows: Rows, slots: Int64) -> tupl
     known, news, entity = world[KnownNews], world[News], world[Agent].entities[rows]
     items, times = world.find(News, known.news[slots]), known.times_posted[slots]
     free = ~known.hushed[slots] & (news.stale_at[items] > world.clock.seconds)
+    if channel.kind != DIRECT:
+        free &= news.traced[items] | (news.importance[items] >= PUBLIC_IMPORTANCE)
     shameful = (news.object[items] == entity) | (
         (news.subject[items] == entity) & (news.valence[items] < 0)
     )

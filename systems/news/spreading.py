@@ -1,6 +1,5 @@
 """News passes only by being witnessed or told."""
 
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -94,40 +93,42 @@ def learn_news(
     world[KnownNews].hushed[slots[slots != NONE]] |= hushed
     # An agent may be given the same news twice in one call.
     is_new = firsts(rows << 32 | items & 0xFFFFFFFF) & (slots == NONE) & (items != NONE)
-    new, turns = where(is_new), []
+    new, real = where(is_new), where(items != NONE)
     _record_learning(world, rows[new], items[new], tellers[new], hushed, channel)
-    if news_is_doubted(world):
-        told = rows, news, tellers, np.zeros(len(rows), bool), is_new
-        turns = list(weigh_words(world, *(column[items != NONE] for column in told)))
+    if doubted := news_is_doubted(world):
+        turned = weigh_words(world, rows[real], news[real], tellers[real], False, is_new[real])
     if len(new):
         _take_in(world, rows[new], items[new], tellers[new], hushed, channel)
-    change_minds(world, turns)
+    if doubted:
+        change_minds(world, turned)
 
 
 def deny_news(world: World, rows: Rows, news: Array, speakers: Array) -> None:
     """Agents hear speakers call some news false. That counts with those who know it."""
     if news_is_doubted(world) and len(own := where(known_news_slots(world, rows, news) != NONE)):
-        denies = np.ones(len(own), bool)
-        change_minds(
-            world, weigh_words(world, rows[own], news[own], speakers[own], denies, ~denies)
-        )
+        heard = rows[own], news[own], speakers[own]
+        change_minds(world, weigh_words(world, *heard, True, np.zeros(len(own), bool)))
 
 
-def change_minds(world: World, turns: Iterable[Turned]) -> None:
+def change_minds(world: World, turned: Turned) -> None:
     """Who comes to believe news, or ceases to, remembers that, and thinks again of its subject."""
-    for rows, news, believes in list(turns):
-        words, items = world[Glossary].wording.public, world.rows(News, news)
-        for own, template in ((believes, words.convinced), (~believes, words.unconvinced)):
-            _remember_doubt(world, rows[own], items[own], template, NONE)
-        _judge_subjects(world, rows, items, np.where(believes, 1, -1))
-        _make_eager_to_tell(world, rows[believes], items[believes])
-        credence = credence_in(world, rows, news)
-        world.events.emit(BeliefsChanged(world[Agent].entities[rows], news, credence))
+    rows, news, believes = turned
+    if not len(rows):
+        return
+    words, items = world[Glossary].wording.public, world.rows(News, news)
+    for own, template in ((believes, words.convinced), (~believes, words.unconvinced)):
+        _remember_doubt(world, rows[own], items[own], template, NONE)
+    _judge_subjects(world, rows, items, np.where(believes, 1, -1))
+    _make_eager_to_tell(world, rows[believes], items[believes])
+    credence = credence_in(world, rows, news)
+    world.events.emit(BeliefsChanged(world[Agent].entities[rows], news, credence))
 
 
 def _record_learning(
     world: World, rows: Rows, items: Rows, tellers: Int32, hushed: bool, channel: int
 ) -> None:
+    if not len(rows):
+        return
     news, now = world[News], int(world.clock.seconds)
     invited = news.ends[items] > world.clock.seconds
     intent = np.where(invited, Intent.UNDECIDED, Intent.NOT_ASKED)

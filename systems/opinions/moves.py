@@ -3,8 +3,6 @@
 import numpy as np
 
 from townsfolk.components.opinions import Topics
-from townsfolk.components.phrases import Phrases
-from townsfolk.components.wording import Glossary, fill
 from townsfolk.ecs import World
 from townsfolk.systems.dialogue.ending import note_gist
 from townsfolk.systems.dialogue.moves import BuiltInMove, Floor, Made, Offer
@@ -17,7 +15,7 @@ def _offer_opinion(world: World, floor: Floor) -> Offer:
     """The topic is drawn by lot, and the urge is not by stance: that would favour the extremes."""
     topic = floor.luck % len(world[Topics])
     stances, luck = stances_of(world, floor.speaker, topic), floor.luck // len(world[Topics])
-    urge = np.array([each.interest for each in world[Topics]])[topic]
+    urge = world[Topics].interest[topic]
     return Offer(urge, topic=stances_in_words(world, topic, stances, luck), matter=topic)
 
 
@@ -29,11 +27,10 @@ def _offer_answer(world: World, floor: Floor) -> Offer:
 
 
 def _hear_opinion(world: World, made: Made) -> None:
-    topic, quoted = made.said.matter, world[Glossary].wording.public.quoted
+    topic = made.said.matter
     stances = stances_of(world, made.floor.speaker, topic)
     hear_stances(world, made.hearer, topic[made.heard_in], stances[made.heard_in])
-    gists = [world[Phrases].template(fill(quoted, topic=each.text)) for each in world[Topics]]
-    note_gist(world, made.floor.conversation, np.array(gists)[topic], GIST_IMPORTANCE)
+    note_gist(world, made.floor.conversation, world[Topics].gist[topic], GIST_IMPORTANCE)
 
 
 OPINION_MOVES = (

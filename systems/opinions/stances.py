@@ -4,7 +4,6 @@ import numpy as np
 
 from townsfolk.components.agents import Agent
 from townsfolk.components.opinions import STANCE_EDGES, Opinions, Topics
-from townsfolk.components.phrases import Phrases
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import Array, Float32, Int32, Rows, World
 from townsfolk.ecs.arrays import in_rounds
@@ -27,15 +26,14 @@ def set_stances(world: World, rows: Rows, topic: Array | int, stances: Array | f
 
 def is_near(world: World, rows: Rows, topic: Array, stances: Array) -> Array:
     """Whether each stance is within the agent's bound of confidence."""
-    confidence = np.array([each.confidence for each in world[Topics]])
-    near: Array = abs(stances - stances_of(world, rows, topic)) <= confidence[topic]
+    near: Array = abs(stances - stances_of(world, rows, topic)) <= world[Topics].confidence[topic]
     return near
 
 
 def hear_stances(world: World, rows: Rows, topic: Array, stances: Array) -> None:
     """An agent who is listed twice hears one stance after the other."""
     opinions, slots = world[Opinions], world[Opinions].start[rows] + topic
-    confidence, rate = np.array([(each.confidence, each.rate) for each in world[Topics]]).T
+    confidence, rate = world[Topics].confidence, world[Topics].rate
     for own in in_rounds(slots):
         gap, about = stances[own] - opinions.by_rules[slots[own]], topic[own]
         opinions.by_rules[slots[own]] += rate[about] * gap * (abs(gap) <= confidence[about])
@@ -51,12 +49,10 @@ def band_of(stances: Array | float) -> Array:
 
 def stances_in_words(world: World, topic: Array, stances: Array, luck: Array) -> Int32:
     """For each stance, the phrase of a sentence that states it."""
-    sentences = [band for each in world[Topics] for band in each.sentences]
+    first = world[Topics].first_sentence
     band = topic.astype(np.int64) * (len(STANCE_EDGES) + 1) + band_of(stances)
-    line = luck % np.array([*map(len, sentences)])[band]
-    keys, which = np.unique(line * len(sentences) + band, return_inverse=True)
-    texts = (sentences[key % len(sentences)][key // len(sentences)] for key in keys.tolist())
-    return np.array([*map(world[Phrases].text, texts)], np.int32)[which]
+    phrases: Int32 = world[Topics].sentences[first[band] + luck % (first[band + 1] - first[band])]
+    return phrases
 
 
 def opinions_in_words(world: World, row: int) -> str:

@@ -6,9 +6,10 @@ from townsfolk.components.assemblies import ABSTAIN, Assemblies, Assembly
 from townsfolk.components.channels import FEED, Channel, Channels
 from townsfolk.components.news import Claim, ScenarioClaims
 from townsfolk.components.opinions import Topic, Topics
+from townsfolk.components.phrases import Phrases
 from townsfolk.components.programs import DECISION, OF_AGENT, OF_PLACE, Type, TypedName
 from townsfolk.components.time_of_day import seconds_of
-from townsfolk.components.wording import PublicWords
+from townsfolk.components.wording import PublicWords, fill
 from townsfolk.ecs import NONE
 from townsfolk.ecs.clock import HOUR, MINUTE
 from townsfolk.systems.channels.ranking import BUILT_IN_RANKINGS
@@ -25,8 +26,13 @@ from townsfolk.worlds.schema.times import weekday_bits
 FEED_READS, OTHER_READS = 5, 20
 
 
-def topics_of(scenario: Scenario, words: PublicWords, names: NameResolver) -> Topics:
-    return Topics(_topic(name, spec, words, names) for name, spec in scenario.topics.items())
+def topics_of(
+    scenario: Scenario, words: PublicWords, phrases: Phrases, names: NameResolver
+) -> Topics:
+    """Their sentences are pinned as phrases."""
+    topics = Topics(_topic(n, spec, words, phrases, names) for n, spec in scenario.topics.items())
+    phrases.pin()
+    return topics
 
 
 def claims_of(scenario: Scenario, names: NameResolver) -> ScenarioClaims:
@@ -90,14 +96,19 @@ def assemblies_of(scenario: Scenario, names: NameResolver) -> Assemblies:
     )
 
 
-def _topic(name: str, spec: TopicSpec, words: PublicWords, names: NameResolver) -> Topic:
+def _topic(
+    name: str, spec: TopicSpec, words: PublicWords, phrases: Phrases, names: NameResolver
+) -> Topic:
     arguments = spec.cons, spec.cons, (), spec.pros, spec.pros
     sentences = tuple(
-        (*(line.format(topic=spec.text) for line in lines), *own)
+        tuple(map(phrases.text, [*(line.format(topic=spec.text) for line in lines), *own]))
         for lines, own in zip(words.opinions, arguments, strict=True)
     )
     initial = names.formula(spec.initial, f"topics.{name}.initial", OF_AGENT, Type.NUMBER)
-    return Topic(name, spec.text, spec.confidence, spec.rate, spec.interest, initial, sentences)
+    gist = phrases.template(fill(words.quoted, topic=spec.text))
+    return Topic(
+        name, spec.text, spec.confidence, spec.rate, spec.interest, initial, sentences, gist
+    )
 
 
 def _follows(

@@ -95,7 +95,7 @@ def compile_scenario(scenario: Scenario, report: Report) -> CompiledScenario:
         story_rules(scenario, names),
         effects_of_steps(scenario, processes, names),
         *triggers_of(scenario, [kind.name for kind in attempts.kinds], names),
-        topics_of(scenario, wording.public, names),
+        topics_of(scenario, wording.public, phrases, names),
         claims_of(scenario, names),
         channels_of(scenario, names),
         assemblies_of(scenario, names),

@@ -49,7 +49,7 @@ def test_nobody_is_shown_what_only_another_knows(server):
     private = {"traits": "zebra", "directive": "yak", "currently": "xerus"}
     scenario = pair(persona=private, memories=[{"text": "Under the wombat.", "importance": 10}])
     sim = on_model(server, scenario)
-    sim.conversations.start(["Ada", "Bo"])
+    sim.conversations.start(["Bo", "Ada"])
     prompts = prompts_by_agent(sim, 65)
     assert any("talking with Ada" in prompt for prompt in prompts["Bo"])
     for word in (*private.values(), "wombat"):

@@ -64,6 +64,7 @@ bench: $(READY)
 	$(BIN)/python -m benchmarks
 
 studies: $(READY)
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock --group studies
 	$(BIN)/python -m studies
 
 lock: $(READY)

@@ -144,7 +144,7 @@ def _economy(run: dict[str, Any]) -> str:
 
 def _feeds(run: dict[str, Any]) -> str:
     rates, daily = run["agent_ticks_per_second"], run["per_agent_day"]
-    feed = f"{run['follows']:.0f} follows; {daily['posts']:.1f} posts and {daily['read']:.0f} read an agent-day"
+    feed = f"{run['follows']:.0f} follows, {daily['posts']:.1f} posts and {daily['read']:.0f} read a day"
     labels = {
         "without": "No feed",
         "feed": f"A feed: {feed}",

@@ -68,6 +68,9 @@ class Highlights:
                         self._open_conversations.pop(event.conversation, []),
                         key=_variety,
                     )
+                case events.StoryFired(kind="claim"):
+                    text = f"{', '.join(event.agents)} claimed: {event.text}"
+                    self.key_events.append(Highlight(event.time, "💬", text))
                 case events.StoryFired():
                     self.key_events.append(Highlight(event.time, "📣", event.text))
                 case events.Action() if event.helpers:

@@ -8,7 +8,7 @@ import typer
 World = Annotated[
     str,
     typer.Argument(
-        help="A bundled world (village, town, prison, office, fishery), a scenario file, or a folder."
+        help="A bundled world (village, town, prison, office, fishery, campus), a file, or a folder."
     ),
 ]
 Agents = Annotated[int | None, typer.Option(help="The size of the generated town.")]

@@ -12,6 +12,7 @@ from townsfolk.cli.recorded import open_run
 from townsfolk.ecs.ids import OURS
 from townsfolk.systems.asking import MODEL, RULES
 from townsfolk.views.explanations import Option
+from townsfolk.views.news import Telling
 
 OPTIONS_SHOWN, NEEDS_SHOWN = 8, 3
 
@@ -100,7 +101,7 @@ def interview(
 
 def trace(
     run: RunPath,
-    news: Annotated[str, typer.Argument(help="The id of a story event.")],
+    news: Annotated[str, typer.Argument(help="The id of a story event or a claim.")],
     embedder: EmbedderName = None,
     extensions: With = None,
     as_json: Json = False,
@@ -111,18 +112,21 @@ def trace(
         print_json(view)
         return
     out = console()
-    out.print(view.text, style="bold")
+    out.print(view.text + " (False.)" * (view.true is False), style="bold")
+    doubted = view.true is not True or len(view.believed_by) < len(view.credence)
     rows = [
         (
             f"{each.time:%a %H:%M}",
-            f"{each.teller} told {each.agent}"
-            if each.teller
-            else f"{each.agent} knew at first hand",
+            _how_heard(each),
             each.place.partition(":")[2],
+            f"credence {view.credence[each.agent]:.2f}"
+            if doubted and each.agent in view.credence
+            else "",
         )
         for each in view.tellings
     ]
-    print_table(out, f"{len(rows):,} heard", rows or [("Nobody has heard of it yet.",)])
+    believe = f", {len(view.believed_by):,} believe it" * doubted
+    print_table(out, f"{len(rows):,} heard{believe}", rows or [("Nobody has heard of it yet.",)])
     print_table(out, f"{len(view.came):,} came", [(", ".join(view.came),)] if view.came else [])
 
 
@@ -139,3 +143,11 @@ def _format_values(values: list[tuple[str, float]], style: str) -> str:
 
 
 COMMANDS = (why, interview, trace)
+
+
+def _how_heard(telling: Telling) -> str:
+    if telling.teller is None:
+        return f"{telling.agent} knew at first hand"
+    if telling.channel is None:
+        return f"{telling.teller} told {telling.agent}"
+    return f"{telling.agent} read it from {telling.teller} on {telling.channel}"

@@ -1,5 +1,6 @@
 """The summary that is printed at the end of a run."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -16,6 +17,7 @@ from townsfolk.views.agents import AgentView
 
 AGENTS_LISTED, THOUGHTS_SHOWN = 30, 6
 BAR_PER_HOUR = 4
+NEWS_SHOWN = 12
 
 
 def print_summary(sim: Simulation, highlights: Highlights) -> None:
@@ -32,7 +34,22 @@ def print_summary(sim: Simulation, highlights: Highlights) -> None:
             [(line.speaker, line.text + _mark(line)) for line in lines],
         )
     print_table(out, "Turning points", _highlight_rows(highlights.key_events))
-    print_table(out, "How far news got", [_news_row(sim, id_) for id_ in summary["news"]])
+    widest = [id_ for id_, _ in Counter(summary["news"]).most_common(NEWS_SHOWN)]
+    print_table(
+        out, "How far news got", [_news_row(sim, id_) for id_ in summary["news"] if id_ in widest]
+    )
+    print_table(
+        out, "Opinions", [_opinion_row(*topic) for topic in summary.get("opinions", {}).items()]
+    )
+    channels = summary.get("channels", {}).items()
+    print_table(
+        out,
+        "Channels",
+        [
+            (n, f"{counted(own['posts'], 'post')}, read {own['read']:,} times")
+            for n, own in channels
+        ],
+    )
     print_table(out, "Work", [_process_row(*process) for process in summary["processes"].items()])
     things = summary.get("things", {}).items()
     print_table(
@@ -116,7 +133,16 @@ def _highlight_rows(entries: Iterable[Highlight]) -> list[tuple[str, ...]]:
 def _news_row(sim: Simulation, id_: str) -> tuple[str, ...]:
     news = sim.news(id_)
     came = f", {len(news.came):,} came" if news.came else ""
-    return f"{len(news.tellings):,} heard{came}", news.text
+    doubted = len(news.believed_by) < len(news.credence)
+    believe = f", {len(news.believed_by):,} believe it" if doubted else ""
+    return id_, f"{len(news.tellings):,} heard{believe}{came}", news.text
+
+
+def _opinion_row(topic: str, own: dict[str, Any]) -> tuple[str, ...]:
+    return (
+        topic,
+        f"{own['for']:.0%} for, mean {own['mean']:+.2f}, {counted(own['clusters'], 'cluster')}",
+    )
 
 
 def _process_row(name: str, figures: dict[str, Any]) -> tuple[str, ...]:

@@ -7,6 +7,8 @@ from townsfolk.components.work import Staff
 from townsfolk.ecs.resources import Backlog
 
 ABSTAIN = "abstain"
+#: An option or a number, as people write it.
+Choice = str | int | float
 
 
 @dataclass(frozen=True)
@@ -37,13 +39,13 @@ class Assembly:
     quorum: int
     effects: Program
 
-    def choice(self, number: float) -> str | float:
+    def choice(self, number: float) -> Choice:
         """As people write it."""
         if self.options:
             return self.options[int(number)]
         return int(number) if number == int(number) else round(number, 10)
 
-    def number(self, choice: str | float | None) -> float | None:
+    def number(self, choice: Choice | None) -> float | None:
         """The other way round. None is for what is no choice here."""
         if self.options:
             return self.options.index(choice) if choice in self.options else None
@@ -70,7 +72,7 @@ class Meeting:
     spoken: list[int] = field(default_factory=list)
     speeches: list[FloorSpeech] = field(default_factory=list)
     #: By entity. None abstains. A choice is kept as people write it, so that it outlasts an edit.
-    ballots: dict[int, str | float | None] = field(default_factory=dict)
+    ballots: dict[int, Choice | None] = field(default_factory=dict)
     #: For the ballots that are not the rules' own: who gave each, and for whom it stood in.
     given_by: dict[int, tuple[str, str | None]] = field(default_factory=dict)
     #: Once the ballot has opened: who was there then, and until when late answers count.
@@ -82,9 +84,9 @@ class Meeting:
 class MeetingResult:
     time: float
     #: None if the votes gave no decision.
-    decision: str | float | None
+    decision: Choice | None
     #: The count of each choice that got a vote, in the order of the choices.
-    votes: list[tuple[str | float, int]]
+    votes: list[tuple[Choice, int]]
     present: int
     #: The id of its news, if there is any.
     news: str | None

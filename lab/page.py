@@ -70,6 +70,8 @@ def _sections(history: History, drawn: list[Figure]) -> dict[str, str]:
         + show(curves, "No tendency was sampled in this run.")
         + _interventions(history),
     }
+    if stances := plots.opinions(history):
+        sections["Opinions"] = show(stances, "")
     if stocks := plots.things(history):
         sections["Things and variables"] = show(stocks, "") + _accounts(history)
     if work := plots.processes(history):

@@ -204,24 +204,55 @@ def needs_and_mood(history: History) -> list[Figure]:
 
 
 def news(history: History) -> list[Figure]:
+    """Belief is drawn only if it differs from having heard."""
+    doubted = any(each.get("believers", each["news"]) != each["news"] for each in history.totals)
+    return _reach(history, "news", "had heard") + (
+        _reach(history, "believers", "believed") if doubted else []
+    )
+
+
+def _reach(history: History, key: str, verb: str) -> list[Figure]:
     reach = Counter(history.totals[-1]["news"])
     curves = [
         line(
             id_,
             history.times,
-            [each["news"].get(id_, 0) for each in history.totals],
+            [each.get(key, {}).get(id_, 0) for each in history.totals],
             line={"shape": "hv", "width": 2.5},
         )
         for id_, _ in reach.most_common(MAX_NEWS)
     ]
-    title = "How many had heard" + _shown_of_total(len(curves), len(reach))
     layout: dict[str, Any] = {"showlegend": True, "hovermode": UNIFIED}
-    axes = (TIME, "Number of agents who had heard")
+    title, axes = (
+        f"How many {verb}" + _shown_of_total(len(curves), len(reach)),
+        (TIME, f"Number of agents who {verb}"),
+    )
     return (
-        [figure(title, curves, axes, name="news", yaxis=count_axis(curves), **layout)]
+        [figure(title, curves, axes, name=key, yaxis=count_axis(curves), **layout)]
         if curves
         else []
     )
+
+
+def opinions(history: History) -> list[Figure]:
+    """For each topic, the stance of each who is followed, and the mean of all."""
+    figures = []
+    faint: dict[str, Any] = {"line": {"width": 1, "color": LIGHT_GREY}, "showlegend": False}
+    for topic in list(history.totals[-1].get("opinions", ()))[:MAX_THINGS]:
+        curves = [
+            line(
+                name,
+                history.times,
+                [row["opinions"][topic] if row else None for row in rows],
+                **faint,
+            )
+            for name, rows in history.people.items()
+        ]
+        means = [each["opinions"].get(topic, {}).get("mean") for each in history.totals]
+        curves.append(line("mean of all", history.times, means, line={"width": 3, "color": BLUE}))
+        axes, scale = (TIME, "Stance, from against (-1) to for (1)"), {"range": [-1, 1]}
+        figures.append(figure(f"Opinions on {topic}", curves, axes, yaxis=scale, showlegend=True))
+    return figures
 
 
 def things(history: History) -> list[Figure]:

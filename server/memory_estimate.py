@@ -14,8 +14,10 @@ import numpy as np
 
 from townsfolk.components.activities import Likes, Plan, Routine
 from townsfolk.components.agents import KnownPlaces
+from townsfolk.components.channels import Accounts, Follows, Posts
 from townsfolk.components.memory import Memories, RecentlySeen
 from townsfolk.components.news import KnownNews, Spread
+from townsfolk.components.opinions import Opinions
 from townsfolk.components.relationships import Ties
 from townsfolk.components.tendency import Samples, SampleTimes, Tendency
 from townsfolk.components.things import AgentValues
@@ -35,6 +37,7 @@ from townsfolk.systems.inputs import Input
 from townsfolk.worlds.compile.activities import activities_of
 from townsfolk.worlds.compile.cohorts import HOME, common_to, default_routine, personal_settings
 from townsfolk.worlds.compile.society import items_of
+from townsfolk.worlds.schema.public_life import ChannelSpec
 from townsfolk.worlds.schema.scenario import AgentSpec, PopulationSpec, Scenario
 from townsfolk.worlds.schema.times import seconds_between
 from townsfolk.worlds.schema.work import ArrivalSpec, InterventionSpec
@@ -43,6 +46,8 @@ from townsfolk.worlds.schema.work import ArrivalSpec, InterventionSpec
 COPIES = 2
 #: A pool that grows leaves its old records behind, and takes twice the room that it needs.
 GROWTH = 3
+
+DAYS_OF_MEETINGS = 7
 
 # Bytes for each.
 WORLD = 4 * 2**20
@@ -72,6 +77,8 @@ class MemoryEstimate:
         self._anywhere = sum(activity.anywhere for activity in activities)
         self._stories, self._recalled = len(scenario.story), scenario.settings.recalled_per_decision
         self._values = len(scenario.things) + len(scenario.variables) + len(items_of(scenario))
+        # The result of each meeting is a story event.
+        self._stories += DAYS_OF_MEETINGS * len(scenario.assemblies)
         #: Bytes that are settled as each agent or input is added, by the key that causes them.
         self._bytes = Counter[str]()
         self._slots = self._most_goals = self._most_options = self._longest_window = 0
@@ -133,6 +140,8 @@ class MemoryEstimate:
             activities=self._activities * (ACTIVITY + len(self._goals) * ALIGNMENT),
             things=self._values * (agents * _cost(AgentValues) + sizes.places * PLACE_VALUE),
             settings=agents * self._recalled * RECALLED,
+            topics=agents * len(self._scenario.topics) * _cost(Opinions),
+            channels=sum(_channel_bytes(each, agents) for each in self._scenario.channels.values()),
             story=agents * self._stories * GROWTH * (_cost(KnownNews) + _cost(Spread)),
             interventions=GROWTH
             * (
@@ -247,3 +256,14 @@ def _items_a_day(arrival: ArrivalSpec) -> int:
         return arrival.count
     seconds = seconds_between(arrival.at, arrival.until)
     return arrival.count * (1 + int(seconds / (arrival.every_minutes * MINUTE)))
+
+
+def _channel_bytes(spec: ChannelSpec, agents: int) -> int:
+    """An agent posts once at a look at most, and seldom more than once an hour."""
+    if isinstance(spec.follows, dict):
+        follows = sum(map(len, spec.follows.values()))
+    else:
+        follows = agents * min(spec.follows, agents) if isinstance(spec.follows, int) else 0
+    looks = spec.checks_per_hour * spec.lifetime_hours
+    posts = agents * min(looks, (1 + spec.posts_per_day / 16) * spec.lifetime_hours)
+    return agents * _cost(Accounts) + follows * _cost(Follows) + int(GROWTH * posts * _cost(Posts))

@@ -7,7 +7,7 @@ from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
 
 #: Each is a module here, with `study(seeds: range, spread: Spread) -> Report`.
-STUDIES = ("news", "prison", "talk", "governance")
+STUDIES = ("news", "prison", "talk", "governance", "opinions", "campus", "fishery")
 
 
 def main(arguments: list[str] | None = None) -> int:

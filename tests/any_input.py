@@ -54,7 +54,12 @@ def fields_by_kind(sim, dice):
         {dice.choice(["open", "close"]): place},
         {"send": agent.name, "to": place},
     ]
+    story = dice.choice([event.id for event in sim.scenario.story] or [word])
+    assembly = dice.choice([*sim.scenario.assemblies] or [word])
+    ballot = {"agent": agent.id, "assembly": assembly, "choice": dice.choice([3, "yes", "abstain"])}
+    public_acts = [{"act": "tell", "text": word}, {"act": "deny", "news": story}, {"act": "opine"}]
     acts = [
+        *public_acts,
         {"act": dice.choice(["promise", "request"]), "place": place, "at": f"{sim.now.hour}:50"},
         {"act": dice.choice(["give", "promise", "request"]), "thing": thing},
         {"act": dice.choice(["tell", "deny", "invite", "promise"]), "news": "party"},
@@ -141,6 +146,17 @@ def fields_by_kind(sim, dice):
         tf.Give: ({"giver": agent.id, "receiver": other.name, "thing": thing}, {"amount": 2}),
         tf.Apply: ({"effects": dice.sample(effects, 2)}, {"agents": "all", "places": place}),
         tf.Interrupt: ({"agents": [agent.id, role]}, {"wake": True}),
+        tf.SetOpinion: (
+            {"agents": [agent.id, role], "topic": "fee", "stance": felt["valence"]},
+            {},
+        ),
+        tf.SetBelief: ({"agents": "all", "news": story, "credence": dice.random()}, {}),
+        tf.Post: (
+            {"agent": agent.id, "channel": "campus", "text": word},
+            {"acts": dice.sample(public_acts, 1), "replies_to": dice.randint(0, 3)},
+        ),
+        tf.CastVote: (ballot, {}),
+        tf.TakeFloor: (ballot, {"text": word}),
         SetAmount: ({"agent": agent.id, "activity": activity, "amount": 3}, {}),
     }
 

@@ -24,7 +24,7 @@ from townsfolk.worlds.schema.values import Name
 Values = dict[str, float | None]
 EVERYBODY, ROLE, NO_GROUP = "", "role", "(none)"
 #: These tables of a summary list only what has happened, so what they lack is 0.
-TALLIES = ("time_use", "times_a_day", "counts", "news", "model.fallbacks_by_cause")
+TALLIES = ("time_use", "times_a_day", "counts", "news", "believers", "model.fallbacks_by_cause")
 _UNITS = {
     "time_use": "hours per agent per day",
     "times_a_day": "per agent per day",

@@ -78,7 +78,7 @@ def test_every_kind_of_input_is_drawn():
     ("world", "seed"),
     [
         pytest.param(world, seed, marks=[pytest.mark.slow] if seed else [])
-        for seed, world in enumerate(["village", "prison", "office", "fishery"])
+        for seed, world in enumerate(["village", "prison", "office", "fishery", "campus"])
     ],
 )
 def test_live_replayed_resumed_and_forked_digests_agree(world, seed, tmp_path):

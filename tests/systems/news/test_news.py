@@ -116,15 +116,18 @@ def test_a_chain_outlives_forgetting_and_its_tellers(told_on):
         sim.submit(tf.Tell(agents="Di", text="Rain.", importance=10))
         sim.step()
     assert TEXT not in remembered(sim.agent("Di"))
-    assert sim.news("well") == before
+    assert sim.news("well").tellings == before.tellings
+    assert sim.news("well").believed_by == ["Ada", "Cy", "Di"]
 
 
-def test_stale_news_is_not_told_and_takes_no_room(told_on):
+def test_stale_news_is_not_told_and_only_a_belief_with_an_id_stays(told_on):
     sim, _ = told_on
+    sim.submit(tf.Apply(agents="Ada", effects=[{"news": "It has rained."}]))
     sim.step(40)
     talk(sim, "Ed", "Ada")
     assert "Ed" not in sim.news("well").known_by
-    assert not sim.world[KnownNews].size.any()
+    assert sim.world[KnownNews].size.tolist() == [len(agent.beliefs) for agent in sim.agents]
+    assert sim.agent("Di").beliefs.keys() == {"well"}
 
 
 def test_news_is_told_keenly_by_its_one_witness_and_hardly_if_everybody_saw():

@@ -107,7 +107,7 @@ def test_only_acts_that_are_open_are_offered():
     ada, bo = mind.offered[:2]
     assert {"tell", "deny", "give"} <= set(ada.acts)
     assert not {"accept", "refuse", "invite"} & set(ada.acts)
-    assert ({"accept", "refuse"} <= set(bo.acts), "tell" in bo.acts, bo.news) == (True, False, [])
+    assert ({"accept", "refuse"} <= set(bo.acts), "deny" in bo.acts, bo.news) == (True, False, [])
 
 
 def test_whoever_is_asked_speaks_next():

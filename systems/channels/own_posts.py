@@ -22,6 +22,8 @@ from townsfolk.systems.channels.timelines import kept_posts, new_posts, publish,
 from townsfolk.systems.cognition.memory import remember
 from townsfolk.systems.commitments.promises import tell_secret
 from townsfolk.systems.news.beliefs import news_is_doubted
+from townsfolk.systems.news.known import known_news_slots
+from townsfolk.systems.news.spreading import learn_news
 from townsfolk.systems.opinions.stances import set_stances, stances_of
 from townsfolk.systems.relationships.feelings import current_feelings
 from townsfolk.systems.speech.claims import make_claim, require_claims
@@ -76,6 +78,12 @@ def checked_post(
             remember(
                 world, np.array([row]), MemoryKind.ACTION, wrote, importance=OWN_POST_IMPORTANCE - 1
             )
+        elif record.news[0] != NONE and not record.denies[0]:
+            # A host may share what the agent has not read, and its readers' chains go through it.
+            [source] = world[Posts].author[slots_of(world, channel, np.array([parent]))]
+            if known_news_slots(world, np.array([row]), record.news)[0] == NONE:
+                name = world[Phrases].text(channel.name)
+                learn_news(world, np.array([row]), record.news, source, channel=name)
         for deed in deeds:
             deed()
         _break_promise_of_secrecy(world, record)

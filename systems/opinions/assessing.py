@@ -18,11 +18,12 @@ from townsfolk.systems.opinions.stances import set_stances
 
 def assess_opinions(world: World) -> Asking:
     """Each agent is asked about one topic at a time, so that the calls have a bound."""
-    if not len(rows := not_on_rules(world)):
-        return
     if world.clock.tick and not world.clock.passes(world[Settings].rate_every_minutes * MINUTE):
         return
-    opinions, topics = world[Opinions], world[Topics]
+    opinions, topics, rows = world[Opinions], world[Topics], not_on_rules(world)
+    # For those who have gone back to the rules since they heard something.
+    slots = opinions.slots(where(world[Agent].mind == 0))
+    opinions.stance[slots] = opinions.by_rules[slots]
     due = where(opinions.unassessed[opinions.slots(rows)])
     rows, slots = rows[opinions.owners(rows)[due]], opinions.slots(rows)[due]
     lot = world.random("topic to assess").bits(world[Agent].key[rows] ^ opinions.topic[slots])

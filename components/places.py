@@ -27,6 +27,7 @@ class Places(Struct):
     end: Int32
     area: Int32  # the place itself, or for an object the place it stands in
     room: Int32  # the area, or NONE out of doors
+    dwelling: Int32  # the flat that it is in, or else its sector
     capacity: Int32
     opens: Int32  # seconds after midnight; equal to `closes` if it never shuts
     closes: Int32
@@ -94,6 +95,9 @@ class Atlas:
     def lineage(self, place: int) -> list[int]:
         """The places from the sector down to this one."""
         return [] if place == NONE else [*self.lineage(self.places.parent[place]), int(place)]
+
+    def dwelling_of(self, place: int) -> int:
+        return NONE if place == NONE else int(self.places.dwelling[place])
 
     def within(self, outer: Array | int, place: Array | int) -> Bool:
         """`holds`, for arrays."""

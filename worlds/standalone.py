@@ -31,7 +31,10 @@ def standalone(scenario: Scenario, wording: Wording) -> Scenario:
     if (spec := scenario.map).file:
         tiles = load_map(Path(spec.file), spec.wall_layer, spec.painted)
         rows = np.where(tiles.blocked, "#", ".").view(f"U{tiles.blocked.shape[1]}").ravel().tolist()
-        changes |= {"map": MapSpec(rows=rows), "places": [*tiles.places, *scenario.places]}
+        changes |= {
+            "map": MapSpec(rows=rows, geography=spec.geography),
+            "places": [*tiles.places, *scenario.places],
+        }
     return scenario.model_copy(update=changes)
 
 

@@ -81,8 +81,8 @@ class RuleAnswer:
         return self._words.spoken_time(seconds % DAY / MINUTE)
 
     def _is_home(self, place: int) -> bool:
-        home = self._words.atlas.lineage(self._world[Agent].home[self._row])[:1]
-        return bool(home) and self._words.atlas.lineage(place)[:1] == home
+        atlas, home = self._words.atlas, self._world[Agent].home[self._row]
+        return bool(home != NONE) and atlas.dwelling_of(place) == atlas.dwelling_of(home)
 
     def _clock(self) -> Iterator[str]:
         yield self._say("clock", time=self._time(self._world.clock.seconds))

@@ -67,7 +67,7 @@ def open_acts(world: World, row: int, moves: dict[str, str]) -> OpenActs:
     }
     agenda, role = conversations.agenda[talk], int(world[Agent].role[row])
     currency = [name for name in (world[Quantities].currency,) if name]
-    homes = [words.atlas.lineage(world[Agent].home[each])[:1] for each in (row, others[0])]
+    homes = [words.atlas.dwelling_of(world[Agent].home[each]) for each in (row, others[0])]
     text, spelt = _text_of(world, talk), spellings(world)
     named = [name for form, name in spelt.items() if form in text]
     acquainted = bool(feelings_of(world, rows, others[:1])[1][0])
@@ -91,8 +91,8 @@ def open_acts(world: World, row: int, moves: dict[str, str]) -> OpenActs:
         moves=own,
         purposes=[c.purpose for c in world[Causes] if c.roles >> role & 1 and is_live(world, c)],
         acquainted=acquainted,
-        housemate=bool(homes[0]) and homes[0] == homes[1],
-        home=words.sector(homes[1][0]) if homes[1] and acquainted else None,
+        housemate=homes[0] == homes[1] != NONE,
+        home=words.sector(homes[1]) if homes[1] != NONE and acquainted else None,
         trust=float(trust_of(world, rows, others[:1])[0]),
         topics=world[Topics].names,
         claims=news_is_doubted(world),

@@ -22,19 +22,20 @@ def sector_of(places: Places, place: Array) -> Int32:
 def assign_households(places: Places, homes: Int32, activities: Activities) -> None:
     """Fill in the households and capacities that the scenario did not set."""
     every = np.arange(len(places.parent))
-    sector = sector_of(places, every)
+    dwelling = places.dwelling
     living_at = np.bincount(homes[homes != NONE], minlength=len(every))
     cumulative = offsets(living_at)
     living_in = cumulative[places.end] - cumulative[every]
+    inhabited = np.isin(dwelling, dwelling[homes[homes != NONE]])
 
     unassigned = places.household == UNSET
-    places.household[unassigned] = np.where(living_in[sector] > 0, sector, NONE)[unassigned]
+    places.household[unassigned] = np.where(inhabited, dwelling, NONE)[unassigned]
 
     # A bed belongs to everyone who lives in its room, and has space for all of them.
     beds = np.unique(places.offer_place[activities.sleep[places.offer_activity]])
-    beds = beds[living_in[sector[beds]] > 0]
+    beds = beds[inhabited[beds]]
     room = places.area[beds]
-    sleepers = living_in[room] + living_at[sector[beds]] * (room != sector[beds])
+    sleepers = living_in[room] + living_at[dwelling[beds]] * (room != dwelling[beds])
     places.household[beds] = room
     unsized = places.capacity[beds] == UNSET
     places.capacity[beds[unsized]] = np.maximum(sleepers, 1)[unsized]

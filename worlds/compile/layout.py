@@ -30,6 +30,7 @@ _ROW = np.dtype(
             "end",
             "area",
             "room",
+            "dwelling",
             "household",
             "capacity",
             "opens",
@@ -45,7 +46,7 @@ _ROW = np.dtype(
         ("is_object", np.bool_),
     ]
 )
-_REFERENCES = ("parent", "end", "area", "room", "household")
+_REFERENCES = ("parent", "end", "area", "room", "dwelling", "household")
 
 
 @dataclass
@@ -257,6 +258,9 @@ class _PlaceTableBuilder:
         )
         row["area"] = rows[parent]["area"] if node.is_object and parent != NONE else place
         row["room"] = NONE if rules.get("outdoors") else row["area"]
+        row["dwelling"] = (
+            place if parent == NONE or own.get("dwelling") else rows[parent]["dwelling"]
+        )
         row["capacity"] = own.get("capacity", UNSET if node.is_object else UNLIMITED)
         row["opens"], row["closes"] = (
             map(seconds_of, rules["hours"]) if "hours" in rules else (0, 0)

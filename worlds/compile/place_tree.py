@@ -14,7 +14,8 @@ from townsfolk.worlds import limits
 from townsfolk.worlds.report import MOST_PER_COLUMN, Report
 from townsfolk.worlds.schema.scenario import Drawing, PlaceRules, PlaceSpec
 
-OBJECT_LEVEL = 3
+#: A place at this level or below is an object, unless it holds others.
+OBJECT_LEVEL, DEEPEST = 3, 8
 
 
 @dataclass
@@ -60,18 +61,21 @@ class PlaceTree:
             names = [name.strip() for name in spec.address.split(SEPARATOR)]
             if self.root.number == NONE and len(names) > OBJECT_LEVEL and names[0] == world:
                 del names[0]
-            if not all(names) or self.root.level + len(names) > OBJECT_LEVEL:
-                message = f"{spec.address!r} is not an address"
-                self._report.error(
-                    f"{field_}.address", message, 'Write "sector:arena:object", or its first parts.'
+            if not all(names) or self.root.level + len(names) > DEEPEST:
+                mend = (
+                    f'Write up to {DEEPEST} names, from the outside in, as in "Inn:kitchen:stove".'
                 )
+                self._report.error(f"{field_}.address", f"{spec.address!r} is not an address", mend)
                 continue
             node = self.root
             for name in names:
                 node = self._child(node, name, field_)
             node.field, node.rules = field_, node.rules | rules_of(spec)
-            node.is_object = node.is_object if spec.object is None else spec.object
             placed.append((node, spec))
+        for node in self.nodes.values():
+            node.is_object &= not (node.children or node.rules.get("dwelling"))
+        for node, spec in placed:
+            node.is_object = node.is_object if spec.object is None else spec.object
         for node, spec in sorted(placed, key=lambda pair: (pair[0].is_object, pair[0].level)):
             self._paint(node, spec)
 
@@ -100,7 +104,7 @@ class PlaceTree:
     def _child(self, parent: Node, name: str, field_: str) -> Node:
         if name.casefold() not in parent.children:
             number, level = self.root.number + len(self.nodes), parent.level + 1
-            node = Node(name, field_, number, level, level == OBJECT_LEVEL)
+            node = Node(name, field_, number, level, level >= OBJECT_LEVEL)
             self.nodes[number] = parent.children[name.casefold()] = node
         return parent.children[name.casefold()]
 
@@ -139,7 +143,7 @@ def read_drawing(
         return np.zeros((1, 1), bool), {}
     blocked, walls = np.zeros((len(rows), width), bool), [ord(wall) for wall in drawing.walls]
     tiles: dict[str, list[tuple[int, int]]] = {}
-    allowed = {*drawing.walls, *drawing.ground, *drawing.legend}
+    allowed = {*drawing.walls, *drawing.ground, *drawing.legend, *drawing.speeds}
     unknown: dict[str, tuple[int, int]] = {}
     for y, row in enumerate(rows):
         codes, present = np.array([row]).view(np.uint32)[: len(row)], set(row)

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
 
 from townsfolk.components.agents import full_name
+from townsfolk.components.geography import Geography
 from townsfolk.components.needs import NeedName
 from townsfolk.components.settings import Level, NotNegative, PerNeed, Personal, Settings, Strict
 from townsfolk.ecs import TownsfolkError
@@ -49,6 +50,7 @@ from townsfolk.worlds.schema.values import (
     Length,
     Name,
     Signed,
+    Speed,
     Text,
     Tile,
     Traits,
@@ -93,6 +95,8 @@ class Drawing(Strict):
     ground: str = ". "
     #: The object that a character stands for. It belongs to the innermost place round it.
     legend: dict[Annotated[str, Field(min_length=1, max_length=1)], Name] = {}
+    #: Characters for ground on which one walks faster or slower, with the factor of each.
+    speeds: dict[Annotated[str, Field(min_length=1, max_length=1)], Speed] = {}
 
 
 class TileNames(Strict):
@@ -112,6 +116,7 @@ class MapSpec(Drawing):
     #: In a Tiled map, the layer or the tile property of the walls. False is open ground.
     wall_layer: str | Literal[False] = ""
     painted: TileNames | None = None
+    geography: Geography | None = None
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
@@ -131,7 +136,11 @@ class PlaceRules(Strict):
     roles: list[Name] | None = None
     #: Unless this says otherwise, a sector where somebody lives is for its residents alone.
     private: bool | None = None
+    #: It is a home of its own inside its sector, such as a flat. Those inside it do not inherit this.
+    dwelling: bool | None = None
     outdoors: bool | None = None
+    #: How fast one walks on its tiles, against open ground.
+    speed: Speed | None = None
     appeal: Signed | None = None
     surroundings: PerNeed | None = None
     #: What it begins with. The places inside it share these, unless they have their own.
@@ -145,7 +154,7 @@ class PlaceSpec(PlaceRules):
     address: Address
     area: tuple[Coordinate, Coordinate, Length, Length] | None = None
     tiles: list[Tile] = []
-    #: Unless given, the third level of an address is an object.
+    #: Unless given, a place at the third level or below is an object if it holds no others.
     object: bool | None = None
 
 

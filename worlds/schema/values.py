@@ -36,3 +36,5 @@ Difficulty = Annotated[int, Field(ge=1, le=20)]
 Minutes = Annotated[float, Field(ge=0.01, le=1440)]
 #: Days of a run are counted from 1.
 Day = Annotated[int, Field(ge=1, le=20_000)]
+#: A factor on the speed of walking.
+Speed = Annotated[float, Field(ge=0.001, le=1000)]

@@ -44,7 +44,6 @@ from townsfolk.systems.asking import MindNames, NewcomersMind
 from townsfolk.systems.cognition.memory import remember
 from townsfolk.systems.space.known_places import learn_places
 from townsfolk.worlds.compile.cohorts import Cohort, always_on
-from townsfolk.worlds.compile.households import sector_of
 from townsfolk.worlds.schema.scenario import MemorySpec, PopulationSpec, Scenario
 from townsfolk.worlds.schema.times import weekday_bits
 from townsfolk.worlds.schema.work import DutySpec
@@ -241,7 +240,7 @@ def _fill(world: World, pool: Any, rows: Rows, **fields: list[Any]) -> None:
 
 
 def _give_places(world: World, rows: Rows, cohort: Cohort) -> None:
-    homes = [sector_of(world[Atlas].places, cohort.home)] if cohort.spec.home else []
+    homes = [world[Atlas].places.dwelling[cohort.home]] if cohort.spec.home else []
     for places in (*homes, *cohort.known):
         learn_places(world, rows, places[cohort.present], for_good=True)
 

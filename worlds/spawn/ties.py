@@ -12,7 +12,6 @@ from townsfolk.ecs import NONE, Array, Rows, World
 from townsfolk.ecs.arrays import where
 from townsfolk.systems.cognition.memory import remember
 from townsfolk.systems.relationships.feelings import set_ties
-from townsfolk.worlds.compile.households import sector_of
 from townsfolk.worlds.schema.scenario import Scenario
 
 #: In a larger house, each knows this many of the others on either side.
@@ -24,7 +23,7 @@ def introduce_housemates(world: World, newcomers: Rows) -> None:
     """Housemates know each other, and are fond unless their roles say otherwise."""
     agents, fondness = world[Agent], world[Settings].housemate_feeling
     rows = where(agents.home != NONE)
-    house = sector_of(world[Atlas].places, agents.home[rows])
+    house = world[Atlas].places.dwelling[agents.home[rows]]
     order = np.lexsort((agents.home[rows], house))
     rows, house, is_new = rows[order], house[order], np.isin(rows[order], newcomers)
     for apart in range(1, MOST_HOUSEMATES + 1):

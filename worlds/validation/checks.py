@@ -18,7 +18,6 @@ from townsfolk.systems.effects.programs import compile_all
 from townsfolk.systems.expressions.batch import Vocabulary
 from townsfolk.systems.space.standing_tiles import standing_tiles
 from townsfolk.worlds.compile.cohorts import Cohort, always_on
-from townsfolk.worlds.compile.households import sector_of
 from townsfolk.worlds.compile.names import BUILT_IN_CONDITIONS
 from townsfolk.worlds.compile.scenario import CompiledScenario, compile_scenario
 from townsfolk.worlds.report import MOST_PER_COLUMN, Report
@@ -193,13 +192,13 @@ def _needs_shut_away(
     wanted = prepared.catalogue.findable_needs & ~served.to_all
     wanted *= not always_on(cohort.common)
     wanted &= ~served.to_owner.get(int(cohort.keys[0]), 0) if cohort.single else wanted
-    sector = sector_of(places, cohort.home[housed])
+    dwelling = places.dwelling[cohort.home[housed]]
     for need, running in enumerate(served.running):
         if wanted >> need & 1:
             lacking = ~housed
             lacking[housed] = (
-                running[places.first_offer[places.end[sector]]]
-                == running[places.first_offer[sector]]
+                running[places.first_offer[places.end[dwelling]]]
+                == running[places.first_offer[dwelling]]
             )
             if lacking.any():
                 message = f"{_some(cohort, lacking)} may use no place that restores {NEEDS[need]}"

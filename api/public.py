@@ -38,6 +38,7 @@ from townsfolk.inputs.news import AddStory, Announce
 from townsfolk.inputs.public_life import CastVote, Post, SetBelief, SetOpinion, TakeFloor
 from townsfolk.inputs.settings import SetSettings, SetTickLength
 from townsfolk.inputs.space import SetPlace, SetPositions, SetTiles
+from townsfolk.inputs.terrain import SetGate, SetLink, SetPace, SetSpeed
 from townsfolk.inputs.things import Apply, Give, Interrupt
 from townsfolk.minds import (
     LATER,
@@ -86,6 +87,7 @@ from townsfolk.systems.channels.ranking import Feed
 from townsfolk.systems.dialogue.moves import Floor, Made, Move, Offer
 from townsfolk.systems.expressions.batch import Batch
 from townsfolk.systems.inputs import Input
+from townsfolk.systems.routing.host_times import Journeys
 from townsfolk.views.agents import AgentView
 from townsfolk.views.event_readers import EventContext
 from townsfolk.views.explanations import Explanation
@@ -151,6 +153,7 @@ __all__ = [
     "Interrupt",
     "Intervene",
     "Interview",
+    "Journeys",
     "Made",
     "Memories",
     "Memory",
@@ -193,12 +196,16 @@ __all__ = [
     "Say",
     "Scenario",
     "SetBelief",
+    "SetGate",
+    "SetLink",
     "SetMind",
     "SetOpinion",
+    "SetPace",
     "SetPlace",
     "SetPlan",
     "SetPositions",
     "SetSettings",
+    "SetSpeed",
     "SetTickLength",
     "SetTiles",
     "Setup",

@@ -24,6 +24,8 @@ from townsfolk.ecs import (
 
 #: The steps that a `Route` has room for at first.
 ROUTE_ROOM = 64
+#: A link in a `Route` is its number, lowest bits first. Each byte has `LINK_MARK` and seven bits.
+LINK_BYTES, LINK_BITS, LINK_MARK = 3, 7, 128
 
 
 class Agent(Component):
@@ -44,7 +46,10 @@ def has_role(agents: Agent, rows: Rows, roles: int) -> Bool:
 
 
 class Position(Component):
-    """A tile, the innermost place on it, and the room round it. `room` is NONE out of doors."""
+    """A tile, the innermost place on it, and the room round it. `room` is NONE out of doors.
+
+    Somebody on a link has the tile where it comes out, no place, and a `room` of its own below NONE.
+    """
 
     x: Int32
     y: Int32
@@ -64,7 +69,7 @@ class Walk(Component):
 
 
 class Route(Pool):
-    """The steps of the present walk, as indexes into `MOVES`."""
+    """The steps of the present walk, as indexes into `MOVES`. A link takes `LINK_BYTES` of them."""
 
     move: UInt8
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from townsfolk.components.terrain import Links
 from townsfolk.ecs import Array, Bool, Int32, State, UInt8
 from townsfolk.ecs.native.structs import Struct
 
@@ -39,6 +40,12 @@ class Grid(State):
     blocked: Bool
 
     def __post_init__(self) -> None:
+        self.join(None)
+
+    def join(self, links: Links | None, everywhere: bool = False) -> None:
+        """Say what else than open ground puts tiles in one region."""
+        self.links = links if links is not None and len(links.seconds) else None
+        self._everywhere = everywhere
         self.clear_cache()
 
     def clear_cache(self) -> None:
@@ -51,12 +58,28 @@ class Grid(State):
 
     @property
     def regions(self) -> Int32:
-        """Two tiles have the same number if there is a path between them. Walls have 0."""
-        if self._regions is None:
-            from scipy import ndimage  # A quarter of a second, which `import` need not pay.
+        """Tiles with different numbers have no path between them. Walls have 0.
 
-            self._regions = ndimage.label(~self.blocked)[0].astype(np.int32, copy=False)
+        With gates or one-way links, the same number does not prove that there is one.
+        """
+        if self._regions is None:
+            self._regions = (~self.blocked).astype(np.int32) if self._everywhere else self._label()
         return self._regions
+
+    def _label(self) -> Int32:
+        from scipy import ndimage  # A quarter of a second, which `import` need not pay.
+
+        pieces, count = ndimage.label(~self.blocked)
+        if self.links is None:
+            return pieces.astype(np.int32, copy=False)
+        from scipy.sparse import coo_array, csgraph
+
+        ends = np.array([pieces[at[:, 1], at[:, 0]] for at in (self.links.start, self.links.end)])
+        one, other = ends[:, ends.all(axis=0)]
+        joins = coo_array((np.ones(len(one), bool), (one, other)), shape=(count + 1, count + 1))
+        # Nothing joins the walls, and they come first, so they keep number 0.
+        regions: Int32 = csgraph.connected_components(joins, directed=False)[1][pieces]
+        return regions
 
     def set_tiles(self, x: Array, y: Array, blocked: bool) -> None:
         """Block or open tiles. The whole map is labelled again only if regions may split or join."""
@@ -66,7 +89,7 @@ class Grid(State):
         self.blocked[y, x] = blocked
         self.clear_cache()
         near = tuple(slice(max(int(v.min()) - DETOUR, 0), v.max() + DETOUR + 1) for v in (y, x))
-        if regions is None or regions[near].size == regions.size:
+        if regions is None or regions[near].size == regions.size or self.links or self._everywhere:
             return
         # The pieces of open ground in this window, before and after.
         old, new = ndimage.label(regions[near])[0], ndimage.label(~self.blocked[near])[0]

@@ -51,7 +51,10 @@ class Restored:
     def _renumber(self, table: object, saved: Array) -> Int64:
         if table not in self._numbers:
             return saved
-        numbers: Int64 = self._numbers[table][saved]
+        # Numbers below NONE refer to nothing in the table.
+        numbers: Int64 = np.where(
+            saved < NONE, saved, self._numbers[table][np.maximum(saved, NONE)]
+        )
         gone = np.unique(saved[(numbers == NONE) & (saved != NONE)]).tolist()
         lines = (f"the {_label(table, self._saved[table][number])} is gone" for number in gone)
         self.lost[:] = dict.fromkeys([*self.lost, *lines])

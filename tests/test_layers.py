@@ -24,6 +24,7 @@ LAYERS = [
 ]
 FOLDERS_OF_SYSTEMS = [
     "space",
+    "routing",
     "cognition",
     "action",
     "relationships",

@@ -10,6 +10,7 @@ import numpy as np
 from townsfolk.components.validation import validate
 from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.worlds.readers.graphs import is_graph, neighbours_of, ties_of
+from townsfolk.worlds.readers.place_graph import tables_of
 from townsfolk.worlds.readers.populations import population_of
 from townsfolk.worlds.schema.scenario import Scenario
 
@@ -26,6 +27,15 @@ class WorldBuilder:
         self._rooms: list[tuple[Sequence[int], Sequence[Sequence[int]]]] = []
         if size is not None:
             self._document["map"] = {"size": size}
+
+    @classmethod
+    def from_graph(
+        cls, graph: Any, name: str = "World", *, minutes: str | float = "weight", **scenario: Any
+    ) -> Self:
+        """A place for each node of a networkx graph, with its attributes as keys, and a link for
+        each edge. `minutes` is the edges' attribute that holds their time, or one time for all.
+        """
+        return cls(name, **scenario | tables_of(graph, minutes))
 
     def map(self, rows: str | Sequence[str] = (), **keys: Any) -> Self:
         """Draw the map as text, or name a `file`."""
@@ -54,6 +64,13 @@ class WorldBuilder:
         self, rows: str | Sequence[str], at: Mapping[str, Sequence[int]], **keys: Any
     ) -> Self:
         return self._append("buildings", {"rows": rows, "at": at, **keys})
+
+    def link(self, one: str | Sequence[int], other: str | Sequence[int], **keys: Any) -> Self:
+        """Each end is an address or an (x, y) tile."""
+        return self._append("links", {"between": (one, other), **keys})
+
+    def gate(self, name: str, **keys: Any) -> Self:
+        return self._name("gates", name, keys)
 
     def activity(self, name: str, **keys: Any) -> Self:
         return self._name("activities", name, keys)

@@ -37,3 +37,7 @@ OPTIONS = 50
 FOLLOWS = 100_000_000
 #: At one look.
 POSTS_READ = 100
+LINKS = 1_000_000
+GATES = 1_000
+#: Of a map with speeds, links or gates: 4,096 by 4,096.
+ROUTED_TILES = 2**24

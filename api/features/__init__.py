@@ -20,6 +20,7 @@ from townsfolk.features.reacting import with_reacting
 from townsfolk.features.relationships import with_relationships
 from townsfolk.features.small_talk import with_small_talk
 from townsfolk.features.speech import with_speech
+from townsfolk.features.terrain import with_terrain
 from townsfolk.features.things import with_things
 from townsfolk.features.work import with_work
 from townsfolk.runtime.setup import Extension
@@ -41,6 +42,7 @@ FEATURES: dict[str, Extension] = {
 }
 #: These do nothing until a scenario or an input uses them, so there is no need to leave them out.
 MECHANISMS: tuple[Extension, ...] = (
+    with_terrain,
     with_things,
     with_effects,
     with_reacting,

@@ -8,8 +8,10 @@ from pydantic import BeforeValidator, Field
 from townsfolk.components.agents import Agent, Position
 from townsfolk.components.places import Atlas
 from townsfolk.components.space import Grid
+from townsfolk.components.terrain import Landscape
 from townsfolk.components.time_of_day import seconds_of
 from townsfolk.ecs import Array, Problem, Rows, TownsfolkError, World
+from townsfolk.inputs.terrain import apply_terrain_edits
 from townsfolk.lookup import Several, resolving, rows_of
 from townsfolk.systems.action.movement import set_tiles, teleport
 from townsfolk.systems.action.place_overrides import Override, override_places
@@ -113,3 +115,6 @@ class SetTiles(Input):
     def apply(self, world: World) -> None:
         x, y = np.array(self.tiles).T
         set_tiles(world, x, y, self.blocked)
+        if world[Landscape].terrain:
+            # The end of a link in a place is one of its open tiles.
+            apply_terrain_edits(world)

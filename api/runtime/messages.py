@@ -8,7 +8,7 @@ import numpy as np
 
 from townsfolk import events, protocol
 from townsfolk.components.activities import Action, Catalogue, Stage
-from townsfolk.components.agents import Agent, Position, Route, Walk
+from townsfolk.components.agents import LINK_MARK, Agent, Position, Route, Walk
 from townsfolk.components.conversation import Talker
 from townsfolk.components.needs import Mood
 from townsfolk.components.programs import WORLD
@@ -189,7 +189,7 @@ class MessageStream:
         route, row, (x, y) = self._world[Route], agent.row, agent.position
         path = []
         for move in route.move[route.span(row)][: self._world[Walk].steps_taken[row]][::-1]:
-            if (x, y) == came_from:
+            if (x, y) == came_from or move >= LINK_MARK:
                 break
             path.append((x, y))
             x, y = x - int(MOVES[move, 0]), y - int(MOVES[move, 1])

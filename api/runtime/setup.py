@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from townsfolk.components.activities import IDLE, Catalogue
 from townsfolk.components.agents import Agent
+from townsfolk.components.space import Grid
 from townsfolk.components.validation import forbidding_extras, validate
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import Component, Rows, Schedule, TownsfolkError, World
@@ -37,6 +38,8 @@ from townsfolk.systems.dialogue.moves import Move, MoveTable
 from townsfolk.systems.effects.keys import EffectKind
 from townsfolk.systems.expressions.batch import Batch, Vocabulary
 from townsfolk.systems.inputs import Input, InputKinds
+from townsfolk.systems.routing.host_times import HostTimes
+from townsfolk.systems.routing.travel import Travel
 from townsfolk.views.event_readers import (
     EventContext,
     EventKinds,
@@ -232,6 +235,13 @@ class Setup:
         if table in self.world.name_tables:
             raise TownsfolkError(f"there is already a name table {table!r}")
         self.world.name_tables[table] = NameTable(names)
+
+    def travel_times(self, times: HostTimes) -> None:
+        """Let a host that moves the agents say how long journeys take, and which can be made."""
+        if "movement" not in self.scenario.without:
+            raise TownsfolkError('travel_times is for a scenario with `without = ["movement"]`')
+        self.world[Travel].host = checked(times, "the function given to travel_times")
+        self.world[Grid].join(None, everywhere=True)
 
     def on_restore(self, hook: Callable[[World, Restored], None]) -> None:
         """Call a function after each restore, to renumber what you keep outside columns."""

@@ -43,7 +43,9 @@ class ScenarioMap:
         if grid.blocked.shape != self._shape:
             raise TownsfolkError(ANOTHER_WORLD)
         if restored.changed(WALLS) or restored.changed(PLACE):
-            position.place, position.room = place_at(world[Atlas].places, position.x, position.y)
+            rows = where(position.room >= NONE)  # The others are on links.
+            here = position.x[rows], position.y[rows]
+            position.place[rows], position.room[rows] = place_at(world[Atlas].places, *here)
 
 
 def decide_again(world: World, rows: Rows) -> None:

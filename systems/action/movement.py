@@ -22,9 +22,11 @@ from townsfolk.systems.action.kernels.movement import (
     store_routes,
     walk_routes,
 )
+from townsfolk.systems.action.kernels.terrain_walk import walk_terrain
 from townsfolk.systems.asking import deadline
+from townsfolk.systems.routing.travel import Travel
 from townsfolk.systems.space.open_tiles import nearest_open
-from townsfolk.systems.space.pathfinding import Routes, find_routes
+from townsfolk.systems.space.pathfinding import Routes
 
 HOURS_BETWEEN_TRIMS = 6
 
@@ -36,7 +38,7 @@ class Walked(NamedTuple):
 
 
 def pathfinding(world: World) -> None:
-    """Find a shortest route for each agent that needs one. If there is none, it decides again."""
+    """Find a quickest route for each agent that needs one. If there is none, it decides again."""
     if world.clock.passes(HOURS_BETWEEN_TRIMS * HOUR):
         _trim_routes(world)
     for rows in batches(where(world[Walk].needs_route)):
@@ -52,8 +54,7 @@ def _trim_routes(world: World) -> None:
 
 def _plan_routes(world: World, rows: Rows) -> None:
     starts, goals = route_ends(world[WalkParams], rows)
-    routes = find_routes(world[Grid], starts, goals, world[Settings].diagonal, world.threads)
-    give_routes(world, rows, routes)
+    give_routes(world, rows, world[Travel].routes(world, rows, starts, goals))
 
 
 def give_routes(world: World, rows: Rows, routes: Routes) -> None:
@@ -67,7 +68,7 @@ def give_routes(world: World, rows: Rows, routes: Routes) -> None:
 
 
 def movement(world: World) -> None:
-    """Walk each agent along its route. One that another system moved gets a new route first."""
+    """Walk each agent along its route. One that was moved, or finds a gate shut, gets a new route."""
     action = world[Action]
     if not len(rows := in_stage(action, Stage.WALKING)):
         return
@@ -82,7 +83,12 @@ def _walk(world: World, rows: Rows) -> Rows:
     params, tick_end, tally = world[WalkParams], world.clock.tick_end, world[Tally]
     tiles, displaced = np.empty(len(rows)), np.empty(len(rows), bool)
     patience = float(world[Settings].patience_minutes * MINUTE)
-    walk_routes(world.threads.over(len(rows), grain=64), params, tiles, displaced, rows, tick_end)
+    part = world.threads.over(len(rows), grain=64)
+    if router := world[Travel].router(world):
+        is_open = world[Travel].open_gates(world, router.terrain.gates, rows)
+        walk_terrain(part, params, router.ground, is_open, tiles, displaced, rows, tick_end)
+    else:
+        walk_routes(part, params, tiles, displaced, rows, tick_end)
     # One thread, because a sum of floats depends on its order.
     tally.tiles_walked += finish_walks(
         rows,
@@ -132,17 +138,22 @@ def place_at(places: Places, x: Array, y: Array) -> tuple[Int32, Int32]:
 def teleport(world: World, rows: Rows, x: Array, y: Array) -> None:
     """Put agents on other tiles. A walker gets a new route. One taken out of its place stops."""
     position, action = world[Position], world[Action]
+    world[Walk].stepped_at[rows[position.room[rows] < NONE]] = world.clock.seconds
     walking, position.x[rows], position.y[rows] = action.stage[rows] == Stage.WALKING, x, y
     stop(world, rows[~walking & ~_at_goal(world, rows) & (action.place[rows] != NONE)])
     position.place[rows], position.room[rows] = place_at(world[Atlas].places, x, y)
     world[Walk].needs_route[rows] = walking
 
 
+def reroute(world: World) -> None:
+    world[Walk].needs_route |= world[Action].stage == Stage.WALKING
+
+
 def set_tiles(world: World, x: Array, y: Array, blocked: bool) -> None:
     """Block or open tiles. Walkers get new routes; an agent in a wall goes to the nearest open tile."""
     grid, position = world[Grid], world[Position]
     grid.set_tiles(x, y, blocked)
-    world[Walk].needs_route |= world[Action].stage == Stage.WALKING
+    reroute(world)
     if len(in_wall := where(grid.blocked[position.y, position.x])):
         here = position.x[in_wall], position.y[in_wall]
         teleport(world, in_wall, *nearest_open(grid.blocked, *here))

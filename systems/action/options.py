@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from townsfolk.components.activities import EXPLORE
 from townsfolk.components.space import Grid
 from townsfolk.ecs import Array, Bool, Float32, Int64, Rows, World
-from townsfolk.ecs.arrays import offsets
+from townsfolk.ecs.arrays import offsets, where
 from townsfolk.ecs.world import stream_seed
 from townsfolk.minds import Options
 from townsfolk.systems.action.kernels.option_search import (
@@ -15,6 +16,7 @@ from townsfolk.systems.action.kernels.option_search import (
     find_options,
 )
 from townsfolk.systems.action.kernels.options import offsets_if_fit, pack_options
+from townsfolk.systems.routing.travel import PLAIN_TIMES, Travel
 from townsfolk.systems.space.standing_tiles import TileRegions
 
 #: The limit of `OptionCapacity`. The few agents that have more options are searched twice.
@@ -42,7 +44,15 @@ def options_for(world: World, rows: Rows, conditional: Bool, wishes_aside: bool 
     count = first.item(-1)
     options = Options(rows, first, lack, *[np.empty(count, dtype) for dtype in _COLUMNS])
     pack_options(world.threads.over(len(rows), grain=100), found, buffer_first, options)
-    return options
+    return _with_hosts_times(world, options) if world[Travel].host else options
+
+
+def _with_hosts_times(world: World, options: Options) -> Options:
+    """Where an agent would explore is known only after the search, so the host is asked now."""
+    own = where(options.activity == EXPLORE)
+    goals = np.column_stack((options.x[own], options.y[own]))
+    options.seconds_away[own] = world[Travel].seconds_to(world, options.agent[own], goals)
+    return options.keep(np.isfinite(options.seconds_away))
 
 
 def _search(
@@ -54,7 +64,9 @@ def _search(
     """
     params, grid, capacity = world[OptionSearchParams], world[Grid], world[OptionCapacity]
     tile_regions = world[TileRegions].regions(grid, params.places)
-    context = grid.regions, tile_regions, conditional, world.clock.seconds
+    travel = world[Travel]
+    times = PLAIN_TIMES if travel.is_plain(world) else travel.times(world, rows)
+    context = grid.regions, tile_regions, conditional, world.clock.seconds, times
     part, seed = world.threads.over(len(rows), grain=8), stream_seed(world, "exploring")
     sizes, lack = np.empty(len(rows), np.int64), np.empty(len(rows), np.float32)
     buffer_first = np.arange(0, len(rows) * capacity.options + 1, capacity.options)

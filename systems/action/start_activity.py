@@ -18,6 +18,7 @@ from townsfolk.systems.action.kernels.start_activity import (
     set_time_limits,
     start_walking,
 )
+from townsfolk.systems.routing.travel import PLAIN_TIMES, Travel
 
 
 class Decided(NamedTuple):
@@ -31,16 +32,19 @@ class Decided(NamedTuple):
 def start_activities(world: World, options: Options, chosen: Array) -> None:
     """Start the options at the indexes in `chosen`, which has at most one for each agent."""
     action, walk, clock, chosen = world[Action], world[Walk], world.clock, chosen.astype(np.int64)
+    rows, tally, travel, onward = options.agent[chosen], world[Tally], world[Travel], PLAIN_TIMES
+    if not travel.is_plain(world):
+        onward = travel.times(world, rows, np.column_stack((options.x[chosen], options.y[chosen])))
     set_time_limits(
         world.threads.over(len(chosen), grain=24),
         world[StartParams],
         options,
         chosen,
         world[Grid].regions,
+        onward,
         stream_seed(world, "duration"),
         clock.seconds,
     )
-    rows, tally = options.agent[chosen], world[Tally]
     walking_phrase = world[Phrases].template(world[Glossary].wording.seen_walking)
     start_walking(
         rows, action, walk, walking_phrase, tally.seconds, clock.seconds - clock.seconds_per_tick

@@ -19,13 +19,14 @@ from townsfolk.components.phrases import Phrases
 from townsfolk.components.places import Atlas
 from townsfolk.components.space import Grid
 from townsfolk.components.wording import Glossary
-from townsfolk.ecs import NONE, Array, Rows, World
+from townsfolk.ecs import NONE, Array, Int32, Rows, World
 from townsfolk.ecs.arrays import where
 from townsfolk.ecs.clock import MINUTE
 from townsfolk.systems.action.commitments import add_to_plans, record
 from townsfolk.systems.commitments.kernels.moves import may_visit
 from townsfolk.systems.commitments.settling import settle
 from townsfolk.systems.news.known import known_news_slots, news_in_words
+from townsfolk.systems.routing.travel import Travel
 from townsfolk.systems.space.kernels.known_places import usable_offers
 from townsfolk.systems.space.known_places import learn_places
 from townsfolk.systems.space.standing_tiles import standing_tiles
@@ -63,13 +64,19 @@ def obstacle(world: World, row: int, terms: Terms) -> str:
         return ""
     place, here, regions = atlas.find(terms.place), world[Position], world[Grid].regions
     region = regions[here.y[[row]], here.x[[row]]]
-    [[x, _]] = standing_tiles(
+    goal = standing_tiles(
         atlas.places, np.array([place], np.int32), regions, region, agents.key[[row]]
     )
     who = int(agents.key[row]), int(agents.role[row]), int(agents.home[row])
-    if x == NONE or not may_visit(atlas.places, place, *who, terms.due):
+    if not _can_reach(world, row, goal) or not may_visit(atlas.places, place, *who, terms.due):
         return f"{name} cannot be at {words.place(place)} at {world.clock.at(terms.due):%H:%M}"
     return ""
+
+
+def _can_reach(world: World, row: int, goal: Int32) -> bool:
+    if goal[0, 0] == NONE or world[Travel].is_plain(world):
+        return bool(goal[0, 0] != NONE)
+    return bool(np.isfinite(world[Travel].seconds_to(world, np.array([row]), goal)[0]))
 
 
 def promise(world: World, debtor: int, creditor: int, terms: Terms) -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from townsfolk.components.activities import IDLE
-from townsfolk.components.agents import Agent, Position, Walk
+from townsfolk.components.agents import Agent, Walk
 from townsfolk.components.places import Atlas
 from townsfolk.components.reacting import Emergency
 from townsfolk.components.settings import Settings
@@ -18,6 +18,7 @@ from townsfolk.ecs.resources import Resource
 from townsfolk.minds import Options
 from townsfolk.systems.action.movement import give_routes
 from townsfolk.systems.reacting.emergencies import knowers_of
+from townsfolk.systems.routing.travel import Travel, tiles_of
 from townsfolk.systems.space.pathfinding import Routes, find_routes
 
 #: Somebody with nothing else to do waits this many tiles from the danger, on one of so many tiles.
@@ -37,17 +38,37 @@ class SafeMap:
             unsafe[place : atlas.places.end[place]] = True
         self.unsafe: Bool = unsafe[atlas.places.at]
         self.grid = Grid(world[Grid].blocked | self.unsafe)
+        self.grid.join(links := world[Grid].links)
+        self.router = world[Travel].router(world)
+        self.ground = self.router and self.router.without(self.unsafe)
         near, beside = (
             ndimage.maximum_filter(self.unsafe, 2 * tiles + 1) for tiles in (SAFE_DISTANCE, 1)
         )
+        if links:
+            # Ground that is drawn nearby may be another floor, and a link may lead far.
+            pieces = ndimage.label(~world[Grid].blocked)[0]
+            near &= np.isin(pieces, pieces[self.unsafe])
+            ends = links.end[self.unsafe[links.start[:, 1], links.start[:, 0]]]
+            near[ends[:, 1], ends[:, 0]] = True
         y, x = np.nonzero(near & ~self.grid.blocked)
         self._refuges = np.column_stack((x, y)).astype(np.int32)
         # The street is better than somebody's room, and a doorway is the last choice.
         indoors = np.append(atlas.places.room, NONE)[atlas.places.at[y, x]] != NONE
         self._drawback = indoors + 2 * beside[y, x]
 
-    def is_of(self, grid: Grid) -> bool:
-        return self._whole is grid.regions
+    def is_of(self, world: World) -> bool:
+        return self._whole is world[Grid].regions and self.router is world[Travel].router(world)
+
+    def routes(self, world: World, rows: Rows, starts: Int32, goals: Int32) -> Routes:
+        if self.ground:
+            return world[Travel].routes(world, rows, starts, goals, self.ground)
+        return find_routes(self.grid, starts, goals, world[Settings].diagonal)
+
+    def tiles_along(self, start: Int32, moves: UInt8) -> Int32:
+        if self.router:
+            return self.router.tiles_along(start, moves)
+        tiles: Int32 = start + MOVES[moves].cumsum(axis=0)
+        return tiles
 
     def ways_out(self, tiles: Int32, keys: Rows) -> Int32:
         """For each (x, y), a safe tile near it: itself if it is safe, or if none can be reached."""
@@ -75,7 +96,7 @@ class SafeMaps(Resource):
         self._maps: dict[tuple[int, ...], SafeMap] = {}
 
     def without(self, world: World, places: tuple[int, ...]) -> SafeMap:
-        if places not in self._maps or not self._maps[places].is_of(world[Grid]):
+        if places not in self._maps or not self._maps[places].is_of(world):
             if len(self._maps) >= MOST_MAPS_KEPT:
                 del self._maps[next(iter(self._maps))]
             self._maps[places] = SafeMap(world, places)
@@ -85,7 +106,7 @@ class SafeMaps(Resource):
 def keep_out_of_danger(world: World, options: Options) -> Options:
     """Drop what is in a danger or beyond it. What needs no place is done at a safe distance."""
     for own, safe in _by_dangers_known(world, options.rows):
-        rows, here = options.rows[own], _tiles_of(world, options.rows[own])
+        rows, here = options.rows[own], tiles_of(world, options.rows[own])
         refuge = np.zeros((len(options.rows), 2), np.int32)
         refuge[own] = safe.ways_out(here, world[Agent].key[rows])
         owner = np.arange(len(options.rows)).repeat(np.diff(options.first))
@@ -94,15 +115,16 @@ def keep_out_of_danger(world: World, options: Options) -> Options:
         wary = np.isin(owner, own) & ~safe.unsafe[to_y, to_x]
         moved = wary & (options.place == NONE) & safe.unsafe[options.y, options.x]
         x, y = np.where(moved, to_x, options.x), np.where(moved, to_y, options.y)
-        tiles = abs(x - world[Position].x[options.agent]) + abs(
-            y - world[Position].y[options.agent]
-        )
-        away = np.where(
-            moved, tiles * world[Walk].seconds_per_tile[options.agent], options.seconds_away
-        )
+        away = options.seconds_away.copy()
+        goals = np.column_stack((x[moved], y[moved]))
+        away[moved] = world[Travel].seconds_to(world, options.agent[moved], goals)
+        # A gate may be shut between it and the refuge.
+        shut_in = np.isinf(away)
+        x, y = np.where(shut_in, options.x, x), np.where(shut_in, options.y, y)
+        away[shut_in] = options.seconds_away[shut_in]
         kept = ~wary | (regions[y, x] == regions[to_y, to_x])
         kept |= (options.activity == IDLE) & (options.place == NONE)
-        options = replace(options, x=x, y=y, seconds_away=away.astype(np.float32)).keep(kept)
+        options = replace(options, x=x, y=y, seconds_away=away).keep(kept)
     return options
 
 
@@ -110,17 +132,17 @@ def safe_routes(world: World) -> None:
     """Give those who know of a danger a route that leaves it at once, and then keeps out of it."""
     if not len(world[Emergency]):
         return
-    walk, diagonal = world[Walk], world[Settings].diagonal
+    walk = world[Walk]
     walkers = where(walk.needs_route)
     for own, safe in _by_dangers_known(world, walkers):
         rows = walkers[own]
         here, goals = (
-            _tiles_of(world, rows),
+            tiles_of(world, rows),
             np.column_stack((walk.goal_x[rows], walk.goal_y[rows])),
         )
-        out = find_routes(world[Grid], here, safe.ways_out(here, world[Agent].key[rows]), diagonal)
+        out = world[Travel].routes(world, rows, here, safe.ways_out(here, world[Agent].key[rows]))
         exits, first_legs = _until_safe(safe, here, out)
-        onward = find_routes(safe.grid, exits, goals, diagonal)
+        onward = safe.routes(world, rows, exits, goals)
         # The others are left to `pathfinding`.
         found = where(np.isfinite(onward.lengths) & ~safe.unsafe[exits[:, 1], exits[:, 0]])
         second_legs = np.split(onward.moves, offsets(onward.sizes)[1:])
@@ -159,15 +181,11 @@ def _by_dangers_known(world: World, rows: Rows) -> Iterator[tuple[Rows, SafeMap]
         yield where((knows == known).all(axis=1)), world[SafeMaps].without(world, places)
 
 
-def _tiles_of(world: World, rows: Rows) -> Int32:
-    return np.column_stack((world[Position].x[rows], world[Position].y[rows]))
-
-
 def _until_safe(safe: SafeMap, starts: Int32, routes: Routes) -> tuple[Int32, list[UInt8]]:
     """Each route as far as its first safe tile, and that tile."""
     exits, legs = starts.copy(), np.split(routes.moves, offsets(routes.sizes)[1:])
     for index in where(routes.sizes):
-        tiles = starts[index] + MOVES[legs[index]].cumsum(axis=0)
+        tiles = safe.tiles_along(starts[index], legs[index])
         last = int(safe.unsafe[tiles[:, 1], tiles[:, 0]].argmin())
         exits[index], legs[index] = tiles[last], legs[index][: last + 1]
     return exits, legs

@@ -1,5 +1,6 @@
 """Shortest paths on the grid. A route depends only on the map, the start and the goal."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -29,13 +30,26 @@ def find_routes(
     grid: Grid, starts: Int32, goals: Int32, diagonal: bool, threads: Threads | None = None
 ) -> Routes:
     """Find a route from each start to its goal. Both are rows of (x, y), and must be on the map."""
+
+    def search(some: Int64 | slice, first: Int64, moves: UInt8) -> tuple[Float64, Int64]:
+        return _search(grid, starts[some], goals[some], diagonal, threads, first, moves)
+
+    return collect_routes(starts, goals, search)
+
+
+def collect_routes(
+    starts: Int32,
+    goals: Int32,
+    search: Callable[[Int64 | slice, Int64, UInt8], tuple[Float64, Int64]],
+) -> Routes:
+    """Give a search its buffers. It takes some of the routes, and returns lengths and sizes."""
     first, moves = allocate_routes(starts, goals)
-    lengths, sizes = _search(grid, starts, goals, diagonal, threads, first, moves)
+    lengths, sizes = search(slice(None), first, moves)
     moves, too_long = pack_routes(moves, first, sizes)
     if len(too_long):
         # These did not fit their buffers. Their sizes are known, so search for them again.
         first, extra = offsets(sizes[too_long]), np.empty(sizes[too_long].sum(), np.uint8)
-        _search(grid, starts[too_long], goals[too_long], diagonal, threads, first, extra)
+        search(too_long, first, extra)
         moves[spans(offsets(sizes)[too_long], sizes[too_long])] = extra
     return Routes(lengths, sizes, moves)
 

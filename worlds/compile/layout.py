@@ -9,13 +9,13 @@ import numpy as np
 from townsfolk.components.needs import per_need
 from townsfolk.components.places import EVERY_ROLE, SEPARATOR, UNLIMITED, Atlas, Places
 from townsfolk.components.time_of_day import seconds_of
-from townsfolk.ecs import NONE, Array, Bool, Int32, TownsfolkError
+from townsfolk.ecs import NONE, Array, Bool, Float32, Int32, TownsfolkError
 from townsfolk.ecs.arrays import offsets
 from townsfolk.ecs.native.compiler import kernel
 from townsfolk.ecs.rng import stable_key
 from townsfolk.worlds import limits
 from townsfolk.worlds.compile.activities import ObjectWords
-from townsfolk.worlds.compile.place_tree import Node, PlaceTree, read_drawing, rules_of
+from townsfolk.worlds.compile.place_tree import Node, PlaceTree, read_drawing, rules_of, speeds_in
 from townsfolk.worlds.report import Report
 from townsfolk.worlds.schema.scenario import ActivitySpec, BuildingSpec, Scenario
 
@@ -42,6 +42,7 @@ _ROW = np.dtype(
         ("owner", np.int64),
         ("roles", np.int64),
         ("appeal", np.float32),
+        ("speed", np.float32),
         ("ambience", np.int16),
         ("is_object", np.bool_),
     ]
@@ -67,6 +68,8 @@ class Layout:
     atlas: Atlas
     #: The field of the scenario that gave each place.
     fields: list[str]
+    #: Of each tile, or None if nothing gives a speed.
+    speeds: Float32 | None
 
 
 def lay_out(scenario: Scenario, activities: dict[str, ActivitySpec], report: Report) -> Layout:
@@ -74,6 +77,7 @@ def lay_out(scenario: Scenario, activities: dict[str, ActivitySpec], report: Rep
     map_tree = _map_tree(scenario, report)
     base, at = builder.build(map_tree)
     parts, blocked, taken = [base], map_tree.blocked, set(map_tree.root.children)
+    drawn = map_tree.speeds
     for index, building in enumerate(scenario.buildings):
         field = f"buildings[{index}]"
         tree = _building_tree(building, field, report)
@@ -97,10 +101,16 @@ def lay_out(scenario: Scenario, activities: dict[str, ActivitySpec], report: Rep
                 at,
             )
             parts.append(_copies(template, list(building.at), first))
+            if drawn is not None or tree.speeds is not None:
+                drawn = np.zeros(at.shape, np.float32) if drawn is None else drawn
+                drawn[_tiles_under(building, tree.at.shape)] = (
+                    0 if tree.speeds is None else tree.speeds
+                )
 
     rows = np.concatenate([part.rows for part in parts])
     columns = {name: rows[name].copy() for name in _ROW.names or ()}
     offers, is_object = columns.pop("offers"), columns.pop("is_object")
+    speeds = _speeds(drawn, columns.pop("speed"), at)
     first_tile, tiles = _tiles_by_place(at, len(rows))
     places = Places(
         at=at,
@@ -115,11 +125,19 @@ def lay_out(scenario: Scenario, activities: dict[str, ActivitySpec], report: Rep
     atlas = Atlas(
         scenario.name, places, names, is_object, np.array(list(builder.ambiences), np.float32)
     )
-    return Layout(blocked, atlas, [field for part in parts for field in part.fields])
+    return Layout(blocked, atlas, [field for part in parts for field in part.fields], speeds)
+
+
+def _speeds(drawn: Float32 | None, of_places: Float32, at: Int32) -> Float32 | None:
+    """A tile's own speed wins over that of its place. Both are 0 where none is given."""
+    if drawn is None and not of_places.any():
+        return None
+    by_place = np.append(np.where(of_places > 0, of_places, 1), 1).astype(np.float32)[at]
+    return by_place if drawn is None else np.where(drawn > 0, drawn, by_place)
 
 
 def _map_tree(scenario: Scenario, report: Report) -> PlaceTree:
-    spec, drawn = scenario.map, dict[str, tuple[Int32, Int32]]()
+    spec, drawn, speeds = scenario.map, dict[str, tuple[Int32, Int32]](), None
     places = [(f"places[{index}]", place) for index, place in enumerate(scenario.places)]
     if spec.file:
         from townsfolk.worlds.readers.maps import load_map
@@ -135,7 +153,8 @@ def _map_tree(scenario: Scenario, report: Report) -> PlaceTree:
         blocked = np.zeros(spec.size[::-1], bool)
     else:
         blocked, drawn = read_drawing(spec, "map", report)
-    tree = PlaceTree(blocked, Node("", "map", NONE, 0, False), report)
+        speeds = speeds_in(spec, blocked.shape)
+    tree = PlaceTree(blocked, speeds, Node("", "map", NONE, 0, False), report)
     tree.add_places(places, scenario.name)
     tree.add_objects(drawn, "map.rows")
     tree.report_empty_places()
@@ -144,7 +163,8 @@ def _map_tree(scenario: Scenario, report: Report) -> PlaceTree:
 
 def _building_tree(building: BuildingSpec, field: str, report: Report) -> PlaceTree:
     blocked, drawn = read_drawing(building, field, report)
-    tree = PlaceTree(blocked, Node("", field, 0, 1, False, rules_of(building)), report)
+    root = Node("", field, 0, 1, False, rules_of(building))
+    tree = PlaceTree(blocked, speeds_in(building, blocked.shape), root, report)
     tree.add_places(
         [(f"{field}.places[{i}]", place) for i, place in enumerate(building.places)], ""
     )
@@ -181,20 +201,27 @@ def _place_buildings(
     )
     if len(corners) * walls.size > at.size:
         raise TownsfolkError("these buildings cover more ground than the map has")
-    tiles = (
-        corners[:, 1, None, None] + np.arange(height)[:, None],
-        corners[:, 0, None, None] + np.arange(width),
-    )
+    tiles = _tiles_under(building, walls.shape)
     places = (
         template
         + np.arange(first, first + size * len(corners), size, dtype=np.int32)[:, None, None]
     )
-    raise_for_first((at[tiles] >= first_built).any(axis=(1, 2)), "overlaps another building")
+    built_on: Array = at[tiles].max(axis=(1, 2)) >= first_built
+    raise_for_first(built_on, "overlaps another building")
     before, at[tiles] = at[tiles], places
     if (clashes := (at[tiles] != places).any(axis=(1, 2))).any():
         at[tiles] = before
         raise_for_first(clashes, "overlaps another building")
     blocked[tiles] = walls
+
+
+def _tiles_under(building: BuildingSpec, shape: tuple[int, ...]) -> tuple[Array, Array]:
+    """An index into the map, with the shape [copy, y, x]."""
+    corners = np.array(list(building.at.values()))
+    return (
+        corners[:, 1, None, None] + np.arange(shape[0])[:, None],
+        corners[:, 0, None, None] + np.arange(shape[1]),
+    )
 
 
 def _copies(template: _Part, names: list[str], first: int) -> _Part:
@@ -270,6 +297,7 @@ class _PlaceTableBuilder:
             sum({1 << role for role in rules["roles"]}) if "roles" in rules else EVERY_ROLE
         )
         row["appeal"], row["ambience"] = rules.get("appeal", 0), self._ambience(rules)
+        row["speed"] = rules.get("speed", 0)
         offered = own.get("activities", self._words.offered_by(node.name) if node.is_object else [])
         row["offers"] = len(offered)
         offers += offered

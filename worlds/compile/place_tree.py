@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from townsfolk.components.places import SEPARATOR
-from townsfolk.ecs import NONE, Bool, Int32
+from townsfolk.ecs import NONE, Bool, Float32, Int32
 from townsfolk.ecs.errors import suggest
 from townsfolk.worlds import limits
 from townsfolk.worlds.report import MOST_PER_COLUMN, Report
@@ -50,8 +50,8 @@ class PlaceTree:
     `at` holds the number of the innermost node on each tile. On a map, the root's number is NONE.
     """
 
-    def __init__(self, blocked: Bool, root: Node, report: Report) -> None:
-        self.blocked, self.root, self._report = blocked, root, report
+    def __init__(self, blocked: Bool, speeds: Float32 | None, root: Node, report: Report) -> None:
+        self.blocked, self.speeds, self.root, self._report = blocked, speeds, root, report
         self.at: Int32 = np.full(blocked.shape, root.number, np.int32)
         self.nodes = {root.number: root}
 
@@ -160,3 +160,14 @@ def read_drawing(
             "Add it to walls, ground or legend.",
         )
     return blocked, {name: tuple(np.array(at, np.int32).T) for name, at in tiles.items()}
+
+
+def speeds_in(drawing: Drawing, shape: tuple[int, ...]) -> Float32 | None:
+    """The speed of each tile of a drawing, with 0 where it gives none."""
+    if not drawing.speeds or not drawing.rows:
+        return None
+    speeds = np.zeros(shape, np.float32)
+    codes = np.array(drawing.rows, f"U{shape[1]}").view(np.uint32).reshape(-1, shape[1])
+    for character, speed in drawing.speeds.items():
+        speeds[codes[: shape[0]] == ord(character)] = speed
+    return speeds

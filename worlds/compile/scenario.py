@@ -10,6 +10,7 @@ from townsfolk.components.needs import need_bits, per_need
 from townsfolk.components.phrases import Phrases
 from townsfolk.components.places import Atlas
 from townsfolk.components.space import Grid
+from townsfolk.components.terrain import Landscape
 from townsfolk.components.things import MOST_UNITS
 from townsfolk.components.validation import validate
 from townsfolk.components.wording import Wording
@@ -39,6 +40,7 @@ from townsfolk.worlds.compile.society import (
 )
 from townsfolk.worlds.compile.stalls import stalls_of
 from townsfolk.worlds.compile.story import interventions_of, story_of
+from townsfolk.worlds.compile.terrain import TerrainSpecs, check_terrain, terrain_of
 from townsfolk.worlds.compile.things import quantities_of
 from townsfolk.worlds.library import wording_in
 from townsfolk.worlds.report import MOST_PER_COLUMN, Report
@@ -87,7 +89,12 @@ def compile_scenario(scenario: Scenario, report: Report) -> CompiledScenario:
     )
     names.quantities = quantities_of(scenario, names)
     attempts = attempts_of(scenario, activities, wording, names)
+    ways = TerrainSpecs(scenario.map, layout.speeds, scenario.links, scenario.gates)
+    check_terrain(ways, grid.blocked, names)
+    terrain = terrain_of(ways, grid.blocked, names)
+    grid.join(terrain.links if terrain else None)
     tables = (
+        Landscape(terrain, layout.speeds),
         processes,
         names.quantities,
         vocabulary_of(scenario, names),

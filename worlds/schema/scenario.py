@@ -30,6 +30,7 @@ from townsfolk.worlds.schema.society import (
     StorySpec,
 )
 from townsfolk.worlds.schema.stalls import StallSpec
+from townsfolk.worlds.schema.terrain import GateSpec, LinkSpec
 from townsfolk.worlds.schema.things import (
     AmountSpec,
     Costs,
@@ -117,6 +118,8 @@ class MapSpec(Drawing):
     wall_layer: str | Literal[False] = ""
     painted: TileNames | None = None
     geography: Geography | None = None
+    #: The share by which a route may be slower than the quickest. A little makes searches much faster.
+    detour: float | None = Field(None, ge=0, le=1)
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
@@ -353,6 +356,8 @@ class Scenario(Strict):
     map: MapSpec
     places: list[PlaceSpec] = []
     buildings: list[BuildingSpec] = []
+    links: Annotated[list[LinkSpec], Field(max_length=limits.LINKS)] = []
+    gates: Annotated[dict[Name, GateSpec], Field(max_length=limits.GATES)] = {}
     activities: Annotated[dict[Name, ActivitySpec], Field(max_length=limits.ACTIVITIES)] = {}
     roles: Annotated[dict[Name, RoleSpec], Field(max_length=limits.ROLES)] = {}
     agents: list[AgentSpec] = []

@@ -80,7 +80,7 @@ def walk_routes(
         walk.tiles_walked[row] += tiles[index]
     # A separate loop, so that the cache misses of these scattered map reads overlap.
     for row in rows[low:high]:
-        position.place[row], position.room[row] = _place_and_room(
+        position.place[row], position.room[row] = place_and_room(
             params.places, position.x[row], position.y[row]
         )
 
@@ -95,7 +95,7 @@ def _leads_to_goal(params: WalkParams, row: int, step: int, x: int, y: int) -> b
 
 
 @inline
-def _place_and_room(places: Places, x: int, y: int) -> tuple[int, int]:
+def place_and_room(places: Places, x: int, y: int) -> tuple[int, int]:
     place = places.at[y, x]
     return place, NONE if place == NONE else places.room[place]
 
@@ -107,7 +107,7 @@ def places_on_tiles(places: Places, x: Int32, y: Int32) -> tuple[Int32, Int32]:
     for index in range(len(x)):
         if not (0 <= x[index] < width and 0 <= y[index] < height):
             raise IndexError("a tile is off the map")
-        place[index], room[index] = _place_and_room(places, x[index], y[index])
+        place[index], room[index] = place_and_room(places, x[index], y[index])
     return place, room
 
 

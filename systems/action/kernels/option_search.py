@@ -18,6 +18,7 @@ from townsfolk.ecs.native.params import SystemParams, via
 from townsfolk.ecs.native.prefetch import ahead, prefetch, prefetch_span
 from townsfolk.ecs.rng import StreamSeed, bits_of, mix_keys
 from townsfolk.systems.action.kernels.needs import need_bit
+from townsfolk.systems.routing.kernels.times import BY_DISTANCE, BY_ZONES, TravelTimes, travel_time
 from townsfolk.systems.space.kernels.known_places import knows, place_learned_from
 from townsfolk.systems.space.kernels.standing_tiles import cached_standing_tile
 
@@ -26,6 +27,8 @@ EARLY_ARRIVAL = 6 * MINUTE
 #: A place is an option only if it stays open this long after the agent arrives.
 MIN_TIME_OPEN = 5 * MINUTE
 EXPLORING_TRIES = 48
+#: Of a place whose usual tile cannot be reached.
+TILES_TO_TRY = 16
 #: How many places to prefetch for each known place: about one building.
 PLACES_TO_PREFETCH = 12
 #: An option as it is found. `pack_options` then copies it into the columns of `Options`.
@@ -47,9 +50,12 @@ class _SearchContext(NamedTuple):
     #: The activities that a condition may still forbid.
     conditional: Bool
     now: float
+    times: TravelTimes
 
 
 class _Decider(NamedTuple):
+    #: Its position among those who decide.
+    traveller: int
     row: int
     key: int
     role: int
@@ -90,6 +96,7 @@ def find_options(
     tile_regions: Int32,
     conditional: Bool,
     now: float,
+    times: TravelTimes,
     seed: StreamSeed,
     include_unwanted: bool,
 ) -> None:
@@ -100,7 +107,9 @@ def find_options(
     (low, high), levels = own_part(part), levels_of(params.needs)
     agent, position, known, plan = params.agent, params.position, params.known, params.plan
     activities = params.activities
-    context = _SearchContext(params.places, regions, tile_regions, activities, conditional, now)
+    context = _SearchContext(
+        params.places, regions, tile_regions, activities, conditional, now, times
+    )
     wanted, planned = np.ones(len(conditional), np.bool_), np.zeros(len(conditional), np.bool_)
     longest = 0
     for row in rows[low:high]:
@@ -113,7 +122,7 @@ def find_options(
         x, y, key = position.x[row], position.y[row], agent.key[row]
         open_blocks = blocks[: _mark_planned(planned, blocks, plan, row, now)]
         role, home, pace = agent.role[row], agent.home[row], params.seconds_per_tile[row]
-        who = _Decider(row, key, role, home, x, y, regions[y, x], pace, open_blocks)
+        who = _Decider(index, row, key, role, home, x, y, regions[y, x], pace, open_blocks)
         if not include_unwanted:
             _mark_wanted(wanted, activities, levels, row, agent.always_on[row], triggers)
         findable = params.felt[row] & params.findable
@@ -253,8 +262,29 @@ def _mark_wanted(
 def _usable_tile(who: _Decider, place: int, context: _SearchContext) -> tuple[int, int]:
     if not may_use(context.places, place, who.key, who.role, who.home):
         return NONE, NONE
-    return cached_standing_tile(
+    x, y = cached_standing_tile(
         context.places, context.tile_regions, place, context.regions, who.region, who.key
+    )
+    if context.times.source == BY_DISTANCE or x == NONE:
+        return x, y
+    if _seconds_to(who, x, y, place, context) < np.inf:
+        return x, y
+    # A gate may cut the place in two.
+    places = context.places
+    first, end = places.first_tile[place], places.first_tile[places.end[place]]
+    for index in range(
+        first, end if context.times.source == BY_ZONES else 0, 1 + (end - first) // TILES_TO_TRY
+    ):
+        x, y = places.tiles[index] & 0xFFFF, places.tiles[index] >> 16
+        if _seconds_to(who, x, y, place, context) < np.inf:
+            return x, y
+    return NONE, NONE
+
+
+@inline
+def _seconds_to(who: _Decider, x: int, y: int, place: int, context: _SearchContext) -> float:
+    return travel_time(
+        context.times, who.traveller, who.x, who.y, x, y, place, who.seconds_per_tile
     )
 
 
@@ -272,7 +302,7 @@ def _add_option(
     context: _SearchContext,
 ) -> int:
     """Add an option if it is wanted or planned, and open on arrival. Return the new count."""
-    seconds_away = (abs(x - who.x) + abs(y - who.y)) * who.seconds_per_tile
+    seconds_away = _seconds_to(who, x, y, place, context)
     fulfils, weight = NONE, 0.0
     for index in range(len(who.blocks)):
         block = natural(who.blocks[index])
@@ -369,8 +399,10 @@ def _tile_to_explore(
         x = left + mix_keys(seed, 2 * attempt) % across
         y = top + mix_keys(seed, 2 * attempt + 1) % down
         place = context.places.at[y, x]
-        if context.regions[y, x] == who.region and (
-            place == NONE or may_use(context.places, place, who.key, who.role, who.home)
+        if (
+            context.regions[y, x] == who.region
+            and (place == NONE or may_use(context.places, place, who.key, who.role, who.home))
+            and _seconds_to(who, x, y, NONE, context) < np.inf
         ):
             found = (x, y)
             learned = NONE if place == NONE else place_learned_from(context.places, place)

@@ -23,6 +23,7 @@ from townsfolk.ecs.rng import StreamSeed, uniform_of
 from townsfolk.minds.questions import Options
 from townsfolk.systems.action.kernels.activity import enter_stage, prefetch_action
 from townsfolk.systems.action.kernels.option_search import EARLY_ARRIVAL, trigger_needs
+from townsfolk.systems.routing.kernels.times import TravelTimes, travel_time
 from townsfolk.systems.space.kernels.standing_tiles import standing_tile
 
 
@@ -43,6 +44,7 @@ def set_time_limits(
     options: Options,
     chosen: Int64,
     regions: Int32,
+    times: TravelTimes,
     seed: StreamSeed,
     now: float,
 ) -> None:
@@ -76,19 +78,32 @@ def set_time_limits(
                 and plan.weight[other]
                 and plan.begins[other] - EARLY_ARRIVAL > arrival
             ):
-                tiles = _tiles_to(params.places, plan.place[other], regions, x, y, params.keys[row])
-                latest = min(latest, plan.begins[other] - tiles * walk.seconds_per_tile[row])
+                away = _seconds_to(params, times, index, row, plan.place[other], regions, x, y)
+                latest = min(latest, plan.begins[other] - away)
         action.activity[row], action.place[row] = activity, place
         action.length[row], action.latest[row] = length, latest
         walk.goal_x[row], walk.goal_y[row] = x, y
 
 
 @inline
-def _tiles_to(places: Places, place: int, regions: Int32, x: int, y: int, key: int) -> int:
+def _seconds_to(
+    params: StartParams,
+    times: TravelTimes,
+    i: int,
+    row: int,
+    place: int,
+    regions: Int32,
+    x: int,
+    y: int,
+) -> float:
+    """From (x, y) to a place. It is 0 if no way leads there, since leaving early would not help."""
     if place == NONE:
-        return 0
-    to_x, to_y = standing_tile(places, place, regions, regions[y, x], key)
-    return 0 if to_x == NONE else abs(to_x - x) + abs(to_y - y)
+        return 0.0
+    to_x, to_y = standing_tile(params.places, place, regions, regions[y, x], params.keys[row])
+    if to_x == NONE:
+        return 0.0
+    seconds = travel_time(times, i, x, y, to_x, to_y, place, params.walk.seconds_per_tile[row])
+    return seconds if seconds < np.inf else 0.0
 
 
 @kernel

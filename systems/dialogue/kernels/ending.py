@@ -163,6 +163,6 @@ def draft_summaries(
             importance,
         )
         new.subject, new.object = here.entities[partners[index]], conversations.gist_subject[talk]
-        new.place = here.room[rows[index]]
+        new.place = max(here.room[rows[index]], NONE)
         new.valence = warmth / np.float32(WARMTH_FOR_FULL_VALENCE)
     return drafts

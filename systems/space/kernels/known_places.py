@@ -101,7 +101,8 @@ def discover_visible_places(
 def _has_just_moved(params: DiscoveryParams, row: int, last_tick: float) -> bool:
     # `stepped_at` alone is not enough: a conversation also sets it, to keep its speakers still.
     walked = (params.action.stage[row] == Stage.WALKING) | (params.action.since[row] > last_tick)
-    return bool(walked & (params.stepped_at[row] > last_tick))
+    on_ground = params.position.room[row] >= NONE
+    return bool(walked & on_ground & (params.stepped_at[row] > last_tick))
 
 
 @inline

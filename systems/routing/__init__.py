@@ -1,0 +1,1 @@
+"""Quickest routes and travel times, on maps with speeds, links or gates."""

@@ -1,7 +1,7 @@
 """Who an agent is, and where."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -54,7 +54,7 @@ class Position(Component):
     x: Int32
     y: Int32
     place: Int32 = column(NONE, refers_to=PLACE)
-    room: Int32 = column(NONE, refers_to=PLACE)
+    room: Int32 = replace(column(NONE, refers_to=PLACE), has_marks=True)
 
 
 class Walk(Component):

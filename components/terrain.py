@@ -52,10 +52,9 @@ class Terrain:
 
 @dataclass(frozen=True, eq=False)
 class Landscape:
-    """The terrain of a world, and the speeds that its scenario draws. Either may be missing."""
+    """The terrain of a world as it is now, or None for a plain map."""
 
     terrain: Terrain | None
-    drawn_speeds: Float32 | None
 
 
 @dataclass

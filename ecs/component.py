@@ -19,6 +19,8 @@ class Column:
     shape: tuple[int, ...] = ()
     refers_to: type | str | None = None
     dtype: Any = None
+    #: Numbers below NONE are allowed. They refer to nothing, and a restore leaves them as they are.
+    has_marks: bool = False
 
 
 def column(default: float = 0, *, width: int = 0, refers_to: type | str | None = None) -> Any:

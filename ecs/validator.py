@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeAlias
 
+import numpy as np
+
 from townsfolk.ecs.arrays import NONE, Array
 from townsfolk.ecs.errors import Problem, TownsfolkError
 from townsfolk.ecs.names import NameTable
@@ -48,11 +50,13 @@ class Validator:
             if column.refers_to not in self._names:
                 continue
             first, last = NONE if column.default == NONE else 0, self._names[column.refers_to].last
+            first = np.iinfo(column.dtype).min if column.has_marks else first
             # Gathering a pool's filled slots is slow, so all slots are tried first.
             if _outside(getattr(table.writable, field), first, last) is None:
                 continue
             if (value := _outside(table.live(field), first, last)) is not None:
-                yield f"{table.kind.__name__}.{field} at {value}: it goes from {first} to {last}"
+                valid = f"it goes from {max(first, NONE)} to {last}"
+                yield f"{table.kind.__name__}.{field} at {value}: {valid}"
 
 
 def _outside(values: Array, first: int, last: int) -> int | None:

@@ -1,5 +1,7 @@
 """Changing speeds, links and gates in the middle of a run."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, partial
 from typing import Annotated, Any
 
@@ -27,7 +29,6 @@ from townsfolk.worlds.report import Report
 from townsfolk.worlds.schema.origin import Origin
 from townsfolk.worlds.schema.terrain import Ends, Extent, GateSpec, LinkMinutes, LinkSpec
 from townsfolk.worlds.schema.values import Name, Speed
-from townsfolk.worlds.spawn.agents import WorldSource
 from townsfolk.worlds.spawn.create_world import names_in
 
 
@@ -128,28 +129,29 @@ class SetGate(Input, GateSpec):
 
 def apply_terrain_edits(world: World) -> list[Problem]:
     """Bring the terrain in line with the walls and `TerrainEdits`. Return what no longer fits."""
-    scenario, edits, grid = world[WorldSource].scenario, world[TerrainEdits], world[Grid]
-    names, drawn = names_in(world, Report(Origin())), world[Landscape].drawn_speeds
+    edits, grid, names = world[TerrainEdits], world[Grid], names_in(world, Report(Origin()))
     speeds = [(change, change.speed) for change in map(SetSpeed.model_validate, edits.speeds)]
-    specs = TerrainSpecs(scenario.map, drawn, _links(world, names), _gates(world), speeds)
+    specs = replace(
+        world[TerrainSpecs], links=_links(world, names), gates=_gates(world), speeds=speeds
+    )
     terrain = terrain_of(specs, grid.blocked, names)
     if terrain or world[Landscape].terrain:
-        world.provide(Landscape(terrain, drawn))
+        world.provide(Landscape(terrain))
         grid.join(terrain.links if terrain else None, everywhere=world[Travel].host is not None)
     return names.report.errors
 
 
 def _gates(world: World) -> dict[str, GateSpec]:
-    gates = dict(world[WorldSource].scenario.gates)
+    gates = dict(world[TerrainSpecs].gates)
     for name, changes in world[TerrainEdits].gates.items():
         before: dict[str, Any] = gates[name].model_dump() if name in gates else {}
         gates[name] = GateSpec.model_validate(before | changes)
     return gates
 
 
-def _links(world: World, names: NameResolver) -> list[LinkSpec]:
+def _links(world: World, names: NameResolver) -> Sequence[LinkSpec]:
     """Two ends are the same if they come to the same tile, however they are written."""
-    links, changes = world[WorldSource].scenario.links, world[TerrainEdits].links
+    links, changes = world[TerrainSpecs].links, world[TerrainEdits].links
     if not changes:
         return links
     tile_of = cache(partial(end_of_link, field="between", blocked=world[Grid].blocked, names=names))

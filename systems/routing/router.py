@@ -9,6 +9,7 @@ from townsfolk.components.agents import LINK_BITS, LINK_BYTES, LINK_MARK
 from townsfolk.components.space import Grid
 from townsfolk.components.terrain import Links, Terrain
 from townsfolk.ecs import Bool, Float32, Float64, Int32, Int64, UInt8
+from townsfolk.ecs.arrays import where
 from townsfolk.ecs.native.threads import Threads
 from townsfolk.systems.routing.ground import Ground, flat, ground_of, tile_numbers
 from townsfolk.systems.routing.kernels.search import Landmarks, Scratch, Walks, flood, search_routes
@@ -87,14 +88,13 @@ class Router:
         largest = np.bincount(regions, regions > 0).argmax()
         count = min(max(LANDMARK_COSTS // tiles, FEWEST_LANDMARKS), MOST_LANDMARKS)
         costs = np.zeros((tiles, count), np.float32)
-        nearest = (regions == largest).astype(np.float32)
+        inside = where((regions == largest) & (regions > 0)).astype(np.int32)
+        nearest = np.zeros(len(inside), np.float32)
         # The first flood only finds a far corner to begin with.
-        for index in range(-1, count):
-            found = self.costs_from(
-                nearest.argmax(keepdims=True).astype(np.int32), ground, all_open
-            )
-            found[np.isinf(found)] = 0
-            costs[:, index], nearest = found, np.minimum(nearest, found) if index > 0 else found
+        for index in range(-1, count if len(inside) else -1):
+            found = self.costs_from(inside[[nearest.argmax()]], ground, all_open)[inside]
+            costs[inside, index] = found
+            nearest = np.minimum(nearest, found) if index > 0 else found
         least = 0.0 if len(links.seconds) else float(self.ground.slowness.min())
         return Landmarks(costs, self.pace, least, 1 + self.terrain.detour)
 

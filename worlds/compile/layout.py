@@ -18,6 +18,7 @@ from townsfolk.worlds.compile.activities import ObjectWords
 from townsfolk.worlds.compile.place_tree import Node, PlaceTree, read_drawing, rules_of, speeds_in
 from townsfolk.worlds.report import Report
 from townsfolk.worlds.schema.scenario import ActivitySpec, BuildingSpec, Scenario
+from townsfolk.worlds.schema.terrain import GateSpec, LinkSpec
 
 #: In `capacity` and `household`, until the residents are known.
 UNSET = -2
@@ -70,11 +71,14 @@ class Layout:
     fields: list[str]
     #: Of each tile, or None if nothing gives a speed.
     speeds: Float32 | None
+    #: The scenario's, and those of its map file.
+    links: list[LinkSpec]
+    gates: dict[str, GateSpec]
 
 
 def lay_out(scenario: Scenario, activities: dict[str, ActivitySpec], report: Report) -> Layout:
     builder = _PlaceTableBuilder(scenario, activities, report)
-    map_tree = _map_tree(scenario, report)
+    map_tree, links, gates = _map_tree(scenario, report)
     base, at = builder.build(map_tree)
     parts, blocked, taken = [base], map_tree.blocked, set(map_tree.root.children)
     drawn = map_tree.speeds
@@ -125,7 +129,9 @@ def lay_out(scenario: Scenario, activities: dict[str, ActivitySpec], report: Rep
     atlas = Atlas(
         scenario.name, places, names, is_object, np.array(list(builder.ambiences), np.float32)
     )
-    return Layout(blocked, atlas, [field for part in parts for field in part.fields], speeds)
+    return Layout(
+        blocked, atlas, [field for part in parts for field in part.fields], speeds, links, gates
+    )
 
 
 def _speeds(drawn: Float32 | None, of_places: Float32, at: Int32) -> Float32 | None:
@@ -136,7 +142,10 @@ def _speeds(drawn: Float32 | None, of_places: Float32, at: Int32) -> Float32 | N
     return by_place if drawn is None else np.where(drawn > 0, drawn, by_place)
 
 
-def _map_tree(scenario: Scenario, report: Report) -> PlaceTree:
+def _map_tree(
+    scenario: Scenario, report: Report
+) -> tuple[PlaceTree, list[LinkSpec], dict[str, GateSpec]]:
+    links, gates = scenario.links, scenario.gates
     spec, drawn, speeds = scenario.map, dict[str, tuple[Int32, Int32]](), None
     places = [(f"places[{index}]", place) for index, place in enumerate(scenario.places)]
     if spec.file:
@@ -145,6 +154,7 @@ def _map_tree(scenario: Scenario, report: Report) -> PlaceTree:
         tiles = load_map(Path(spec.file), spec.wall_layer, spec.painted)
         for warning in tiles.warnings:
             report.add(warning)
+        speeds, (links, gates) = tiles._terrain.speeds, tiles._terrain.added_to(scenario)
         blocked, places = (
             tiles.blocked.copy(),
             [*(("map.file", place) for place in tiles.places), *places],
@@ -158,7 +168,7 @@ def _map_tree(scenario: Scenario, report: Report) -> PlaceTree:
     tree.add_places(places, scenario.name)
     tree.add_objects(drawn, "map.rows")
     tree.report_empty_places()
-    return tree
+    return tree, links, gates
 
 
 def _building_tree(building: BuildingSpec, field: str, report: Report) -> PlaceTree:

@@ -89,12 +89,13 @@ def compile_scenario(scenario: Scenario, report: Report) -> CompiledScenario:
     )
     names.quantities = quantities_of(scenario, names)
     attempts = attempts_of(scenario, activities, wording, names)
-    ways = TerrainSpecs(scenario.map, layout.speeds, scenario.links, scenario.gates)
+    ways = TerrainSpecs(scenario.map, layout.speeds, layout.links, layout.gates)
     check_terrain(ways, grid.blocked, names)
     terrain = terrain_of(ways, grid.blocked, names)
     grid.join(terrain.links if terrain else None)
     tables = (
-        Landscape(terrain, layout.speeds),
+        Landscape(terrain),
+        ways,
         processes,
         names.quantities,
         vocabulary_of(scenario, names),
@@ -133,6 +134,8 @@ def compile_scenario(scenario: Scenario, report: Report) -> CompiledScenario:
     reserve_for_staff(atlas, activities)
 
     reachable = _reachable(grid, atlas, cohorts)
+    # A host's travel times, which come later, may join what the links do not.
+    reachable |= terrain is not None and "movement" in scenario.without
     findable, restorable = _restorable_needs(scenario, atlas, catalogue, reachable)
     catalogue = replace(catalogue, findable_needs=findable)
     return CompiledScenario(

@@ -19,7 +19,7 @@ from townsfolk.worlds.schema.terrain import Extent, GateSpec, LinkSpec
 
 @dataclass(frozen=True)
 class TerrainSpecs:
-    """All that a terrain is made from, but for the walls."""
+    """All that a terrain is made from, but for the walls. A world keeps those of its scenario."""
 
     map: MapSpec
     drawn_speeds: Float32 | None

@@ -43,7 +43,7 @@ def tables_of(graph: Any, minutes: str | float) -> dict[str, Any]:
         link |= {"one_way": True} if graph.is_directed() else {}
         links.append(link | {"gate": data["gate"]} if "gate" in data else link)
     rows = tiles.view(f"U{tiles.shape[1]}").ravel().tolist()
-    return {"map": {"rows": rows}, "places": places, "links": links}
+    return {"map": {"rows": rows, "detour": 0}, "places": places, "links": links}
 
 
 def _name(node: Any) -> str:

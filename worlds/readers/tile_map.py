@@ -12,10 +12,33 @@ from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.worlds import limits
 from townsfolk.worlds.compile.place_tree import OBJECT_LEVEL
 from townsfolk.worlds.files import refuse
-from townsfolk.worlds.schema.scenario import PlaceSpec
+from townsfolk.worlds.schema.scenario import PlaceSpec, Scenario
+from townsfolk.worlds.schema.terrain import GateSpec, LinkSpec
 
 #: Sector, arena and object.
 LEVELS = OBJECT_LEVEL
+
+
+@dataclass(frozen=True, eq=False)
+class MapTerrain:
+    """The speeds, links and gates that a map file gives. Its names of gates are in lower case."""
+
+    #: With 0 where it gives none.
+    speeds: NDArray[np.float32] | None = None
+    links: list[LinkSpec] = field(default_factory=list)
+    gates: dict[str, list[tuple[int, int]]] = field(default_factory=dict)
+
+    def added_to(self, scenario: Scenario) -> tuple[list[LinkSpec], dict[str, GateSpec]]:
+        """The scenario has the rules of the gates. One that it lacks is open."""
+        gates, spelt = dict(scenario.gates), {name.casefold(): name for name in scenario.gates}
+        for name in dict.fromkeys([*self.gates, *(link.gate for link in self.links if link.gate)]):
+            gate = gates.get(spelt.setdefault(name, name), GateSpec())
+            tiles = [*gate.tiles, *self.gates.get(name, ())]
+            gates[spelt[name]] = gate.model_copy(update={"tiles": tiles})
+        links = [
+            link.model_copy(update={"gate": link.gate and spelt[link.gate]}) for link in self.links
+        ]
+        return [*scenario.links, *links], gates
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +49,7 @@ class TileMap:
     places: list[PlaceSpec] = field(default_factory=list, repr=False)
     #: What the reader had to assume.
     warnings: list[Problem] = field(default_factory=list)
+    _terrain: MapTerrain = field(default_factory=MapTerrain, repr=False)
 
     def address_at(self, x: int, y: int) -> tuple[str, ...]:
         """The names of the places that contain a tile, outermost first. Empty on open ground."""

@@ -12,10 +12,12 @@ from scipy import ndimage
 from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.ecs.errors import suggest
 from townsfolk.worlds import limits
+from townsfolk.worlds.compile.place_tree import DEEPEST
 from townsfolk.worlds.files import refuse
 from townsfolk.worlds.readers.tile_map import LEVELS, TileMap, address_of, place_on
 from townsfolk.worlds.readers.tiled_file import Layer, TiledFile, tile_ids
 from townsfolk.worlds.readers.tiled_shapes import TiledShape, shapes_in
+from townsfolk.worlds.readers.tiled_terrain import terrain_in
 from townsfolk.worlds.readers.tiled_walls import WALL_LAYERS, marked_walls, walls_on_layers
 from townsfolk.worlds.schema.scenario import PlaceSpec, TileNames
 
@@ -43,7 +45,8 @@ def tile_map_of(
     paint = list(_painted(tiled, found, painted.names)) if painted else []
     mend = "Without this tileset, a tile object is taken to stand on its bottom left corner."
     warnings += [replace(problem, mend=mend, warning=True) for problem in tiled.tilesets.problems]
-    return TileMap(blocked, _merge([*paint, *_nested(tiled, shapes, paint)]), warnings)
+    places = _merge([*paint, *_nested(tiled, shapes, paint)])
+    return TileMap(blocked, places, warnings, terrain_in(tiled))
 
 
 def _walls(
@@ -123,8 +126,8 @@ def _nested(tiled: TiledFile, shapes: list[TiledShape], paint: list[Patch]) -> I
         rooms.append(address.split(":")[: -1 if is_object else LEVELS - 1])
     for shape in sorted(shapes, key=lambda shape: (shape.is_object, -shape.covers.sum())):
         names = [name.strip() for name in shape.name.split(":")]
-        if len(names) > LEVELS or not all(0 < len(name) <= limits.NAME_LENGTH for name in names):
-            mend = f"Give 1 to {LEVELS} names of up to {limits.NAME_LENGTH} characters."
+        if len(names) > DEEPEST or not all(0 < len(name) <= limits.NAME_LENGTH for name in names):
+            mend = f"Give 1 to {DEEPEST} names of up to {limits.NAME_LENGTH} characters."
             message = f"{shape.name[: limits.NAME_LENGTH]!r} is not a name or an address"
             raise refuse(tiled.path, message, f"{shape.field}.name", mend)
         if len(names) == 1:

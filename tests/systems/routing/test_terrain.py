@@ -20,10 +20,10 @@ HOUSE = """
 def house(**gate):
     """A cell and a yard, with a door between. Only the yard has something to do."""
     builder = tf.WorldBuilder(everyday=False).map(HOUSE, ground=".+")
-    builder.activity("play", minutes=600, restores={"fun": 0.5}).role("guard").role("prisoner")
-    builder.thing("key").variable("alarm", on="world", default=False)
+    builder.activity("play", minutes=600, restores={"fun": 50}).role("guard").role("prisoner")
+    builder.thing("key")
     builder.place("Cell", area=(1, 1, 3, 3)).place("Yard", area=(5, 1, 3, 3), activities=["play"])
-    common = {"at": (1, 2), "knows": ["Yard"], "needs": {"fun": 0.1}}
+    common = {"at": (1, 2), "knows": ["Yard"], "needs": {"fun": 10}}
     builder.agent("Gil", role="guard", **common).agent("Pia", role="prisoner", **common)
     builder.agent("Kay", role="prisoner", holds={"key": 1}, **common)
     return builder.gate("door", tiles=[(4, 2)], **gate)
@@ -76,8 +76,8 @@ def cafes(seed=0, **scenario):
     for cafe in ("Near", "Far"):
         graph.nodes[cafe].update(activities=["lunch"], pos=(0, 0))
     builder = tf.WorldBuilder.from_graph(graph, minutes="time", everyday=False, **scenario)
-    builder.activity("lunch", restores={"hunger": 0.8})
-    return builder.population(count=20, home="Home", knows=["Near", "Far"], needs={"hunger": 0.1})
+    builder.activity("lunch", restores={"hunger": 80})
+    return builder.population(count=20, home="Home", knows=["Near", "Far"], needs={"hunger": 10})
 
 
 def bound_for(sim, cafe):
@@ -120,7 +120,7 @@ def has_seen(sim, name, other):
 def test_somebody_on_a_link_is_at_neither_end():
     sim = ferry()
     sim.step(19)
-    assert sim.agent("Ann").place is None
+    assert sim.agent("Ann").place == "World"
     assert not has_seen(sim, "Ann", "Bo")
     assert not has_seen(sim, "Bo", "Ann")
     sim.step(4)
@@ -133,7 +133,7 @@ def test_one_who_turns_back_on_a_link_first_rides_to_its_end():
     sim.step(5)
     sim.submit(tf.Direct(agent="Ann", activity="sit", place="Quay"))
     sim.step(34)
-    assert sim.agent("Ann").place is None
+    assert sim.agent("Ann").place == "World"
     sim.step(3)
     assert sim.agent("Ann").place.endswith("Quay")
 
@@ -175,7 +175,9 @@ def test_people_leave_a_burning_floor_by_the_stairs():
         builder.place(f"Tower:{floor}", area=(4 * index, 0, 3, 1))
     builder.link("Tower:Upper", "Tower:Ground", minutes=1).agent("Ann", at=(4, 0))
     sim = tf.Simulation(builder.build())
-    sim.submit(tf.Announce(text="Fire!", place="Tower:Upper", importance=10, danger=True))
+    sim.submit(
+        tf.Announce(text="Fire!", place="Tower:Upper", importance=10, urgent=True, valence=-1)
+    )
     sim.step(6)
     assert sim.agent("Ann").place.endswith("Ground")
 
@@ -242,3 +244,40 @@ def test_a_graph_of_ten_thousand_nodes_runs():
 def test_a_mistake_is_named(build, message):
     with pytest.raises(tf.TownsfolkError, match=message):
         tf.Simulation(build().build())
+
+
+TILED = """
+<map width="7" height="1" tilewidth="16" tileheight="16">
+ <tileset firstgid="1" name="ground" tilewidth="16" tileheight="16" tilecount="2">
+  <tile id="1"><properties><property name="Walk_Speed" value="0.125"/></properties></tile>
+ </tileset>
+ <layer name="Floor"><data encoding="csv">0,2,0,0,0,0,0</data></layer>
+ <layer name="Walls"><data encoding="csv">0,0,0,1,0,0,0</data></layer>
+ <objectgroup>
+  <object x="32" y="0" width="16" height="16"><properties>
+   <property name="link_to" value="Landing"/><property name="minutes" value="3"/>
+  </properties></object>
+  <object name="Landing" x="64" y="0" width="16" height="16"/>
+  <object x="80" y="0" width="16" height="16"><properties>
+   <property name="gate_name" value="Door"/>
+  </properties></object>
+  <object name="Study" x="96" y="0" width="16" height="16"/>
+ </objectgroup>
+</map>"""
+
+
+def test_a_tiled_map_gives_speeds_links_and_gates_and_a_run_keeps_them(tmp_path):
+    (file := tmp_path / "house.tmx").write_text(TILED)
+    builder = tf.WorldBuilder(everyday=False, minutes_per_tick=0.125).map(file=str(file))
+    builder.activity("sit", planned_only=True).place("Study", activities=["sit"])
+    builder.gate("Door", roles="Ann").population(names=["Ann", "Bo"], at=(0, 0), knows=["Study"])
+    sim = tf.Simulation(builder.build())
+    sim.record(tmp_path / "run").close()
+    file.unlink()
+    for each in (tf.Simulation(tf.load(tmp_path / "run" / "scenario.json")), sim):
+        with pytest.raises(tf.TownsfolkError, match="no way"):
+            each.submit(tf.Direct(agent="Bo", activity="sit"))
+        each.submit(tf.Direct(agent="Ann", activity="sit"))
+        # In eighths of a minute: two steps of 4.5, the link, and two of 1.
+        each.step(9 + 24 + 1)
+        assert each.agent("Ann").position == (5, 0)

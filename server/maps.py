@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from townsfolk.components.places import Atlas
 from townsfolk.ecs import NONE, Array, Bool
+from townsfolk.worlds.schema.scenario import MapSpec
 
 
 class PlaceColumns(BaseModel):
@@ -26,6 +27,7 @@ class Map(BaseModel):
     size: tuple[int, int] = Field(description="Width and height.")
     walls: str = Field(description="Base64 of a bit a tile, row after row, the highest bit first.")
     drawing: list[str] = Field(description="The scenario's rows, if its map is drawn as text.")
+    attribution: str = Field("", description="The credit that must be shown with the map.")
     names: list[str]
     places: PlaceColumns
     rectangles: list[tuple[int, int, int, int, int]] = Field(
@@ -33,7 +35,7 @@ class Map(BaseModel):
     )
 
 
-def map_of(blocked: Bool, atlas: Atlas, drawing: list[str]) -> Map:
+def map_of(blocked: Bool, atlas: Atlas, spec: MapSpec) -> Map:
     places, numbers = atlas.places, dict[str, int]()
     # The extra last entry is what the index NONE (-1) selects.
     floors = np.append(places.area, NONE)[places.at]
@@ -50,7 +52,8 @@ def map_of(blocked: Bool, atlas: Atlas, drawing: list[str]) -> Map:
         world=atlas.world,
         size=(blocked.shape[1], blocked.shape[0]),
         walls=base64.b64encode(np.packbits(blocked).tobytes()).decode(),
-        drawing=drawing,
+        drawing=spec.rows,
+        attribution=spec.geography.attribution if spec.geography else "",
         names=list(numbers),
         places=columns,
         rectangles=rectangles.tolist(),

@@ -189,7 +189,7 @@ async def fork(site: StateDep, run: RunDep, fork: Fork | None = None) -> Status:
 @router.get("/{run}/map")
 async def read_map(run: RunDep) -> Map:
     return await run.read(
-        lambda sim: map_of(sim.world[Grid].blocked, sim.world[Atlas], sim.scenario.map.rows)
+        lambda sim: map_of(sim.world[Grid].blocked, sim.world[Atlas], sim.scenario.map)
     )
 
 

@@ -134,7 +134,7 @@ def preview_document(site: StateDep, given: Given) -> Preview:
             if cohort.spec.at or (cohort.spec.home and (cohort.home != NONE).all())
             for name, tile in zip(cohort.spec.names, cohort.at.tolist(), strict=True)
         }
-        world_map = map_of(prepared.grid.blocked, prepared.atlas, scenario.map.rows)
+        world_map = map_of(prepared.grid.blocked, prepared.atlas, scenario.map)
         return Preview(map=world_map, agents=agents, activities=prepared.catalogue.names)
 
 

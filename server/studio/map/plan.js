@@ -1,9 +1,9 @@
 // What is on each tile of a map, as GET /map gives it.
 
 export const NONE = -1;
-export const Terrain = Object.freeze({ GROUND: 0, WALL: 1, WATER: 2, TREE: 3, STONE: 4, ROAD: 5, BRIDGE: 6 });
-const BLOCKING = { "~": Terrain.WATER, "^": Terrain.TREE, o: Terrain.STONE };
-const OPEN = { ":": Terrain.ROAD, "=": Terrain.BRIDGE };
+export const Terrain = Object.freeze({ GROUND: 0, WALL: 1, WATER: 2, TREE: 3, STONE: 4, ROAD: 5, BRIDGE: 6, YARD: 7 });
+const BLOCKING = { "~": Terrain.WATER, "^": Terrain.TREE, o: Terrain.STONE, ",": Terrain.YARD };
+const OPEN = { ":": Terrain.ROAD, ";": Terrain.ROAD, "=": Terrain.BRIDGE };
 
 export const bytesOf = (base64) => Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
 

@@ -11,6 +11,7 @@ const COLOURS = {
   [Terrain.WATER]: "#8fc2d4",
   [Terrain.ROAD]: "#e6d7b1",
   [Terrain.BRIDGE]: "#bf9a68",
+  [Terrain.YARD]: "#c4c3ae",
 };
 const [NIGHT, LAMPLIGHT] = ["#0f1a52b4", "#ff9d2e40"];
 const [MIST, HAZE] = ["#eef0dc", 0.62];

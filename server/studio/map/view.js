@@ -16,6 +16,7 @@ export class MapView {
   darkness = 0;
   #ground = el("canvas");
   #hint = el("div", { class: "map-hint" });
+  #credit = el("div", { class: "map-credit" });
   #resizing = new ResizeObserver(() => this.#resize());
   #top;
   #overlay;
@@ -35,7 +36,7 @@ export class MapView {
       el("button", { type: "button", "aria-label": name, title: name, onclick: () => this.redraw(move()) }, sign);
     this.#overlay = overlay;
     this.#top = el("canvas", { tabindex: 0, role: "application", "aria-label": label, "aria-description": KEYS });
-    this.node = el("div", { class: "map" }, this.#ground, this.#top, this.#hint,
+    this.node = el("div", { class: "map" }, this.#ground, this.#top, this.#hint, this.#credit,
       el("div", { class: "map-zoom" },
         button("Zoom in", "+", () => camera.zoom(ZOOM_STEP)),
         button("Zoom out", "−", () => camera.zoom(1 / ZOOM_STEP)),
@@ -56,6 +57,7 @@ export class MapView {
 
   setMap(map) {
     this.plan = this.camera.world = new Plan(map);
+    this.#credit.textContent = map.attribution;
     this.#scenery = new Scenery(this.plan);
     this.#resize();
   }

@@ -26,7 +26,7 @@ from townsfolk.ecs.errors import NEEDS_EXTENSION
 from townsfolk.runs.recording import RecordingOptions
 from townsfolk.runtime.attach_minds import minds_in_use
 from townsfolk.systems.asking import MODEL, RULES
-from townsfolk.worlds.loading import amend, start_world
+from townsfolk.worlds.loading import amend, is_osm, start_city, start_world
 
 app = typer.Typer(
     help="Societies of generative agents.",
@@ -93,6 +93,8 @@ def run(
     if days is not None and not 0 <= days <= MOST_DAYS:
         raise TownsfolkError(Problem(f"it must be from 0 to {MOST_DAYS:,}, not {days:g}", "--days"))
     scenario = amend(tf.load(world, agents=agents), start=start, minutes_per_tick=minutes_per_tick)
+    if is_osm(world):
+        print_problems(scenario.origin.warnings, stderr=True)
     if only is not None:
         scenario = scenario.only(names_in(only))
     if out is None and (follow is not None or columns):
@@ -152,10 +154,21 @@ def check(
 
 @app.command()
 def new(
-    folder: Annotated[Path, typer.Argument(help="Where to put it.")], as_json: Json = False
+    folder: Annotated[Path, typer.Argument(help="Where to put it.")],
+    source: Annotated[
+        Path | None, typer.Option("--from", metavar="FILE", help="An OpenStreetMap file.")
+    ] = None,
+    agents: Agents = None,
+    as_json: Json = False,
 ) -> None:
-    """Start a world of your own from a small, commented scenario."""
-    path = start_world(folder)
+    """Start a world of your own from a small, commented scenario, or from a map."""
+    if source is not None:
+        path, warnings = start_city(folder, source, agents)
+        print_problems(warnings, stderr=True)
+    elif agents is not None:
+        raise TownsfolkError("--agents says how many live on a map: give --from too")
+    else:
+        path = start_world(folder)
     if as_json:
         print_json({"file": str(path)})
     else:

@@ -11,7 +11,10 @@ World = Annotated[
         help="A bundled world (village, town, prison, office, fishery, campus), a file, or a folder."
     ),
 ]
-Agents = Annotated[int | None, typer.Option(help="The size of the generated town.")]
+Agents = Annotated[
+    int | None,
+    typer.Option(help="How many live in the generated town, or on an OpenStreetMap file."),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON on standard output.")]
 With = Annotated[
     list[str] | None,

@@ -37,3 +37,5 @@ OPTIONS = 50
 FOLLOWS = 100_000_000
 #: At one look.
 POSTS_READ = 100
+#: Nodes, ways and relations in an OpenStreetMap file.
+OSM_ELEMENTS = 5_000_000

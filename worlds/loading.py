@@ -1,9 +1,10 @@
 """Finding a world by name or path, and reading it."""
 
+import errno
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import RootModel, ValidationError
 
@@ -11,6 +12,7 @@ from townsfolk.components.language import CHINESE, ENGLISH
 from townsfolk.components.validation import problems_in, validate
 from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.ecs.errors import suggest
+from townsfolk.ecs.extras import optional
 from townsfolk.worlds.files import read_document, refuse
 from townsfolk.worlds.generators.town import generate_town
 from townsfolk.worlds.library import DATA
@@ -20,9 +22,14 @@ from townsfolk.worlds.schema.minds import Templates
 from townsfolk.worlds.schema.scenario import Scenario
 from townsfolk.worlds.validation.checks import check_scenario
 
+if TYPE_CHECKING:
+    from townsfolk.worlds.readers.osm.city import City
+
 BUNDLED = Path(__file__).parent / "bundled"
 GENERATED, PROMPTS, LANGUAGES = "town", "prompts", "languages"
 FOLDER_FILES = ("scenario.toml", "scenario.json")
+#: How the name of an OpenStreetMap file may end, and what osmium calls that format.
+OSM_FORMATS = {".osm": "osm", ".pbf": "pbf", ".osm.bz2": "osm.bz2", ".osm.gz": "osm.gz"}
 
 
 def bundled_names() -> list[str]:
@@ -30,15 +37,15 @@ def bundled_names() -> list[str]:
 
 
 def load(world: str | Path, *, agents: int | None = None) -> Scenario:
-    """A bundled world by name, a scenario file, or a folder. `agents` sizes the generated town.
+    """A bundled world by name, a scenario file, a folder, or an OpenStreetMap file.
 
+    `agents` sizes the generated town, or the population of an OpenStreetMap file.
     A bundled name wins over a path that is spelt the same: write "./village" for that.
     """
     if world == GENERATED:
         return generate_town() if agents is None else generate_town(agents)
-    if agents is not None:
-        mend = f"Only {GENERATED!r} is generated at any size."
-        raise TownsfolkError(Problem(f"{str(world)!r} has its own agents", "agents", mend=mend))
+    if is_osm(world):
+        return _read_city(Path(world), agents).scenario()
     path = BUNDLED / f"{world}.toml" if world in bundled_names() else Path(world)
     try:
         is_folder, exists = path.is_dir(), path.exists()
@@ -50,6 +57,9 @@ def load(world: str | Path, *, agents: int | None = None) -> Scenario:
             "there is no such world, file or folder",
             mend=suggest(str(world), bundled_names()),
         )
+    if agents is not None:
+        mend = f"Only {GENERATED!r} and OpenStreetMap files are filled at any size."
+        raise TownsfolkError(Problem(f"{str(world)!r} has its own agents", "agents", mend=mend))
     scenario = _read_folder(path) if is_folder else read_scenario(path)
     folder = path if is_folder else path.parent
     return _with_prompts(with_language(scenario, folder / LANGUAGES), folder / PROMPTS)
@@ -70,18 +80,52 @@ def amend(scenario: Scenario, **changes: Any) -> Scenario:
     return scenario.model_copy(update={key: getattr(checked, key) for key in given})
 
 
+def is_osm(world: str | Path) -> bool:
+    with suppress(OSError):
+        return Path(world).name.lower().endswith(tuple(OSM_FORMATS)) and Path(world).is_file()
+    return False
+
+
 def start_world(folder: Path) -> Path:
     """Write a small scenario into a folder, and return its path."""
+    return _write_new(folder, {FOLDER_FILES[0]: (DATA / "starter.toml").read_text("utf-8")})
+
+
+def start_city(folder: Path, source: Path, agents: int | None) -> tuple[Path, list[Problem]]:
+    """Write an OpenStreetMap file's world into a folder. Return its path and the warnings."""
+    if not is_osm(source):
+        mend = f"Its name must end in one of {', '.join(OSM_FORMATS)}."
+        raise refuse(source, "there is no such OpenStreetMap file", mend=mend)
+    city = _read_city(source, agents)
+    from townsfolk.worlds.readers.osm.writing import files_of
+
+    return _write_new(folder, files_of(city, FOLDER_FILES[0])), city.warnings
+
+
+def _write_new(folder: Path, files: dict[str, str]) -> Path:
     path = folder / FOLDER_FILES[0]
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with path.open("xb") as file:
-            file.write((DATA / "starter.toml").read_bytes())
+        # Look first, so that nothing is written if one of them is there.
+        for name in files:
+            if (folder / name).exists():
+                raise FileExistsError(errno.EEXIST, "", folder / name)
+        for name, text in files.items():
+            with (folder / name).open("xb") as file:
+                file.write(text.encode())
     except FileExistsError as error:
         raise refuse(Path(error.filename), "it is already there, and was left as it is") from None
     except OSError as error:
         raise refuse(path, error.strerror or str(error)) from None
     return path
+
+
+def _read_city(path: Path, agents: int | None) -> "City":
+    optional("shapely", "geo")
+    from townsfolk.worlds.readers.osm.city import read_city
+
+    [file_format] = (f for end, f in OSM_FORMATS.items() if path.name.lower().endswith(end))
+    return read_city(path, file_format, agents)
 
 
 def read_scenario(path: Path) -> Scenario:

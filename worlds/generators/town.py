@@ -53,12 +53,9 @@ SPREAD_OF_HOURS, SPREAD_OF_TRAITS, SPREAD_OF_MOOD = 1.0, 0.2, 0.2
 
 def generate_town(agents: int = 1000) -> Scenario:
     """The same town for the same number of agents, whatever the seed of the run."""
-    if not 1 <= agents <= limits.AGENTS:
-        raise TownsfolkError(
-            Problem(f"a town has from 1 to {limits.AGENTS:,} agents, not {agents:,}", "agents")
-        )
+    require_town_size(agents)
     data = read_document(DATA / "town.toml")
-    household = np.arange(agents).repeat(np.resize(HOUSEHOLD_SIZES, agents))[:agents]
+    household = households_of(agents)
     plan = _StreetPlan(int(household[-1]) + 1, data["street_names"].split())
     description = f"A generated town of {agents:,} people in {plan.districts:,} districts."
     tables = {name: data[name] for name in ("settings", "activities", "attempts", "causes")}
@@ -71,6 +68,33 @@ def generate_town(agents: int = 1000) -> Scenario:
         builder.role(role, routine=[*meals_and_sleep, *spec["routine"], *data["leisure"]])
     _add_people(builder, plan, household, data)
     return builder.build()
+
+
+def require_town_size(agents: int) -> None:
+    if not 1 <= agents <= limits.AGENTS:
+        raise TownsfolkError(
+            Problem(f"a town has from 1 to {limits.AGENTS:,} agents, not {agents:,}", "agents")
+        )
+
+
+def households_of(agents: int) -> Array:
+    return np.arange(agents).repeat(np.resize(HOUSEHOLD_SIZES, agents))[:agents]
+
+
+def personal_columns(household: Array, data: dict[str, Any]) -> dict[str, Array]:
+    """The columns of a population that do not depend on the map."""
+
+    def draw(purpose: str, spread: float | None = None) -> Array:
+        uniform = RandomStream(stable_key(purpose), 0).uniform(np.arange(len(household)))
+        return uniform if spread is None else spread * (2 * uniform - 1)
+
+    return {
+        "name": _names(household, data["given_names"].split(), data["family_names"].split()),
+        "shift": _rounded(draw("hours", SPREAD_OF_HOURS)),
+        "mood": _rounded(draw("mood", SPREAD_OF_MOOD)),
+        **{f"traits.{need}": _rounded(1 + draw(need, SPREAD_OF_TRAITS)) for need in NEEDS},
+        **{f"goals.{goal}": _rounded(0.1 + draw(goal)) for goal in data["goals"]},
+    }
 
 
 class _StreetPlan:
@@ -126,9 +150,8 @@ def _add_people(
 ) -> None:
     everyone = np.arange(len(household))
 
-    def draw(purpose: str, spread: float | None = None) -> Array:
-        uniform = RandomStream(stable_key(purpose), 0).uniform(everyone)
-        return uniform if spread is None else spread * (2 * uniform - 1)
+    def draw(purpose: str) -> Array:
+        return RandomStream(stable_key(purpose), 0).uniform(everyone)
 
     district = household // plan.houses_per_district
     steps = np.array([-1, 1, -plan.across, plan.across])[(draw("direction") * 4).astype(int)]
@@ -142,15 +165,9 @@ def _add_people(
     )
     work_district = np.where(commutes, neighbour, district)
     role = np.cumsum([share for share, _ in ROLES.values()])[:-1].searchsorted(draw("role"))
-    names = _names(household, data["given_names"].split(), data["family_names"].split())
-    columns = {
-        "name": names,
+    columns = personal_columns(household, data) | {
         "home": plan.names("house", household),
-        "shift": _rounded(draw("hours", SPREAD_OF_HOURS)),
-        "mood": _rounded(draw("mood", SPREAD_OF_MOOD)),
         **{f"places.{kind}": plan.names(kind, district) for kind in LEISURE_PLACES},
-        **{f"traits.{need}": _rounded(1 + draw(need, SPREAD_OF_TRAITS)) for need in NEEDS},
-        **{f"goals.{goal}": _rounded(0.1 + draw(goal)) for goal in data["goals"]},
     }
     for number, (name, (_, workplaces)) in enumerate(ROLES.items()):
         if len(own := np.flatnonzero(role == number)):

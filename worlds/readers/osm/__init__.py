@@ -1,0 +1,1 @@
+"""Making a world from an OpenStreetMap file."""

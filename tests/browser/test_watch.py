@@ -28,6 +28,16 @@ def test_a_world_is_started_played_stepped_and_deleted(page, web):
     expect(page.get_by_text("Nothing is running")).to_be_visible()
 
 
+def test_a_map_shows_its_attribution_as_text(page, web):
+    geography = {"west": 0, "north": 0, "attribution": "© <b>Mappers</b>"}
+    world = {
+        "map": {"size": [9, 9], "geography": geography},
+        "agents": [{"name": "Ada", "at": [1, 1]}],
+    }
+    watch(page, web, document=world)
+    expect(page.get_by_text("© <b>Mappers</b>")).to_be_visible()
+
+
 def test_night_darkens_the_map(page, web):
     run = watch(page, web)
     day = colours_on_map(page)

@@ -128,6 +128,13 @@ def test_homes_are_shared_out_by_floor_area(town):
     assert sum(home.startswith("2 Way:flat") for home in homes) == pytest.approx(90, abs=4)
 
 
+def test_jobs_are_shared_out_by_floor_area(town):
+    town.way(box(60, 24, 45, 20), building="office")
+    town.way(box(120, 24, 20, 20), building="industrial")
+    sizes = {group.role: len(group.names) for group in town.load(1000).populations}
+    assert sizes["maker"] / (sizes["clerk"] + sizes["maker"]) == pytest.approx(0.1, abs=0.03)
+
+
 def test_without_homes_people_live_in_other_buildings(tmp_path):
     town = Map(tmp_path, house="warehouse")
     assert errors(town.load(500)) == []
@@ -319,7 +326,6 @@ def test_walks_are_as_long_as_those_on_the_ways_of_the_map(corpus, name):
             pairs.append((doors[start], doors[goal]))
             theirs.append(gaps[start] + lengths[nodes[nearest[goal]]] + gaps[goal])
     ratios = walks(scenario, *np.swapaxes(pairs, 0, 1)) / theirs
-    print("RATIO", np.percentile(ratios, [0, 5, 50, 95, 100]))
     assert np.isfinite(ratios).all()
     assert np.median(ratios) == pytest.approx(1, abs=0.15)
 

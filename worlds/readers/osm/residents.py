@@ -15,7 +15,7 @@ from townsfolk.worlds.readers.osm.hours import Hours, covers
 from townsfolk.worlds.readers.osm.sites import PARK, Site
 from townsfolk.worlds.readers.osm.tags import tag_table
 
-WORK = "work"
+WORK, STUDENT = "work", "student"
 #: An agent chooses among this many places.
 CANDIDATES = 12
 
@@ -46,7 +46,7 @@ def settle(extract: Extract, sites: list[Site], home: Array, routines: dict[str,
                 workplaces[role] = _open_sites(sites, kinds, hours)
     if idle := [role for role, found in workplaces.items() if not len(found)]:
         extract.warn(f"nobody has these roles, which have no place to work: {', '.join(idle)}")
-    shares = {role: share for role, (share, _) in ROLES.items() if role not in idle}
+    shares = _role_shares(sites, workplaces)
     everyone = np.arange(len(home))
     drawn = _uniform("role", everyone) * sum(shares.values())
     role_of = np.cumsum(list(shares.values()))[:-1].searchsorted(drawn)
@@ -62,6 +62,16 @@ def settle(extract: Extract, sites: list[Site], home: Array, routines: dict[str,
     if missing := [key for key in table.visits if key not in places]:
         extract.warn(f"the map has no open place for these parts of the day: {', '.join(missing)}")
     return Residents({role: own for role, own in roles.items() if len(own)}, places)
+
+
+def _role_shares(sites: list[Site], workplaces: dict[str, Array]) -> dict[str, float]:
+    """As many have a job as in the generated town, but the map's floor area says which job."""
+    shares = {role: share for role, (share, _) in ROLES.items()}
+    floors = {role: sum(sites[i].floor for i in found) for role, found in workplaces.items()}
+    jobs = [role for role in floors if role != STUDENT]
+    employed, floor = sum(shares[role] for role in jobs), sum(floors[role] for role in jobs)
+    shares |= {role: employed * floors[role] / floor for role in jobs if floors[role]}
+    return {role: share for role, share in shares.items() if floors.get(role) != 0}
 
 
 def _open_sites(sites: list[Site], kinds: list[str], hours: Hours) -> Array:

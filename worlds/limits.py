@@ -37,6 +37,8 @@ OPTIONS = 50
 FOLLOWS = 100_000_000
 #: At one look.
 POSTS_READ = 100
+#: Nodes, ways and relations in an OpenStreetMap file.
+OSM_ELEMENTS = 5_000_000
 LINKS = 1_000_000
 GATES = 1_000
 #: Of a map with speeds, links or gates: 4,096 by 4,096.

@@ -2,7 +2,8 @@
 
 Exits with 1 if the contenders' work or route lengths disagree, if the number of connections to
 a model changes a run, if its answers do not, or if a tick after warming up loads anything.
-When TOWNSFOLK_CORPUS names a folder, routes are also searched on its smallville/maze.json and movingai/*.map.
+When TOWNSFOLK_CORPUS names a folder, routes are also searched on its smallville/maze.json and movingai/*.map,
+and its osm/*.osm.pbf are run as cities.
 """
 
 import argparse
@@ -85,6 +86,7 @@ def _parser() -> argparse.ArgumentParser:
     add(
         "--town", type=_count, default=10_000, help="society, recording, studio: agents in the town"
     )
+    add("--city", type=_count, default=20_000, help="places: agents in each world")
     add("--routes", type=_count, default=100, help="routes: how many in a batch")
     add("--model-town", type=_count, default=200, help="models: agents in the town")
     add("--model-hours", type=_count, default=24, help="models: fewer than a day shorten every run")
@@ -133,6 +135,7 @@ PARTS: dict[str, Callable[[argparse.Namespace], Any]] = {
     "economy": lambda o: economy.measure(o.crowd),
     "feeds": lambda o: fresh.in_child("feeds", "measure", o.crowd),
     "feed_week": lambda o: fresh.in_child("feeds", "measure_week", o.crowd),
+    "places": lambda o: fresh.in_child("places", "measure", o.city, os.environ.get("TOWNSFOLK_CORPUS", "")),
     "recording": lambda o: recording.measure(o.town),
     "startup": lambda _: fresh.startup(),
     "routes": _routes,

@@ -22,6 +22,7 @@ def render(results: dict[str, Any]) -> dict[str, str]:
         "economy": _economy,
         "feeds": _feeds,
         "feed_week": _feed_week,
+        "places": _places,
         "recording": _recording,
         "startup": _startup,
         "routes": _routes,
@@ -154,6 +155,13 @@ def _feeds(run: dict[str, Any]) -> str:
     return _table(
         heading, [[label, rates[n], rates[n] / rates["without"]] for n, label in labels.items()]
     )
+
+
+def _places(run: dict[str, Any]) -> str:
+    rates = run["agent_ticks_per_second"]
+    plain = next(iter(rates.values()))
+    heading = [f"{run['agents']:,} agents", "Built in, s", "Agent-ticks/s", "Share of the town's"]
+    return _table(heading, [[n, run["build_seconds"][n], r, r / plain] for n, r in rates.items()])
 
 
 def _feed_week(run: dict[str, Any]) -> str:

@@ -135,7 +135,9 @@ PARTS: dict[str, Callable[[argparse.Namespace], Any]] = {
     "economy": lambda o: economy.measure(o.crowd),
     "feeds": lambda o: fresh.in_child("feeds", "measure", o.crowd),
     "feed_week": lambda o: fresh.in_child("feeds", "measure_week", o.crowd),
-    "places": lambda o: fresh.in_child("places", "measure", o.city, os.environ.get("TOWNSFOLK_CORPUS", "")),
+    "places": lambda o: fresh.in_child(
+        "places", "measure", o.city, os.environ.get("TOWNSFOLK_CORPUS", "")
+    ),
     "recording": lambda o: recording.measure(o.town),
     "startup": lambda _: fresh.startup(),
     "routes": _routes,

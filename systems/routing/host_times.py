@@ -14,7 +14,7 @@ from townsfolk.ecs import NONE, Array, Float32, Int32, Int64, Rows, TownsfolkErr
 from townsfolk.ecs.arrays import spans
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Journeys:
     """Ways that agents are thinking of going. Each array has one entry for each."""
 
@@ -56,8 +56,10 @@ def ask_host(
     if not len(rows):
         return np.empty(0, np.float32)
     origins = world[Atlas].places.at[starts[:, 1], starts[:, 0]]
-    given = host(world, Journeys(rows, starts, addresses[origins], addresses[places]))
-    seconds = np.array(given, np.float32)
+    journeys = Journeys(
+        agent=rows, start=starts, origin=addresses[origins], destination=addresses[places]
+    )
+    seconds = np.array(host(world, journeys), np.float32)
     if seconds.shape != rows.shape or not (seconds >= 0).all():
         raise TownsfolkError(
             f"the function given to travel_times must give seconds, from 0 to infinity, for each "

@@ -96,6 +96,8 @@ def learn_news(
     new, real = where(is_new), where(items != NONE)
     _record_learning(world, rows[new], items[new], tellers[new], hushed, channel)
     if doubted := news_is_doubted(world):
+        # Until its turn to be weighed, new news must count for nothing against its rivals.
+        world[KnownNews].credence[known_news_slots(world, rows[new], news[new])] = 0
         turned = weigh_words(world, rows[real], news[real], tellers[real], False, is_new[real])
     if len(new):
         _take_in(world, rows[new], items[new], tellers[new], hushed, channel)

@@ -23,6 +23,8 @@ class Topic:
     #: The urge to bring it up in talk.
     interest: float
     initial: Formula
+    #: Whether `initial` is the scenario's own, and not the default draw.
+    has_initial: bool
     #: For each band, the phrases in which the rules state such a stance.
     sentences: tuple[tuple[int, ...], ...]
     #: The phrase that a talk about it is remembered by.
@@ -35,6 +37,7 @@ class Topics(list[Topic]):
     def __init__(self, topics: Iterable[Topic]) -> None:
         super().__init__(topics)
         self.names = [topic.name for topic in self]
+        self.texts = {topic.name: topic.text for topic in self}
         self.confidence, self.rate, self.interest, self.gist = (
             np.array([getattr(topic, field) for topic in self])
             for field in ("confidence", "rate", "interest", "gist")

@@ -14,13 +14,13 @@ from townsfolk.ecs import NONE
 from townsfolk.ecs.clock import HOUR, MINUTE
 from townsfolk.systems.channels.ranking import BUILT_IN_RANKINGS
 from townsfolk.worlds import limits
-from townsfolk.worlds.compile.names import NameResolver
+from townsfolk.worlds.compile.names import ALL, NameResolver
 from townsfolk.worlds.readers.follows import follows_in
-from townsfolk.worlds.report import MOST_PER_COLUMN
+from townsfolk.worlds.report import MOST_PER_COLUMN, Report
 from townsfolk.worlds.schema.public_life import AssemblySpec, ChannelSpec, TopicSpec
 from townsfolk.worlds.schema.scenario import Scenario
 from townsfolk.worlds.schema.society import StorySpec
-from townsfolk.worlds.schema.times import weekday_bits
+from townsfolk.worlds.schema.times import WEEKDAYS, weekday_bits
 
 #: The posts that are read at one look, unless the channel says how many.
 FEED_READS, OTHER_READS = 5, 20
@@ -90,6 +90,8 @@ def channels_of(scenario: Scenario, names: NameResolver) -> Channels:
 
 
 def assemblies_of(scenario: Scenario, names: NameResolver) -> Assemblies:
+    for name, spec in scenario.assemblies.items():
+        _warn_if_idle(scenario, spec, f"assemblies.{name}", names.report)
     return Assemblies(
         (name, _assembly(name, spec, list(scenario.topics), names))
         for name, spec in scenario.assemblies.items()
@@ -104,10 +106,20 @@ def _topic(
         tuple(map(phrases.text, [*(line.format(topic=spec.text) for line in lines), *own]))
         for lines, own in zip(words.opinions, arguments, strict=True)
     )
-    initial = names.formula(spec.initial, f"topics.{name}.initial", OF_AGENT, Type.NUMBER)
+    has_initial = spec.initial is not None
+    expression = "random(-1, 1)" if spec.initial is None else spec.initial
+    initial = names.formula(expression, f"topics.{name}.initial", OF_AGENT, Type.NUMBER)
     gist = phrases.template(fill(words.quoted, topic=spec.text))
     return Topic(
-        name, spec.text, spec.confidence, spec.rate, spec.interest, initial, sentences, gist
+        name,
+        spec.text,
+        spec.confidence,
+        spec.rate,
+        spec.interest,
+        initial,
+        has_initial,
+        sentences,
+        gist,
     )
 
 
@@ -132,6 +144,33 @@ def _checked(
     for name in sorted(name for name in named if name not in names.people)[:MOST_PER_COLUMN]:
         names.agent(name, field)
     return follows
+
+
+def _warn_if_idle(scenario: Scenario, spec: AssemblySpec, field: str, report: Report) -> None:
+    """These are no errors, since a host may give another clock, and members may come later."""
+    if spec.day is not None:
+        start = scenario.start
+        weekday = (start.weekday() + spec.day - 1) % len(WEEKDAYS)
+        if spec.day == 1 and spec.at < start.time():
+            report.warn(f"{field}.at", f"it never meets: day 1 starts at {start:%H:%M}")
+        if not weekday_bits(spec.days) >> weekday & 1:
+            message = (
+                f"it never meets: day {spec.day} is {WEEKDAYS[weekday]!r}, which is not listed"
+            )
+            report.warn(f"{field}.days", message, "Give `day` or `days`, and not both.")
+    if spec.quorum > 1 and spec.quorum > (count := _count_members(scenario, spec.members)):
+        message = f"it can decide nothing: the quorum is {spec.quorum:,} and the members {count:,}"
+        report.warn(f"{field}.quorum", message)
+
+
+def _count_members(scenario: Scenario, members: list[str]) -> int:
+    if ALL in map(str.casefold, members):
+        return scenario.population
+    named = set(members)
+    return sum(each.name in named or each.role in named for each in scenario.agents) + sum(
+        len(group.names) if group.role in named else len(named.intersection(group.names))
+        for group in scenario.populations
+    )
 
 
 def _assembly(name: str, spec: AssemblySpec, topics: list[str], names: NameResolver) -> Assembly:

@@ -36,8 +36,8 @@ class TopicSpec(Strict):
     rate: Share = 0.3
     #: The urge to bring it up in talk. Small talk has about 0.
     interest: float = Field(0.5, ge=-10, le=10)
-    #: The stance of whoever is given none.
-    initial: Expression = "random(-1, 1)"
+    #: The stance of whoever is given none. Without it, the rules draw one and other minds are asked.
+    initial: Expression | None = None
     #: What people say on each side, besides the standard lines.
     pros: Sentences = []
     cons: Sentences = []

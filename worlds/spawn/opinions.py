@@ -33,7 +33,7 @@ def restore_opinions(world: World, restored: Restored) -> None:
 
 
 def _first_stances(world: World, rows: Rows, cohorts: Iterable[Cohort]) -> tuple[Float64, Bool]:
-    """[agent, topic]: the stance, and whether the agent was given none of its own."""
+    """[agent, topic]: the stance, and whether the scenario gave the agent none."""
     topics, keys = world[Topics], world[Agent].key[rows]
     stances, order = np.zeros((len(rows), len(topics))), keys.argsort()
     given, ordered = np.zeros(stances.shape, bool), np.append(keys[order], -1)
@@ -47,7 +47,9 @@ def _first_stances(world: World, rows: Rows, cohorts: Iterable[Cohort]) -> tuple
         # So that an expression can read the topics before it.
         _store(world, rows, stances, ~given)
         own = ~given[:, number]
-        stances[own, number] = np.nan_to_num(evaluate(topic.initial, batch_of(world, rows[own])))
+        initial = evaluate(topic.initial, batch_of(world, rows[own]))
+        stances[own, number] = np.nan_to_num(initial)
+        given[own, number] = topic.has_initial & ~np.isnan(initial)
     return stances.clip(-1, 1), ~given
 
 

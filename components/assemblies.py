@@ -1,5 +1,6 @@
 """Assemblies, the meetings that are under way, and what they have decided."""
 
+import math
 from dataclasses import dataclass, field
 
 from townsfolk.components.programs import Formula, Program
@@ -9,6 +10,12 @@ from townsfolk.ecs.resources import Backlog
 ABSTAIN = "abstain"
 #: An option or a number, as people write it.
 Choice = str | int | float
+
+
+def whole_steps(least: float, most: float, step: float) -> int:
+    """How many fit between the bounds of a ballot."""
+    # A hair, since 0.3 / 0.1 is just under 3.
+    return math.floor((most - least) / step + 1e-9)
 
 
 @dataclass(frozen=True)

@@ -119,6 +119,7 @@ class PublicWords(Strict):
     view: Annotated[str, template_over("topic", "stance")]
     quoted: TopicTemplate
     denial: Annotated[str, template_over("topic")]
+    correction: Annotated[str, template_over("topic")]
     read: _OnChannel
     read_shared: _OnChannel
     wrote: _OnChannel

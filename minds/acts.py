@@ -113,8 +113,8 @@ class OpenActs(NamedTuple):
     housemate: bool
     home: str | None
     trust: float
-    #: The topics that it could give its view on, and whether it could make a claim of its own.
-    topics: list[str]
+    #: The statement of each topic, by name, and whether it could make a claim of its own.
+    topics: dict[str, str]
     claims: bool
 
 
@@ -122,7 +122,7 @@ class OpenPosting(NamedTuple):
     """What an agent's own post could be about, and to whom it could go."""
 
     news: list[KnownItem]
-    topics: list[str]
+    topics: dict[str, str]
     contacts: list[str]
     #: Whether it could make a claim of its own.
     claims: bool

@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 from townsfolk.components.channels import Posts
 from townsfolk.components.settings import Strict
 from townsfolk.components.validation import validate
-from townsfolk.ecs import Bool, Float64, Int64, TownsfolkError
+from townsfolk.ecs import NONE, Bool, Float64, Int32, Int64, TownsfolkError
 from townsfolk.minds.acts import Acts, OpenPosting
 from townsfolk.minds.questions import (
     LATER,
@@ -47,6 +47,9 @@ class Assess(Question[Assessment]):
     #: What it holds now, and the rules' answer.
     held: Float64
     usual: Float64
+    #: Who first told it the news, and the phrase of the channel's name, or NONE. See `source`.
+    teller: Int32
+    channel: Int32
 
     @property
     def least(self) -> int:
@@ -54,6 +57,14 @@ class Assess(Question[Assessment]):
 
     def describe(self, index: int) -> str:
         return self.texts[int(self.about[index])]
+
+    def source(self, index: int) -> tuple[str | None, str | None]:
+        """The names of who first told one agent the news, and of the channel. Either may be None."""
+        words, teller, channel = self.glossary, int(self.teller[index]), int(self.channel[index])
+        return (
+            None if teller == NONE else words.name(teller),
+            None if channel == NONE else words.sentence(words.phrases[channel]),
+        )
 
     def check(self, answer: Assessment) -> None:
         expect(Assessment, answer)
@@ -156,6 +167,8 @@ class Ballots(NamedTuple):
     texts: dict[int, str] | None = None
     #: For each agent: 1 to vote, 0 to abstain, or LATER. With None, all vote.
     cast: Int64 | None = None
+    #: By position, the stance on the topic that a speaker voices. It becomes its own.
+    stances: dict[int, float] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -172,6 +185,8 @@ class Vote(Question[Ballots]):
     most: float
     step: float
     decide: str
+    #: The statement of the assembly's topic, if it has one.
+    topic: str | None
     #: The speaker and the words of each speech so far.
     said: list[tuple[str, str]]
     #: The rules' answer. It is NaN where they abstain.
@@ -184,6 +199,10 @@ class Vote(Question[Ballots]):
         expect_texts(answer.texts, count)
         if answer.cast is not None:
             expect_within("cast", answer.cast, count, LATER, VOTES)
+        if answer.stances:
+            expect_texts(dict.fromkeys(answer.stances, ""), count)
+            stances = np.array(list(answer.stances.values()))
+            expect_within("stances", stances, len(stances), -1, 1, kinds)
 
 
 def usual_assessment(question: Assess) -> Assessment:
@@ -196,4 +215,4 @@ def usual_responses(question: Browse) -> Responses:
 
 def usual_ballots(question: Vote) -> Ballots:
     votes = ~np.isnan(question.usual)
-    return Ballots(np.where(votes, question.usual, question.least), {}, votes.astype(np.int64))
+    return Ballots(np.where(votes, question.usual, question.least), {}, votes.astype(np.int64), {})

@@ -50,7 +50,7 @@ def run(case: tuple[str, int]) -> Run:
 
 def _tellers(sim: tf.Simulation, text: str) -> list[str]:
     posts, lines = sim.events(tf.events.Posted), sim.events(tf.events.Speech)
-    return [post.author for post in posts if post.text == text] + [
+    return [post.author for post in posts if post.text.endswith(text)] + [
         line.speaker for line in lines if text in line.text
     ]
 

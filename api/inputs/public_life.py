@@ -117,13 +117,14 @@ class _AtMeeting(Input):
         if not is_staff(world, assembly.members, world.rows(Agent, [entity]))[0]:
             refuse(f"{world[Glossary].name(entity)} is not a member of {assembly.name!r}", "agent")
         choice: str | float | None
-        if isinstance(self.choice, str) or assembly.options:
+        if assembly.options or str(self.choice).strip().casefold() == ABSTAIN:
             given = self.choice if isinstance(self.choice, str) else f"{self.choice:.15g}"
             choice = spelt("choice", given, [*assembly.options, ABSTAIN])
-        elif assembly.least <= self.choice <= assembly.most:
-            choice = assembly.choice(nearest_choices(assembly, np.array([self.choice])).item())
+        elif assembly.least <= (number := _as_number(self.choice)) <= assembly.most:
+            choice = assembly.choice(nearest_choices(assembly, np.array([number])).item())
         else:
-            refuse(f"it must be from {assembly.least:g} to {assembly.most:g}", "choice")
+            bounds = f"from {assembly.least:g} to {assembly.most:g}"
+            refuse(f"it must be a number {bounds}, or {ABSTAIN!r}", "choice")
         given_by = _given_by(world, self, entity, Vote)
         return Ballot(entity, None if choice == ABSTAIN else choice, text, given_by)
 
@@ -145,16 +146,29 @@ class TakeFloor(_AtMeeting):
     choice: float | str = ABSTAIN
     #: Unless given, the rules put the choice in words.
     text: Annotated[Text, Field(min_length=1)] | None = None
+    #: The stance that it voices on the assembly's topic, which becomes its own.
+    stance: Signed | None = None
 
     def check(self, world: World) -> None:
         (assembly, meeting), ballot = self._meeting(world), self._ballot(world, self.text)
+        if self.stance is not None and assembly.topic == NONE:
+            refuse(f"{assembly.name!r} has no topic to take a stance on", "stance")
         if world.clock.tick_end <= meeting.begins:
             refuse("the meeting has not begun", "assembly")
         if world.rows(Agent, ballot.agent) not in members_present(world, assembly):
             refuse(f"{world[Glossary].name(ballot.agent)} is not at the meeting", "agent")
 
     def apply(self, world: World) -> None:
-        speak(world, *self._meeting(world), self._ballot(world, self.text))
+        speech = self._ballot(world, self.text)._replace(stance=self.stance)
+        speak(world, *self._meeting(world), speech)
+
+
+def _as_number(choice: float | str) -> float:
+    """Events and exports give a vote as text. NaN is for what is no number."""
+    try:
+        return float(choice)
+    except ValueError:
+        return np.nan
 
 
 def _given_by(world: World, change: Input, agent: str | int, question: type) -> Attribution:

@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from townsfolk.components.assemblies import Assembly
+from townsfolk.components.assemblies import Assembly, whole_steps
 from townsfolk.ecs import Array, Float64
 
 
 def nearest_choices(assembly: Assembly, numbers: Array) -> Float64:
     """The nearest that can be voted for, with halves going up. NaN stays, and abstains."""
     least, step = assembly.least, assembly.step
-    # A hair, since 0.3 / 0.1 is just under 3.
-    last = np.floor((assembly.most - least) / step + 1e-9)
+    last = whole_steps(least, assembly.most, step)
     choices: Float64 = least + np.floor((numbers - least) / step + 0.5).clip(0, last) * step
-    return choices
+    # 3 * 0.1 is just over 0.3.
+    return choices.clip(least, assembly.most)
 
 
 def decision_of(votes: Float64, way: str, quorum: int) -> float | None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from townsfolk.components.activities import Action
 from townsfolk.components.assemblies import Assembly, Meeting
+from townsfolk.components.opinions import Topics
 from townsfolk.components.things import label_key
 from townsfolk.components.wording import Glossary
 from townsfolk.components.work import is_staff
@@ -30,6 +31,8 @@ class Ballot(NamedTuple):
     choice: str | float | None
     text: str | None
     given_by: Attribution
+    #: In a speech, the stance that the speaker states.
+    stance: float | None = None
 
 
 def audience(world: World, assembly: Assembly) -> Rows:
@@ -63,6 +66,7 @@ def ask_members(
             most=assembly.most,
             step=assembly.step,
             decide=assembly.decide,
+            topic=None if assembly.topic == NONE else world[Topics][assembly.topic].text,
             said=said,
             usual=usual[own],
         )
@@ -77,6 +81,7 @@ def ask_members(
                 None if cast[i] == ABSTAINS else assembly.choice(choices[i]),
                 texts.get(i),
                 given_by[i],
+                (answer.stances or {}).get(i),
             )
             for i, agent in enumerate(header.agents.tolist())
             if cast[i] != LATER

@@ -43,7 +43,7 @@ def open_posting(world: World, row: int, channel: Channel) -> OpenPosting:
     contacts = _contacts(world, row, channel)[:MOST_CONTACTS] if channel.kind == DIRECT else []
     names = [*map(world[Glossary].name, contacts)]
     return OpenPosting(
-        news_to_speak_of(world, row), world[Topics].names, names, news_is_doubted(world)
+        news_to_speak_of(world, row), world[Topics].texts, names, news_is_doubted(world)
     )
 
 

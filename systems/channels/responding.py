@@ -99,6 +99,7 @@ def rule_posts(
         told = reading.posts.news[about]
         rival = believed_rival(world, rows, told)
         posts = posts_of_news(world, rows, np.where(rival == NONE, told, rival), rival == NONE)
+        _word_as_corrections(world, posts, rival != NONE)
         posts.parent[:] = reading.ids[about]
         posts.to[:] = reading.posts.author[about] if channel.kind == DIRECT else NONE
         count_as_posted(world, rows[rival != NONE], told[rival != NONE])
@@ -131,6 +132,13 @@ def posts_of_news(world: World, rows: Rows, news: Array, denies: Bool) -> Posts:
             own &= ~denies & (posts.author == about[0])
             posts.text[own] = world[Phrases].text(words.sentence(words.phrases[phrase], *about))
     return posts
+
+
+def _word_as_corrections(world: World, posts: Posts, corrects: Bool) -> None:
+    words, texts = world[Glossary], posts.text.copy()
+    for phrase in np.unique(texts[corrects]).tolist():
+        text = words.wording.public.correction.format(topic=words.sentence(words.phrases[phrase]))
+        posts.text[corrects & (texts == phrase)] = words.phrases.text(text)
 
 
 def contacts_by_lot(world: World, channel: Channel, rows: Rows) -> Int32:

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from townsfolk.components.news import EVEN_ODDS, KnownNews, News
+from townsfolk.components.agents import Agent
+from townsfolk.components.news import EVEN_ODDS, KnownNews, News, Spread
 from townsfolk.components.wording import Glossary
-from townsfolk.ecs import NONE, Asking, World
+from townsfolk.ecs import NONE, Asking, Int32, Rows, World
 from townsfolk.ecs.arrays import firsts, where
 from townsfolk.minds.public_life import BELIEF
 from townsfolk.systems.asking import not_on_rules, time_to_think
@@ -32,8 +33,20 @@ def assess_beliefs(world: World) -> Asking:
     rows, about, held = rows[due], known.news[slots[due]], known.credence[slots[due]]
     ids = ids_by_entity(world)
     texts = {each: (ids[each], news_in_words(world, each)) for each in set(about.tolist())}
-    credence = yield from ask_to_assess(world, rows, BELIEF, about, texts, held, held)
+    source = known.teller[slots[due]], _channels_read_on(world, rows, about)
+    credence = yield from ask_to_assess(world, rows, BELIEF, about, texts, held, held, *source)
     change_minds(world, set_credence(world, rows, about, credence))
+
+
+def _channels_read_on(world: World, rows: Rows, news: Int32) -> Int32:
+    """The phrase that names where each agent first read some traced news, or NONE."""
+    spread, channels = world[Spread], np.full(len(rows), NONE, np.int32)
+    for entity in np.unique(news).tolist():
+        own, told = where(news == entity), spread.span(int(world.find(News, entity)))
+        agents = world[Agent].entities[rows[own]]
+        _, asked, found = np.intersect1d(agents, spread.agent[told], return_indices=True)
+        channels[own[asked]] = spread.channel[told][found]
+    return channels
 
 
 def doubts_in_words(world: World, row: int) -> str:

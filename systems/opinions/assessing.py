@@ -8,7 +8,7 @@ import numpy as np
 from townsfolk.components.agents import Agent
 from townsfolk.components.opinions import Opinions, Topics
 from townsfolk.components.settings import Settings
-from townsfolk.ecs import Array, Asking, Float64, Rows, World
+from townsfolk.ecs import NONE, Array, Asking, Float64, Rows, World
 from townsfolk.ecs.arrays import firsts, where
 from townsfolk.ecs.clock import MINUTE
 from townsfolk.minds.public_life import OPINION, Assess, Assessment
@@ -43,8 +43,11 @@ def ask_to_assess(
     names_and_texts: dict[int, tuple[str, str]],
     held: Array,
     usual: Array,
+    teller: Array | int = NONE,
+    channel: Array | int = NONE,
 ) -> Generator[Any, Any, Float64]:
     values = np.empty(len(rows))
+    tellers, channels = (np.full(len(rows), each, np.int32) for each in (teller, channel))
     for header, own in by_mind(world, rows, f"assessing {matter}"):
         asked = {key: names_and_texts[key] for key in np.unique(about[own]).tolist()}
         answer: Assessment = yield Assess(
@@ -55,6 +58,8 @@ def ask_to_assess(
             texts={key: text for key, (_, text) in asked.items()},
             held=held[own].astype(float),
             usual=usual[own].astype(float),
+            teller=tellers[own],
+            channel=channels[own],
         )
         values[own] = answer.value
     return values

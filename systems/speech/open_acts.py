@@ -94,7 +94,7 @@ def open_acts(world: World, row: int, moves: dict[str, str]) -> OpenActs:
         housemate=bool(homes[0]) and homes[0] == homes[1],
         home=words.sector(homes[1][0]) if homes[1] and acquainted else None,
         trust=float(trust_of(world, rows, others[:1])[0]),
-        topics=world[Topics].names,
+        topics=world[Topics].texts,
         claims=news_is_doubted(world),
     )
 

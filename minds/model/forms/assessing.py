@@ -8,12 +8,13 @@ from townsfolk.components.opinions import STANCE_EDGES
 from townsfolk.ecs import NONE, Int64
 from townsfolk.minds.model.deferred import Late
 from townsfolk.minds.model.forms.form import Form, GroupMenu, Sheet
+from townsfolk.minds.model.forms.stances import FULL_STANCE, STANCE
 from townsfolk.minds.model.reply_schema import REASON, Number, Record
 from townsfolk.minds.model.templates import Words
 from townsfolk.minds.public_life import OPINION, Assess, Assessment
 
 #: Models do better with whole numbers than with fractions.
-FULL_STANCE, FULL_CREDENCE = 10, 100
+FULL_CREDENCE = 100
 BANDS = len(STANCE_EDGES) + 1
 
 
@@ -22,14 +23,13 @@ class AssessForm(Form[Assess, Assessment]):
 
     def sheet(self, index: int, words: Words) -> Sheet:
         text, matter = self.question.describe(index), self.question.matter
-        fields = (
-            {"stance": Number(-FULL_STANCE, FULL_STANCE)}
-            if matter == OPINION
-            else {"percent": Number(0, FULL_CREDENCE)}
-        )
-        return Sheet(
-            [words(f"assess_{matter}", text=text)], Record({"reason": REASON, **fields}), text
-        )
+        fields = {"stance": STANCE} if matter == OPINION else {"percent": Number(0, FULL_CREDENCE)}
+        task = [words(f"assess_{matter}", text=text)]
+        if matter != OPINION:
+            name, channel = self.question.source(index)
+            source = "source_channel" if channel else "source_teller" if name else "source_own"
+            task.append(words(source, name=name, channel=channel))
+        return Sheet(task, Record({"reason": REASON, **fields}), text)
 
     def write(self, index: int, reply: dict[str, Any]) -> None:
         self.answer.value[index] = (

@@ -9,6 +9,12 @@ from townsfolk.ecs import NONE, Int64
 from townsfolk.minds.acts import OpenPosting
 from townsfolk.minds.model.deferred import Late
 from townsfolk.minds.model.forms.form import Form, GroupMenu, OptionDisplay, Sheet
+from townsfolk.minds.model.forms.stances import (
+    VOICED_STANCE,
+    opine_line,
+    topic_meant,
+    voiced_stance,
+)
 from townsfolk.minds.model.forms.stated_acts import LONGEST_WHAT, news_keys, news_lines
 from townsfolk.minds.model.reply_schema import (
     InvalidReplyError,
@@ -70,7 +76,10 @@ class BrowseForm(Form[Browse, Responses]):
         if offered := [name for name, is_open in acts.items() if is_open]:
             fields["act"] = Lenient(OneOf(["none", *offered]))
             fields["what"] = Text(LONGEST_WHAT, required=False)
-            task += [words("respond_act", acts=", ".join(["none", *offered])), *_legend(can, words)]
+            task.append(words("respond_act", acts=", ".join(["none", *offered])))
+            task += _legend(can, words, len(read) + 1)
+        if can.topics:
+            fields["stance"] = VOICED_STANCE
         return Sheet(task, _Response(fields), read[0].text if read else "")
 
     def write(self, index: int, reply: dict[str, Any]) -> None:
@@ -107,21 +116,22 @@ class BrowseForm(Form[Browse, Responses]):
         describe = words("crowd_browse", channel=question.channel)
         return GroupMenu(question.channel, (), lambda: describe, labels, answer, question.ready)
 
-    def _acts(self, index: int, reply: dict[str, Any]) -> list[dict[str, str]]:
+    def _acts(self, index: int, reply: dict[str, Any]) -> list[dict[str, Any]]:
         """An act that names nothing is left out, and the words stand."""
         can, act, what = self._open[index], reply.get("act"), reply.get("what", "")
         if act == "opine":
-            named = [name for name in can.topics if name.casefold() == what.casefold()]
-            topics = named or can.topics
-            return [{"act": act, "topic": topics[0]}] if len(topics) == 1 else []
-        keys = news_keys(what, act or "", can.news, can.claims)
+            topic, stance = topic_meant(what, can.topics), voiced_stance(reply["stance"])
+            return [{"act": act, "topic": topic, **stance}] if topic in can.topics else []
+        read = self.question.read(index)
+        keys = news_keys(what, act or "", can.news, can.claims, len(read) + 1)
         is_known = "text" in keys or keys["news"] in [item.text for item in can.news]
         return [{"act": act, **keys}] if act in ("tell", "deny") and what and is_known else []
 
 
-def _legend(can: OpenPosting, words: Words) -> list[str]:
-    lines = [words("act_opine", topics=words.joined(can.topics))] if can.topics else []
+def _legend(can: OpenPosting, words: Words, first: int) -> list[str]:
+    """The news is numbered on from the posts, so that a number means one thing."""
+    lines = [opine_line(can.topics, words)] if can.topics else []
     lines += [words("act_claim")] * can.claims
     if can.news:
-        lines += [words("act_news", acts="tell, deny"), *news_lines(can.news, words)]
+        lines += [words("act_news", acts="tell, deny"), *news_lines(can.news, words, first)]
     return lines

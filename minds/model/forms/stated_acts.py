@@ -11,6 +11,12 @@ from typing import Any
 
 from townsfolk.components.attempts import DIE
 from townsfolk.minds.acts import MOST_ACTS, KnownItem, OpenActs
+from townsfolk.minds.model.forms.stances import (
+    VOICED_STANCE,
+    opine_line,
+    topic_meant,
+    voiced_stance,
+)
 from townsfolk.minds.model.reply_schema import Many, Number, OneOf, Record, Shape, Text, one_line
 from townsfolk.minds.model.templates import Words, numbered_lines
 
@@ -36,17 +42,22 @@ KEYS = {
 }
 
 
-def news_lines(news: list[KnownItem], words: Words) -> list[str]:
+def news_lines(news: list[KnownItem], words: Words, first: int = 1) -> list[str]:
     texts = (words("doubtful", text=item.text) if item.doubted else item.text for item in news)
     return numbered_lines(
-        words("secret", text=text) if item.secret else text
-        for item, text in zip(news, texts, strict=True)
+        (
+            words("secret", text=text) if item.secret else text
+            for item, text in zip(news, texts, strict=True)
+        ),
+        first,
     )
 
 
-def news_keys(what: str, act: str, news: list[KnownItem], claims: bool) -> dict[str, str]:
+def news_keys(
+    what: str, act: str, news: list[KnownItem], claims: bool, first: int = 1
+) -> dict[str, str]:
     """What a model gave for some news: its number, its sentence, or the sentence of a new claim."""
-    numbered = {str(number): item.text for number, item in enumerate(news, 1)}
+    numbered = {str(number): item.text for number, item in enumerate(news, first)}
     text = numbered.get(what.rstrip("."), what)
     # One word is more likely an id, or a number that is not on the list.
     is_new = text not in numbered.values() and (" " in text or not text.isascii())
@@ -100,7 +111,7 @@ class StatedActs:
             yield words("act_alliance")
             yield words("act_purposes", text=words.joined(can.purposes)) * bool(can.purposes)
         if "opine" in can.acts:
-            yield words("act_opine", topics=words.joined(can.topics))
+            yield opine_line(can.topics, words)
         yield words("act_claim") * can.claims
         if can.news:
             yield words("act_news", acts=among(*OF_NEWS))
@@ -119,6 +130,8 @@ class StatedActs:
             "at": Text(20),
             "amount": Number(whole=True),
         }
+        if "opine" in can.acts:
+            fields["stance"] = VOICED_STANCE
         return Many(Record(fields), 0, MOST_ACTS)
 
     def _read_act(self, given: dict[str, Any]) -> dict[str, Any]:
@@ -137,6 +150,10 @@ class StatedActs:
             act = self._meaning_of(str(act["what"]), act) | act
         if "news" in act:
             act |= news_keys(str(act.pop("news")), act["act"], self.can.news, self.can.claims)
+        if act["act"] == "opine":
+            act.pop("stance", None)
+            act |= voiced_stance(given.get("stance"))
+            act["topic"] = topic_meant(str(act.get("topic", "")), self.can.topics) or None
         if "at" in act:
             act |= self._day_and_time(str(act["at"]).casefold())
         return {key: act[key] for key in ("act", "to", *KEYS.get(act["act"], ())) if key in act}

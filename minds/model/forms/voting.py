@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from townsfolk.components.assemblies import ABSTAIN
+from townsfolk.components.assemblies import ABSTAIN, whole_steps
 from townsfolk.ecs import NONE, Int64
 from townsfolk.minds.model.deferred import Late
 from townsfolk.minds.model.forms.form import Form, GroupMenu, Sheet
 from townsfolk.minds.model.forms.speaking import LINES_SHOWN, LONGEST_LINE
 from townsfolk.minds.model.forms.spoken_line import SpokenLine
+from townsfolk.minds.model.forms.stances import VOICED_STANCE, voiced_stance
 from townsfolk.minds.model.reply_schema import REASON, Number, OneOf, Record, Shape
 from townsfolk.minds.model.templates import Words
 from townsfolk.minds.public_life import ABSTAINS, VOTES, Ballots, Vote
@@ -32,9 +33,8 @@ class VoteForm(Form[Vote, Ballots]):
         else:
             whole = all(float(each).is_integer() for each in (question.least, question.step))
             choice = Number(question.least, question.most, whole=whole)
-            choices = words(
-                "on_a_number", least=f"{question.least:.15g}", most=f"{question.most:.15g}"
-            )
+            bounds = {key: f"{getattr(question, key):.15g}" for key in ("least", "most", "step")}
+            choices = words("on_a_number", **bounds)
         preface = [
             words("meeting", place=glossary.place(question.place), question=question.text),
             choices,
@@ -54,23 +54,30 @@ class VoteForm(Form[Vote, Ballots]):
             if question.final
             else {"say": SpokenLine(LONGEST_LINE, speaker=name, others=others - {name})}
         )
-        return Sheet(task, Record({**first, "choice": choice}), question.text, preface=preface)
+        fields: dict[str, Shape] = {**first, "choice": choice}
+        if question.topic is not None and not question.final:
+            fields["stance"] = VOICED_STANCE
+            task.append(words("address_stance", text=question.topic))
+        return Sheet(task, Record(fields), question.text, preface=preface)
 
     def write(self, index: int, reply: dict[str, Any]) -> None:
-        (choices, texts, cast), options = self.answer, self.question.options
+        (choices, texts, cast, stances), options = self.answer, self.question.options
         assert texts is not None
+        assert stances is not None
         assert cast is not None
         cast[index] = ABSTAINS if reply["choice"] == ABSTAIN else VOTES
         if cast[index]:
             choices[index] = options.index(reply["choice"]) if options else reply["choice"]
         if "say" in reply:
             texts[index] = reply["say"]
+        if voiced := voiced_stance(reply.get("stance")):
+            stances[index] = voiced["stance"]
 
     def meanwhile(self, asked: list[int]) -> Ballots:
         return Ballots(self.answer.choice.copy(), None, np.full(len(self.question.agents), LATER))
 
     def late(self, index: int) -> list[Late]:
-        (choices, texts, cast), options = self.answer, self.question.options
+        (choices, texts, cast, stances), options = self.answer, self.question.options
         choice = options[int(choices[index])] if options else float(choices[index])
         fields = {
             "agent": self.agent(index),
@@ -79,16 +86,19 @@ class VoteForm(Form[Vote, Ballots]):
         }
         if self.question.final:
             return [Late("townsfolk:CastVote", fields)]
-        return [Late("townsfolk:TakeFloor", fields | {"text": (texts or {}).get(index)})]
+        speech = {"text": (texts or {}).get(index), "stance": (stances or {}).get(index)}
+        return [Late("townsfolk:TakeFloor", fields | speech)]
 
     def group_menu(self, words: Words) -> GroupMenu | None:
         """The rules make a crowd's speeches."""
         question, by_rules = self.question, self.answer
         if not question.final:
             return None
-        steps = (question.most - question.least) // question.step
-        count = len(question.options) or min(int(steps) + 1, GROUP_CHOICES)
+        steps = whole_steps(question.least, question.most, question.step)
+        count = len(question.options) or min(steps + 1, GROUP_CHOICES)
         values = question.least + np.linspace(0, steps, count).round() * question.step
+        # 3 * 0.1 is just over 0.3, and an answer must be within the bounds.
+        values = values.round(10).clip(question.least, question.most)
         labels = [*(question.options or (f"{value:.15g}" for value in values)), ABSTAIN]
         nearest = abs(by_rules.choice[:, None] - values).argmin(axis=1)
         usual = np.where(np.isnan(question.usual), count, nearest)

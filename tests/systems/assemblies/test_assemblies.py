@@ -220,3 +220,53 @@ def test_the_fishery_lasts_with_its_assembly_and_collapses_without():
 
     assert fish() > 50
     assert fish(assemblies={}) < 5
+
+
+@pytest.mark.parametrize(("most", "option"), [(1, 11), (0.3, 4)])
+def test_the_top_of_a_fractional_ballot_can_be_chosen(most, option):
+    provider = ByKey(shares={"reason": "", "shares": [{"option": option, "percent": 100}] * 3})
+    builder = town([0, 9], vote={"most": most, "step": 0.1, "usual": "agent.wish"})
+    sim = started(builder, mind=OnlyAsked(tf.ArchetypeMind(tf.ModelMind(provider)), tf.Vote))
+    sim.step(24)
+    assert sim.assembly("rent").results[0].votes == {most: 2}
+
+
+def test_a_model_is_told_the_step_and_a_host_may_give_a_number_as_text():
+    provider = ByKey(choice={"reason": "", "choice": 0.5})
+    builder = town([1, 1], rounds=0, vote={"most": 1, "step": 0.1, "usual": 0})
+    sim = started(builder, mind=OnlyAsked(tf.ModelMind(provider), tf.Vote))
+    sim.submit(tf.CastVote(agent="Ada", assembly="rent", choice="0.3"))
+    with pytest.raises(tf.TownsfolkError, match="a number from 0 to 1, or 'abstain'"):
+        sim.submit(tf.CastVote(agent="Bo", assembly="rent", choice="plenty"))
+    sim.step(24)
+    assert sim.assembly("rent").results[0].votes == {0.3: 1, 0.5: 1}
+    assert "in steps of 0.1" in provider.prompts[0]
+
+
+@pytest.mark.parametrize("rumour", [False, True])
+def test_a_speaker_argues_for_the_side_that_it_votes_for(rumour):
+    vote = {"options": ["yes", "no"], "usual": "no"}
+    builder = town([1, 1], vote=vote, topic="rent", members="Ada", effects=[])
+    builder.topic("rent", "Raise it.", initial=0.9, confidence=2)
+    builder.story("good", "It pays for a roof.", targets="Ada", topic="rent", importance=9)
+    if rumour:
+        builder.story("bad", "It pays for a yacht.", targets="Ada", topic="rent", stance=-1)
+    sim = started(builder)
+    [speech] = watch(sim, 24, AssemblySpeech)
+    assert ("Raise it" in speech.text, "roof" in speech.text) == (False, False)
+    assert ("yacht" in speech.text, speech.choice) == (rumour, "no")
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"day": 1, "at": "07:00"}, "never meets"),
+        ({"day": 1, "days": ["tue"]}, "never meets"),
+        ({"quorum": 2, "members": "Ada"}, "can decide nothing"),
+        ({"quorum": 3}, "can decide nothing"),
+        ({"day": 2, "at": "07:00", "days": ["tue"], "quorum": 2}, None),
+    ],
+)
+def test_a_meeting_that_can_come_to_nothing_is_warned_of(keys, message):
+    problems = [each for each in tf.check(town([1, 1], **keys).build()) if "assembl" in each.field]
+    assert [message in each.message for each in problems] == [True] * bool(message)

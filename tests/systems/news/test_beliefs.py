@@ -2,7 +2,7 @@ import math
 import random
 
 import pytest
-from company import NAMES, Script, remembered, talk, watch
+from company import NAMES, Script, remembered, square, talk, watch
 from public import CORRECTION, MUTE, RUMOUR, ByKey, rumoured, say, started
 from speaking import OnlyAsked, Scripted, line, paced, speaking
 
@@ -240,3 +240,54 @@ def test_without_beliefs_all_is_believed():
 )
 def test_a_mistake_is_named(keys, message):
     assert message in str(tf.check(rumoured(rumour=keys).build())[0])
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_hearsay_keeps_its_bounds_in_any_order_and_batch(seed):
+    """Ada saw one of three rival stories, and Bo saw none. Both read several posts at a look."""
+    dice, stories = random.Random(seed), ("rumour", "test", "other")
+    authors = {f"{story} {number}": story for story in stories for number in range(3)}
+    follows = {"Ada": [*authors], "Bo": [*authors]}
+    builder = square(2).population(names=[*authors], at=(0, 0))
+    builder.channel("all", follows=follows, checks_per_hour=12, share_chance=0, reads=9)
+    for index, story in enumerate(stories):
+        targets = [name for name in authors if authors[name] == story] + ["Ada"] * (index == 0)
+        builder.story(story, f"Story {index}.", targets=targets, contradicts=[*stories[:index]])
+    sim = started(builder, seed)
+    for turn in range(12):
+        for author in dice.sample([*authors], dice.randint(1, 6)):
+            if turn or dice.random() < 0.5:
+                post(sim, author, dice.choice(["tell", "tell", "deny"]), authors[author])
+        sim.step()
+        assert credence(sim, "Ada") >= 0.73
+        heard = sim.agent("Bo").beliefs.values()
+        assert all(0.047 <= each <= 0.953 for each in heard)
+        assert sum(sorted(heard)[-2:]) <= 1.001
+    assert len(sim.agent("Ada").beliefs) == 3
+
+
+def test_a_model_is_told_who_told_it_and_where():
+    provider = ByKey(percent={"reason": "", "percent": 60})
+    mind = OnlyAsked(tf.ModelMind(provider, strict=True), tf.Assess)
+    builder = rumoured(3, rumour={"channels": "all"})
+    builder.channel("all", follows={"Bo": ["Ada"]}, checks_per_hour=12, share_chance=0)
+    sim = started(builder, minds={"model": mind})
+    sim.talk("Ada", "Cy", "Listen.", [{"act": "tell", "news": "rumour"}])
+    sim.submit(tf.SetMind(agents=["Bo", "Cy"], mind="model"))
+    sim.step(24)
+    bo, cy = sorted(provider.prompts, key=lambda prompt: "You first heard" in prompt)
+    assert "You first read it on all, from Ada." in bo
+    assert "You first heard it from Ada." in cy
+
+
+def test_an_attitude_to_a_role_is_the_credibility_of_a_source():
+    def heard(feeling):
+        builder = square(0).role("reader").role("press")
+        builder.agent("Ada", at=(0, 0), role="press").agent("Bo", at=(39, 4), role="reader")
+        builder.attitude("reader", "press", feeling=feeling)
+        builder.channel("radio", kind="broadcast", authors="press", checks_per_hour=12)
+        sim = started(builder.story("rumour", RUMOUR, targets="Ada", channels="radio"))
+        sim.step(2)
+        return credence(sim, "Bo")
+
+    assert [*map(heard, (-100, 0, 100))] == pytest.approx([0.45, 0.69, 0.86], abs=0.005)

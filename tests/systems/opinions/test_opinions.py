@@ -98,6 +98,44 @@ def test_a_model_states_its_own_stance_once_it_has_heard_one(deferred):
     assert "Ada wrote on all: Raise it!" in prompt
 
 
+def test_a_topics_own_initial_stands_until_something_is_heard():
+    provider = ByKey(stance={"reason": "No.", "stance": -8})
+    builder = square(0).topic("fee", TEXT, initial="agent.view")
+    builder.population(names=["Ada", "Bo"], at=(0, 0), attributes={"view": [0.5, ""]})
+    sim = started(builder, mind=OnlyAsked(tf.ModelMind(provider), tf.Assess))
+    assert (stances(sim), len(provider.prompts)) == ([0.5, -0.8], 1)
+
+
+@pytest.mark.parametrize("deferred", [False, True])
+@pytest.mark.parametrize("question", [tf.Browse, tf.Vote, tf.Speak])
+def test_the_stance_that_a_model_voices_is_heard_and_becomes_its_own(question, deferred, tmp_path):
+    opine = {"act": "opine", "what": TEXT, "stance": -10}
+    provider = ByKey(
+        action={"action": "post", "text": "Never.", **opine},
+        acts={"say": "Never.", "acts": [opine]},
+        choice={"say": "Never.", "choice": "no", "stance": -10},
+    )
+    builder = holding(0.8, 0, confidence=2, interest=-10).topic("tax", "Tax.", interest=-10)
+    if question is tf.Browse:
+        builder.channel("feed", follows=1, checks_per_hour=12, posts_per_day=0, share_chance=0)
+    if question is tf.Vote:
+        keys = {"question": "Raise it?", "topic": "fee", "vote": ["yes", "no"], "members": "Ada"}
+        builder.place("Hall", area=(0, 0, 5, 5)).assembly("fee", place="Hall", at="08:10", **keys)
+    mind = OnlyAsked(tf.ModelMind(provider, deferred=deferred, strict=True), question)
+    sim = paced(tf.Simulation(builder.build(), minds={"model": mind}))
+    with sim.record(tmp_path / "run"):
+        sim.submit(tf.SetMind(agents="Ada", mind="model"))
+        if question is tf.Browse:
+            sim.submit(tf.Post(agent="Bo", channel="feed", text="Well?"))
+        if question is tf.Speak:
+            sim.conversations.start(["Ada", "Bo"])
+        sim.step(6)
+    assert stances(sim)[0] == -1
+    assert stances(sim)[1] < -0.29
+    assert f'"{TEXT}"' in provider.prompts[0].rpartition("Your view of")[2].partition("\n")[2]
+    assert tf.Run(tmp_path / "run").replay().matches
+
+
 def test_a_crowd_of_archetypes_is_asked_once_for_each_band():
     provider = ByKey(shares={"reason": "", "shares": [{"option": 5, "percent": 100}] * 3})
     mind = OnlyAsked(tf.ArchetypeMind(tf.ModelMind(provider)), tf.Assess)

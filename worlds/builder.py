@@ -105,7 +105,7 @@ class WorldBuilder:
         return self._name("topics", name, {"text": text, **keys})
 
     def channel(self, name: str, *, names: Sequence[str] | None = None, **keys: Any) -> Self:
-        """`follows` may be a networkx graph, or a scipy.sparse matrix over `names`.
+        """`follows` may be a networkx graph, or a NumPy or scipy.sparse matrix over `names`.
 
         An edge goes from a follower to whom it follows.
         """

@@ -50,7 +50,11 @@ def test_a_doubter_replies_and_never_shares():
     builder = rumoured().story("test", CORRECTION, targets="Bo", contradicts="rumour", importance=1)
     sim = started(builder.channel("feed", follows=LINE, **EAGER))
     posts = [post for post in watch(sim, 8, Posted) if post.author != "Ada"]
-    assert (posts[0].author, posts[0].kind, posts[0].text) == ("Bo", "reply", CORRECTION)
+    assert (posts[0].author, posts[0].kind, posts[0].text) == (
+        "Bo",
+        "reply",
+        f"That's not true. {CORRECTION}",
+    )
     assert all(post.story == "test" for post in posts)
     assert sim.news("rumour").known_by == ["Ada", "Bo"]
 
@@ -172,6 +176,10 @@ def test_follows_come_from_graphs_ties_or_chance():
     )
     matrix = csr_array(np.array([[1, 1, 1], [0, 0, 0], [1, 0, 0]]))
     assert followed(square(3), follows=matrix, names=["Ada", "Bo", "Cy"]) == expected
+    assert followed(square(3), follows=matrix.toarray(), names=["Ada", "Bo", "Cy"]) == expected
+    for unnamed in (matrix.toarray(), nx.path_graph(3)):
+        with pytest.raises(tf.TownsfolkError, match=r"^names: "):
+            followed(square(3), follows=unnamed)
     assert followed(square(3).relationship("Ada", "Cy")) == [["Cy"], [], ["Ada"]]
     assert followed(square(3), follows=9) == [["Bo", "Cy"], ["Ada", "Cy"], ["Ada", "Bo"]]
     assert [len(set(own)) for own in followed(square(6), follows=4)] == [4, 4, 4]
@@ -232,6 +240,18 @@ def test_a_model_reads_posts_and_answers_with_a_claim(deferred, tmp_path):
     assert run.replay().matches
     lab.export(run, "posts", tmp_path / "posts.csv")
     assert "And who did it?" in (tmp_path / "posts.csv").read_text()
+
+
+def test_a_model_sees_the_news_numbered_on_from_the_posts():
+    reply = {"action": "reply", "post": 1, "text": "No.", "act": "deny", "what": "2"}
+    provider = ByKey(action=reply)
+    builder = rumoured(2, rumour={"channels": "feed"})
+    builder.channel("feed", follows={"Bo": ["Ada"]}, **EAGER)
+    sim = tf.Simulation(builder.build(), minds={"m": OnlyAsked(tf.ModelMind(provider), tf.Browse)})
+    sim.submit(tf.SetMind(agents="Bo", mind="m"))
+    own = next(post for post in watch(sim, 3, Posted) if post.author == "Bo")
+    assert f"2. {RUMOUR}" in provider.prompts[0]
+    assert (own.story, own.acts) == ("rumour", ["deny"])
 
 
 def test_archetypes_do_as_their_shares_say():

@@ -98,7 +98,8 @@ def export(
 def report(
     run: RunPath,
     out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The run's name with .html unless told.")
+        # A Path would lose the slash that marks a folder.
+        str | None, typer.Option(metavar="FILE", help="The run's name with .html unless told.")
     ] = None,
     force: Force = False,
     embedder: EmbedderName = None,

@@ -34,7 +34,10 @@ def print_summary(sim: Simulation, highlights: Highlights) -> None:
             [(line.speaker, line.text + _mark(line)) for line in lines],
         )
     print_table(out, "Turning points", _highlight_rows(highlights.key_events))
-    widest = [id_ for id_, _ in Counter(summary["news"]).most_common(NEWS_SHOWN)]
+    reach = Counter(summary["news"])
+    for id_ in _results_shown(sim, highlights):
+        del reach[id_]
+    widest = [id_ for id_, _ in reach.most_common(NEWS_SHOWN)]
     print_table(
         out, "How far news got", [_news_row(sim, id_) for id_ in summary["news"] if id_ in widest]
     )
@@ -128,6 +131,13 @@ def _mark(line: Speech) -> str:
 
 def _highlight_rows(entries: Iterable[Highlight]) -> list[tuple[str, ...]]:
     return [(f"{entry.time:%a %H:%M}", entry.emoji, entry.text) for entry in entries]
+
+
+def _results_shown(sim: Simulation, highlights: Highlights) -> list[str]:
+    """The ids of the news of meetings that are among the turning points already."""
+    shown = {each.text for each in highlights.key_events}
+    results = (each for name in sim.scenario.assemblies for each in sim.assembly(name).results)
+    return [each.news for each in results if each.news and sim.news(each.news).text in shown]
 
 
 def _news_row(sim: Simulation, id_: str) -> tuple[str, ...]:

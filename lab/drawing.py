@@ -201,7 +201,11 @@ def _time_axis(axes: Any, times: Sequence[str]) -> None:
         return
     locator = dates.AutoDateLocator(minticks=3, maxticks=8)
     axes.xaxis.set_major_locator(locator)
-    axes.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
+    # For ticks a year, a month, a day, an hour, a minute and a second apart. A bare day reads as an hour.
+    formats = ["%Y", "%b", "%d %b", "%H:%M", "%H:%M", "%H:%M:%S"]
+    at_zero = ["", "%Y", "%d %b", "%d %b", "%H:%M", "%H:%M"]
+    formatter = dates.ConciseDateFormatter(locator, formats=formats, zero_formats=at_zero)
+    axes.xaxis.set_major_formatter(formatter)
 
 
 def _axis(axes: Any, letter: str, options: Layout) -> None:

@@ -1,5 +1,6 @@
 """The report of a run, as one self-contained HTML page."""
 
+import os
 from pathlib import Path
 
 from townsfolk.ecs.clock import HOUR
@@ -16,19 +17,20 @@ from townsfolk.lab.tables import moment
 from townsfolk.systems.attribution import stand_in_share
 
 NAMES_LISTED = 3
+ALL_BELIEVED = "At every sample, all who had heard believed it, so belief has no figure of its own."
 DAY_AND_TIME = "%a %d %b %Y, %H:%M"
 
 
 def report(run: RunLike, out: str | Path | None = None, *, force: bool = False) -> Path:
     """Write the report. By default it gets the run's name, in the working directory.
 
-    If `out` is a folder, it gets the page, and each figure as an SVG file. Without the run's
-    extensions, the social graph and the hours per activity are left out.
+    If `out` is a folder, or ends in a slash, it gets the page, and each figure as an SVG file.
+    Without the run's extensions, the social graph and the hours per activity are left out.
     """
     run = opened(run)
     optional("plotly", "lab")
     path = Path(f"{name_of(run)}.html" if out is None else out)
-    if folder := path if path.is_dir() else None:
+    if folder := path if path.is_dir() or str(out).endswith(("/", os.sep)) else None:
         path = folder / "report.html"
     with creating(path, force) as file:
         history, figures = History(run), list[Figure]()
@@ -64,6 +66,7 @@ def _sections(history: History, drawn: list[Figure]) -> dict[str, str]:
         "Time use": show(plots.time_use(history, hours), no_agents),
         "Needs and mood": show(plots.needs_and_mood(history), no_agents),
         "Spread of news": show(plots.news(history), "This run has no story events.")
+        + note(ALL_BELIEVED) * plots.all_believed(history)
         + _stories(history),
         "Social graph": graph,
         "Tendencies": note(legend) * bool(curves)

@@ -205,10 +205,18 @@ def needs_and_mood(history: History) -> list[Figure]:
 
 def news(history: History) -> list[Figure]:
     """Belief is drawn only if it differs from having heard."""
-    doubted = any(each.get("believers", each["news"]) != each["news"] for each in history.totals)
     return _reach(history, "news", "had heard") + (
-        _reach(history, "believers", "believed") if doubted else []
+        _reach(history, "believers", "believed") if _doubted(history) else []
     )
+
+
+def all_believed(history: History) -> bool:
+    """Whether there was news that could be doubted, and nobody doubted it."""
+    return bool(history.totals[-1].get("believers")) and not _doubted(history)
+
+
+def _doubted(history: History) -> bool:
+    return any(each.get("believers", each["news"]) != each["news"] for each in history.totals)
 
 
 def _reach(history: History, key: str, verb: str) -> list[Figure]:

@@ -54,11 +54,16 @@ class Curve:
 
 
 def means_of(values: OverTime, experiment: Experiment) -> list[Point]:
+    """The interval of a count stops at 0."""
     at_each_time = (list(by_seed.values()) for by_seed in values.values())
-    return [
-        Point(len(own), fmean(own) if own else None, mean_interval(own, experiment.confidence))
-        for own in at_each_time
-    ]
+    are_counts = all(v >= 0 and v % 1 == 0 for own in values.values() for v in own.values())
+    points = []
+    for own in at_each_time:
+        interval = mean_interval(own, experiment.confidence)
+        if interval and are_counts:
+            interval = interval._replace(low=max(interval.low, 0.0))
+        points.append(Point(len(own), fmean(own) if own else None, interval))
+    return points
 
 
 def differences_of(values: OverTime, baseline: OverTime, experiment: Experiment) -> list[Point]:

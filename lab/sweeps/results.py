@@ -155,6 +155,8 @@ class Sweep:
             )
             for each in self.accounts
             if (each.stand_in_share or 0) >= STAND_IN_WARNING
+            # In a world, a user's mind may leave whole kinds of question to the rules on purpose.
+            and (each.fallbacks or self.plan.experiment.negotiation is not None)
         ]
         return (
             self._warnings

@@ -117,3 +117,8 @@ def test_check_says_whether_an_extension_is_still_needed(townsfolk, monkeypatch)
     assert "can run only with an extension" in townsfolk("check", str(package)).out
     given = townsfolk("check", str(package), *["--with", "referrals:referrals"] * 2)
     assert (given.status, "extension" in given.out) == (0, False)
+
+
+def test_the_account_gives_the_result_of_a_meeting_once(townsfolk):
+    out = townsfolk("run", "fishery", "--minutes-per-tick", "20").out
+    assert out.count("The meeting at Hall") == 1

@@ -98,3 +98,14 @@ def test_the_command(runs, command, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["empty.html"]
     assert command("report", runs.empty.path)[0] == 2
     assert command("report", runs.extended.path, "--out", "empty.html", "--force")[0] == 0
+
+
+def test_a_slash_makes_a_folder_and_the_page_says_that_all_believed(tmp_path):
+    builder = tf.WorldBuilder(size=(5, 5), everyday=False, minutes_per_tick=60)
+    sim = tf.Simulation(builder.agent("Ada", at=(0, 0)).story("r", "Oh.", targets="Ada").build())
+    with sim.record(tmp_path / "run"):
+        sim.step(96)
+    path = lab.report(tmp_path / "run", f"{tmp_path}/new/")
+    assert path == tmp_path / "new" / "report.html"
+    assert "all who had heard believed it" in path.read_text(encoding="utf-8")
+    assert "05 Jan" in (path.parent / "figures" / "news.svg").read_text(encoding="utf-8")

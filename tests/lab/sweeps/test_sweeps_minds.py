@@ -123,3 +123,12 @@ def test_the_command_takes_a_mind_by_name(command, tmp_path):
     sweep = ("sweep", "trial.toml", "--workers", 0, "--mind")
     assert "1 of 1 cell done" in command(*sweep, "whim=recorded:Whim")[1]
     assert "is not NAME=MODULE:OBJECT" in command(*sweep, "whim")[2]
+
+
+def test_a_mind_that_leaves_questions_to_the_rules_is_not_warned_of():
+    class Aloof:
+        def answer(self, question):
+            return None
+
+    result = lab.sweep(experiment(seeds=1), minds={"whim": Aloof})
+    assert (result.accounts[0].stand_in_share, result.warnings) == (1, [])

@@ -137,3 +137,9 @@ def test_a_figure_has_its_unit_and_one_that_cannot_be_drawn_says_why(tmp_path):
     ):
         with pytest.raises(tf.TownsfolkError, match=message):
             call()
+
+
+def test_the_interval_of_a_count_stops_at_zero():
+    trial = experiment(seeds=2, minutes=10, every={"ticks": 1}, arms={"usual": {}}, metrics=[])
+    result = lab.sweep(trial, metrics={"count": lambda sim: sim.seed})
+    assert {row["mean_low"] for row in result.rows("curves")} == {0}

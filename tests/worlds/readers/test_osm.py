@@ -218,6 +218,7 @@ def test_cut_ways_and_broken_outlines_give_warnings(town):
     town.way([(150, 24), None, None, (150, 24)], building="yes")
     town.multipolygon([town.way([(120, 60), (150, 60), (150, 80)]), 999], natural="water")
     town.multipolygon([998], building="yes")
+    town.way([(60, 50), (60, 50)], barrier="fence")
     assert errors(town.load()) == []
     assert town.drawn(100, 95) == ","
     assert "lack some of their nodes" in town.warnings
@@ -280,7 +281,7 @@ def test_new_writes_the_same_world_whatever_its_names(town, tmp_path, monkeypatc
 
 
 def test_a_file_that_makes_no_world_says_what_to_do(town, tmp_path):
-    town.way(box(30_000, 0, 10, 10), building="house")
+    town.way(box(9_000, 9_000, 10, 10), building="house")
     with pytest.raises(tf.TownsfolkError, match="osmium extract"):
         town.load()
     with pytest.raises(tf.TownsfolkError, match="no building"):

@@ -60,17 +60,22 @@ def read_extract(path: Path, file_format: str) -> Extract:
     return reader.with_shapes()
 
 
+def fits_grid(box: Box) -> bool:
+    width, height = (side / tag_table().metres_per_tile + 1 for side in _metres(box))
+    return max(width, height) <= limits.MAP_SIDE and width * height <= limits.ROUTED_TILES
+
+
 def require_within_grid(path: Path, box: Box) -> None:
-    if max(sides := _metres(box)) > _longest_side():
-        size = " by ".join(f"{side / 1000:,.1f}" for side in sides)
-        message = (
-            f"it covers {size} km or more, and the limit is {_longest_side() / 1000:.1f} km a side"
+    if not fits_grid(box):
+        size, tile = (
+            (f"{side / 1000:,.1f}" for side in _metres(box)),
+            tag_table().metres_per_tile / 1000,
         )
+        most = (
+            f"{limits.ROUTED_TILES * tile**2:.0f} km², and {limits.MAP_SIDE * tile:.0f} km a side"
+        )
+        message = f"it covers {' by '.join(size)} km or more, and the limit is {most}"
         raise refuse(path, message, mend=CUT_SMALLER)
-
-
-def _longest_side() -> float:
-    return (limits.MAP_SIDE - 1) * tag_table().metres_per_tile
 
 
 def _metres(box: Box) -> tuple[float, float]:
@@ -159,7 +164,7 @@ class _Reader:
         if count > limits.OSM_ELEMENTS:
             message = f"it has more nodes and ways than the limit of {limits.OSM_ELEMENTS:,}"
             raise refuse(path, message, mend=CUT_SMALLER)
-        if self._ids and (box is None or max(_metres(box)) > _longest_side()):
+        if self._ids and (box is None or not fits_grid(box)):
             sample = np.array(self._degrees).reshape(-1, 2)[:: count // 50_000]
             require_within_grid(path, tuple(np.percentile(sample, [25, 75], axis=0).ravel()))
 

@@ -11,7 +11,13 @@ from townsfolk.ecs import NONE, Array, Int32, UInt8
 from townsfolk.worlds.files import refuse
 from townsfolk.worlds.readers.osm.extract import Extract, Feature
 from townsfolk.worlds.readers.osm.layers import Layers, is_bridge, is_passage, is_tunnel
-from townsfolk.worlds.readers.osm.raster import inside, on_grid, points_along, tiles_at
+from townsfolk.worlds.readers.osm.raster import (
+    inside,
+    on_grid,
+    points_along,
+    short_segments,
+    tiles_at,
+)
 from townsfolk.worlds.readers.osm.tags import look_up, tag_table
 from townsfolk.worlds.readers.osm.tiles import (
     BRIDGE,
@@ -106,7 +112,7 @@ def _along(lines: list[Any], shape: tuple[int, int]) -> tuple[Array, Array]:
 def _sea(layers: Layers) -> list[Any]:
     """The parts of the map that lie on the sea's side of the coastline."""
     pieces = shapely.get_parts(np.array([each.line for each in layers.coast], object))
-    if not len(pieces):
+    if not len(pieces := pieces[shapely.length(pieces) > 0]):
         return []
     frame = shapely.box(0, 0, *layers.shape[::-1])
     lines = list(
@@ -118,9 +124,8 @@ def _sea(layers: Layers) -> list[Any]:
     faces = shapely.get_parts(
         shapely.polygonize([shapely.union_all([*lines, frame.exterior], grid_size=0.01)])
     )
-    points, piece = shapely.get_coordinates(shapely.segmentize(pieces, 5), return_index=True)
-    same = piece[1:] == piece[:-1]
-    middles, steps = (points[1:] + points[:-1])[same] / 2, np.diff(points, axis=0)[same]
+    starts, stops = short_segments(pieces, 5)
+    middles, steps = (starts + stops) / 2, stops - starts
     # The sea is on the right of a coastline, and y points south.
     right = 0.05 * steps[:, ::-1] * (-1, 1)
     return [

@@ -9,7 +9,7 @@ import shapely
 from townsfolk.components.geography import METRES_PER_DEGREE, Geography
 from townsfolk.worlds import limits
 from townsfolk.worlds.files import refuse
-from townsfolk.worlds.readers.osm.extract import Extract, Feature, require_within_grid
+from townsfolk.worlds.readers.osm.extract import Extract, Feature, fits_grid, require_within_grid
 from townsfolk.worlds.readers.osm.tags import Tags, first_match, look_up, number, tag_table
 
 #: Ways are kept this many metres beyond the buildings, since they may join there.
@@ -143,10 +143,12 @@ def _set_frame(extract: Extract, layers: Layers) -> None:
         + [each.area for each in (*layers.squares, *layers.parks, *layers.buildings)]
     )
     metre = np.array([1 / math.cos(math.radians(built[3])), 1]) / METRES_PER_DEGREE
-    spare = (limits.MAP_SIDE - 1) * table.metres_per_tile * metre - (built[2:] - built[:2])
-    margin, edge = np.minimum(MARGIN * metre, spare / 2), 5 * table.metres_per_tile * metre
-    west, south = np.maximum(used[:2] - edge, built[:2] - margin)
-    east, north = np.minimum(used[2:] + edge, built[2:] + margin)
+    margin, edge = MARGIN * metre, 5 * table.metres_per_tile * metre
+    low, high = (
+        np.maximum(used[:2] - edge, built[:2] - margin),
+        np.minimum(used[2:] + edge, built[2:] + margin),
+    )
+    west, south, east, north = (*low, *high) if fits_grid((*low, *high)) else built
     layers.geography = Geography(
         west=(west + 180) % 360 - 180,
         north=north,

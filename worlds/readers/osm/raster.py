@@ -25,12 +25,20 @@ def inside(area: Any, shape: tuple[int, ...]) -> Tiles:
 
 def points_along(lines: Any) -> tuple[Array, Array]:
     """Points on lines, so close that each tile on the way shares a side with the next."""
-    parts = shapely.segmentize(shapely.get_parts(lines), 0.5)
-    starts, ends = _segments(parts)
+    starts, ends = short_segments(lines, 0.5)
     points = np.concatenate([starts, ends])
     corners = np.column_stack((starts[:, 0], ends[:, 1]))
     # The second array has the point on the line for which each one stands.
     return np.concatenate([points, corners]), np.concatenate([points, starts])
+
+
+def short_segments(lines: Any, longest: float) -> tuple[Array, Array]:
+    """The starts and ends of the pieces into which lines are cut."""
+    starts, ends = _segments(shapely.get_parts(lines))
+    counts = np.ceil(np.linalg.norm(ends - starts, axis=1) / longest).astype(int)
+    segment, piece = _ranges(np.zeros_like(counts), counts)
+    steps = (ends - starts)[segment] / counts[segment, None]
+    return starts[segment] + steps * piece[:, None], starts[segment] + steps * (piece[:, None] + 1)
 
 
 def tiles_at(points: Array, shape: tuple[int, ...]) -> Tiles:

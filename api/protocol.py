@@ -326,7 +326,7 @@ class Left(Message):
 
 
 class Change(Message):
-    """An input reached its tick. After `SetTiles` or `SetPlace`, a map is out of date."""
+    """An input reached its tick. After `SetTiles`, `SetPlace` or `AddPlace`, a map is stale."""
 
     type: Literal["change"] = "change"
     input: str

@@ -35,6 +35,7 @@ from townsfolk.inputs.conversations import StartConversation, StopConversations
 from townsfolk.inputs.external_state import Inform
 from townsfolk.inputs.governance import Intervene, Undo
 from townsfolk.inputs.news import AddStory, Announce
+from townsfolk.inputs.places import AddPlace
 from townsfolk.inputs.public_life import CastVote, Post, SetBelief, SetOpinion, TakeFloor
 from townsfolk.inputs.settings import SetSettings, SetTickLength
 from townsfolk.inputs.space import SetPlace, SetPositions, SetTiles
@@ -106,6 +107,7 @@ __all__ = [
     "NONE",
     "Action",
     "AddAgent",
+    "AddPlace",
     "AddStory",
     "Agent",
     "AgentView",

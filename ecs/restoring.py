@@ -32,6 +32,10 @@ _RENAMED = "If you renamed a class, set `__stored_as__` in it to the name that i
 _MIGRATE = "If the change is meant, pass migrate=True to `restore`, which reports what it does."
 
 
+class LoadHooks(list[Callable[[World, Restored], None]]):
+    """Called before names are matched, to make the name tables that follow from the state."""
+
+
 class RestoreHooks(list[Callable[[World, Restored], None]]):
     """Called after a snapshot is loaded, to renumber what is in no column and to redo caches."""
 
@@ -62,8 +66,9 @@ def load_snapshot(
     with ExitStack() as on_failure:
         on_failure.callback(setattr, world, "access", access)
         on_failure.callback(_settle, world, Restored(world=world))
+        on_failure.callback(_prepare, world, Restored(world=world))
         _replace_state(world, reader, on_failure)
-        world.access = Access.EDIT
+        _prepare(world, restored)
         match_tables(restored, reader.name_tables)
         _settle(world, restored)
         if faults := list(world.validator.faults(world.tables)):
@@ -94,6 +99,12 @@ def _put_objects(world: World, pairs: list[tuple[Any, ...]]) -> None:
     world.objects.clear()
     for entity, component in pairs:
         world.objects.put(entity, component)
+
+
+def _prepare(world: World, restored: Restored) -> None:
+    world.access = Access.EDIT
+    for hook in world.resources.get(LoadHooks, ()):
+        hook(world, restored)
 
 
 def _settle(world: World, restored: Restored) -> None:

@@ -5,6 +5,7 @@ from datetime import timedelta
 import numpy as np
 
 import townsfolk as tf
+from townsfolk.components.space import Grid
 from townsfolk.inputs.answers import LateSay, SetRatings
 from townsfolk.inputs.conversations import Talk
 from townsfolk.inputs.governance import SetAlignments
@@ -33,6 +34,7 @@ def fields_by_kind(sim, dice):
     activity = dice.choice([*activities_of(sim.scenario)])
     role, word = dice.choice([*sim.scenario.roles]), f"word {dice.getrandbits(20)}"
     tiles = [(max(x + dice.randint(-2, 2), 0), max(y + dice.randint(-2, 2), 0)) for _ in range(6)]
+    height, width = sim.world[Grid].blocked.shape
     felt = {"importance": dice.randint(1, 10), "valence": dice.uniform(-1, 1)}
     signed = {"operator": "Op", "note": word}
     block = {"begins": sim.now, "ends": sim.now + timedelta(hours=1), "activity": activity}
@@ -116,6 +118,19 @@ def fields_by_kind(sim, dice):
         tf.SetPlace: (
             {"address": place},
             {"capacity": 1, "hours": ("09:00", "10:00"), "appeal": 2, "roles": [role]},
+        ),
+        tf.AddPlace: (
+            {"address": word, "tiles": [(dice.randrange(width), dice.randrange(height))]},
+            {
+                "activities": [activity],
+                "capacity": 1,
+                "hours": ("08:00", "20:00"),
+                "roles": [role],
+                "owner": agent.name,
+                "outdoors": True,
+                "holds": {thing: 3},
+                "known_to": dice.choice(["all", role, agent.id]),
+            },
         ),
         tf.SetTiles: ({"tiles": tiles}, {"blocked": dice.random() < 0.5}),
         tf.SetSettings: ({"settings": {"decay_rate": dice.uniform(0, 3)}}, {}),

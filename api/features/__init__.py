@@ -16,6 +16,7 @@ from townsfolk.features.effects import with_effects
 from townsfolk.features.meaning import with_meaning
 from townsfolk.features.news import with_news
 from townsfolk.features.opinions import with_opinions
+from townsfolk.features.places import with_added_places
 from townsfolk.features.reacting import with_reacting
 from townsfolk.features.relationships import with_relationships
 from townsfolk.features.small_talk import with_small_talk
@@ -47,4 +48,5 @@ MECHANISMS: tuple[Extension, ...] = (
     with_opinions,
     with_channels,
     with_assemblies,
+    with_added_places,
 )

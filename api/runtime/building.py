@@ -6,7 +6,7 @@ from townsfolk.components.activities import Action, Catalogue
 from townsfolk.components.agents import Agent
 from townsfolk.ecs import Problem, Rows, TownsfolkError, World
 from townsfolk.ecs.errors import suggest
-from townsfolk.ecs.restoring import RestoreHooks
+from townsfolk.ecs.restoring import LoadHooks, RestoreHooks
 from townsfolk.features import FEATURES, MECHANISMS
 from townsfolk.features.daily_life import daily_life
 from townsfolk.features.remote_embedding import remote_embedding
@@ -42,6 +42,7 @@ def build_world(
     world.provide(Alignment(world, estimate, text_scorer(embedder), parts["alignment"]))
     for registry in (
         EventKinds(),
+        LoadHooks(),
         RestoreHooks(),
         SectionsRead(),
         ReadyHooks(),

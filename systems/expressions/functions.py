@@ -84,14 +84,21 @@ def feeling(one: Holder, other: Holder) -> Node:
 def inside(vocabulary: Vocabulary, holder: Holder, part: str) -> Node:
     """Whether the address of a place, or of where an agent stands, has some text in it."""
     atlas, places = vocabulary.atlas, standing_in(holder)
-    addresses = [*(f"{atlas.world}:{path}" for path in atlas.paths), atlas.world]
-    matches = np.array([part.casefold() in address.casefold() for address in addresses])
+
+    def match() -> tuple[list[str], Array]:
+        addresses = [*(f"{atlas.world}:{path}" for path in atlas.paths), atlas.world]
+        return atlas.names, np.array([part.casefold() in each.casefold() for each in addresses])
+
+    names, matches = match()
     # What was not in the scenario may come from 0.1.0, where an address need match nothing.
     if not matches.any() and vocabulary.people is not None:
         atlas.find(part)
         raise fault(f"no address has {part!r} in it")
 
     def evaluate(batch: Batch) -> Any:
+        nonlocal names, matches
+        if names is not atlas.names:  # A place was added since.
+            names, matches = match()
         return matches[places(batch)] & ((holder.numbers(batch) != NONE) | (not holder.optional))
 
     return Node(Type.FLAG, evaluate)

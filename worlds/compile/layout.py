@@ -46,7 +46,7 @@ _ROW = np.dtype(
         ("is_object", np.bool_),
     ]
 )
-_REFERENCES = ("parent", "end", "area", "room", "dwelling", "household")
+PLACE_REFERENCES = ("parent", "end", "area", "room", "dwelling", "household")
 
 
 @dataclass
@@ -203,7 +203,7 @@ def _copies(template: _Part, names: list[str], first: int) -> _Part:
         np.tile(template.rows, count),
         np.arange(first, first + size * count, size).repeat(size),
     )
-    for reference in _REFERENCES:
+    for reference in PLACE_REFERENCES:
         rows[reference] += np.where(rows[reference] >= 0, shift, 0).astype(np.int32)
     all_names = template.names * count
     all_names[::size] = names

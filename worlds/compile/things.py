@@ -33,10 +33,18 @@ def quantities_of(scenario: Scenario, names: NameResolver) -> Quantities:
         for name, value in first_values(spec, field, PLACE, names).items() if place != NONE else ():
             declared.setdefault(name, {})[place] = float(value)
     first_values(scenario.model_copy(update={"variables": {}}), "", WORLD, names)
-    keepers = {
-        name: _keepers(names.atlas.places.end, sorted(own)) for name, own in declared.items()
-    }
-    return replace(names.quantities, declared=declared, keepers=keepers, labels=_labels(scenario))
+    return with_declared(names.quantities, declared, _labels(scenario), names.atlas.places.end)
+
+
+def with_declared(
+    quantities: Quantities,
+    declared: dict[str, dict[int, float]],
+    labels: tuple[str, ...],
+    end: Int32,
+) -> Quantities:
+    """A copy with the first values of places. `end` is that of `Places`."""
+    keepers = {name: _keepers(end, sorted(own)) for name, own in declared.items()}
+    return replace(quantities, declared=declared, keepers=keepers, labels=labels)
 
 
 def first_values(spec: Any, field: str, kind: str, names: NameResolver) -> dict[str, Array]:
@@ -47,14 +55,15 @@ def first_values(spec: Any, field: str, kind: str, names: NameResolver) -> dict[
             found[name] = np.array(counts, float)
         else:
             report.unknown(f"{field}.holds".lstrip("."), "thing", name, quantities.things)
+    variables = f"{field}.variables".lstrip(".")
     own = {name: each for name, each in quantities.variables.items() if each.per == kind}
     for name, given in (spec.variables or {}).items():
         values = given if isinstance(given, list) else [given]
         if (variable := own.get(name)) is None:
-            report.unknown(f"{field}.variables", f"variable of each {kind} called", name, own)
+            report.unknown(variables, f"variable of each {kind} called", name, own)
         elif wrong := [value for value in set(values) if not _fits(variable, value)]:
             wanted = f"one of {', '.join(variable.labels)}" if variable.labels else variable.type
-            report.error(f"{field}.variables.{name}", f"it must be {wanted}, not {wrong[0]!r}")
+            report.error(f"{variables}.{name}", f"it must be {wanted}, not {wrong[0]!r}")
         else:
             found[name] = np.array([*map(_stored, values)]).reshape(np.shape(given))
     return found

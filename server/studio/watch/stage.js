@@ -14,7 +14,7 @@ const [REACH_PIXELS, LONGEST_FRAME_MS, CHASE_MS, KEY_ENTRIES] = [22, 250, 250, 6
 /** Pixels to a tile: from which people have names, at which a small screen begins, and for following. */
 const [NAMED, READABLE, CLOSE] = [6, 9, 22];
 const SMALL_SCREEN = 600;
-const REDRAWS_MAP = new Set(["SetTiles", "SetPlace"]);
+const REDRAWS_MAP = new Set(["SetTiles", "SetPlace", "AddPlace"]);
 
 export class Stage {
   #key = el("div", { class: "crowd-key", hidden: true });

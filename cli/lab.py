@@ -3,7 +3,7 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from rich.console import Console
@@ -63,7 +63,9 @@ def export(
     ],
     format: Annotated[
         str | None,
-        typer.Option(help="csv, jsonl, json, parquet or graphml. Unless told, as FILE ends."),
+        typer.Option(
+            help="csv, jsonl, json, parquet, geojson or graphml. Unless told, as FILE ends."
+        ),
     ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Standard output unless told.")
@@ -75,8 +77,22 @@ def export(
     bom: Annotated[
         bool, typer.Option("--bom", help="Begin CSV with a byte-order mark, for Excel.")
     ] = False,
+    near: Annotated[
+        float | None,
+        typer.Option(metavar="TILES", help="For contacts: how close is near. 1.5 unless told."),
+    ] = None,
+    most_near: Annotated[
+        int | None,
+        typer.Option(help="For contacts: how many of its nearest count for each. 8 unless told."),
+    ] = None,
+    every_minutes: Annotated[
+        float | None,
+        typer.Option(help="For occupancy: the time between counts. The run's unless told."),
+    ] = None,
 ) -> None:
-    """Write a run's decisions, events, agents or social graph for other programs."""
+    """Write a run's decisions, events, agents, trips or social graph for other programs."""
+    given = {"near": near, "most_near": most_near, "every_minutes": every_minutes}
+    options: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     recorded = open_run(run, extensions, embedder)
     if out is None:
         format = format_for(recorded, what, None, format or ("json" if as_json else None))
@@ -84,10 +100,10 @@ def export(
             raise TownsfolkError(
                 Problem(f"{format} cannot go to standard output here", mend="Give --out FILE.")
             )
-        lab.export(recorded, what, sys.stdout.buffer, format=format, bom=bom)
+        lab.export(recorded, what, sys.stdout.buffer, format=format, bom=bom, **options)
         return
     format = format_for(recorded, what, out, format)
-    count = lab.export(recorded, what, out, format=format, force=force, bom=bom)
+    count = lab.export(recorded, what, out, format=format, force=force, bom=bom, **options)
     if as_json:
         print_json({"file": str(out), "format": format, "rows": count})
     else:
@@ -98,7 +114,11 @@ def export(
 def report(
     run: RunPath,
     out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The run's name with .html unless told.")
+        Path | None,
+        typer.Option(
+            metavar="FILE|FOLDER",
+            help="The run's name with .html unless told. A folder that exists also gets each figure.",
+        ),
     ] = None,
     force: Force = False,
     embedder: EmbedderName = None,

@@ -1,6 +1,7 @@
 """Experiments, negotiations, and comparisons, exports and reports of runs."""
 
 from townsfolk.lab.comparison import Comparison, compare
+from townsfolk.lab.crowd.tracking import Tracker, track
 from townsfolk.lab.exports import export, frame, rows
 from townsfolk.lab.figures import Figure
 from townsfolk.lab.graph import social_graph
@@ -14,6 +15,7 @@ __all__ = [
     "Figure",
     "Plan",
     "Sweep",
+    "Tracker",
     "compare",
     "export",
     "frame",
@@ -25,4 +27,5 @@ __all__ = [
     "rows",
     "social_graph",
     "sweep",
+    "track",
 ]

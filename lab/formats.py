@@ -3,7 +3,7 @@
 import csv
 import json
 from codecs import getwriter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
@@ -11,6 +11,7 @@ from typing import Any, BinaryIO, get_args, get_origin
 
 from pydantic_core import to_json
 
+from townsfolk.components.geography import Geography
 from townsfolk.ecs.extras import optional
 
 Record = dict[str, Any]
@@ -29,6 +30,9 @@ class Table:
     records: Iterator[Record]
     #: If given, the JSON is an object with these fields and the rows as `events`. If not, an array.
     heading: Record | None = None
+    #: Where the map lies, and for each position in a row what goes before "longitude" and "latitude".
+    geography: Geography | None = None
+    points: tuple[str, ...] = ()
 
     def __iter__(self) -> Iterator[Record]:
         return ({name: record.get(name) for name in self.columns} for record in self.records)
@@ -52,11 +56,16 @@ def write_jsonl(table: Table, file: BinaryIO) -> int:
 
 
 def write_json(table: Table, file: BinaryIO) -> int:
-    empty = _json([] if table.heading is None else {**table.heading, "events": []})
-    before, bracket, after = empty.rpartition(b"]")
+    empty: Any = [] if table.heading is None else {**table.heading, "events": []}
+    return write_array(empty, table, file)
+
+
+def write_array(empty: Any, rows: Iterable[Record], file: BinaryIO) -> int:
+    """Write a JSON value that ends in an empty array, with some rows in that array."""
+    before, bracket, after = _json(empty).rpartition(b"]")
     file.write(before)
     count = 0
-    for row in table:
+    for row in rows:
         file.write((b",\n" if count else b"\n") + _json(row))
         count += 1
     file.write(b"\n" + bracket + after + b"\n")

@@ -13,6 +13,7 @@ from townsfolk.lab.history import History
 from townsfolk.lab.markup import grid, note, number, page, table
 from townsfolk.lab.network import network
 from townsfolk.lab.tables import moment
+from townsfolk.runs.run import warn_of_sample
 from townsfolk.systems.attribution import stand_in_share
 
 NAMES_LISTED = 3
@@ -27,6 +28,7 @@ def report(run: RunLike, out: str | Path | None = None, *, force: bool = False) 
     """
     run = opened(run)
     optional("plotly", "lab")
+    warn_of_sample(run, "But for its totals, the report covers")
     path = Path(f"{name_of(run)}.html" if out is None else out)
     if folder := path if path.is_dir() else None:
         path = folder / "report.html"

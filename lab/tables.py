@@ -11,6 +11,7 @@ from townsfolk.components.needs import NEEDS
 from townsfolk.ecs import Array, Problem, TownsfolkError
 from townsfolk.events import KINDS, Move
 from townsfolk.lab.formats import Record, Table
+from townsfolk.lab.geojson import degree_columns, degrees_of
 from townsfolk.records.checkpoints import unpack
 from townsfolk.records.event_fields import TYPES, field_types
 from townsfolk.records.log import Row
@@ -31,10 +32,18 @@ def agents(run: Run) -> Table:
         ("beliefs", totals.get("believers", ()), float, None),
     ]
     columns = {f"{key}.{name}": type_ for key, names, type_, _ in tables for name in names}
+    geography = run.scenario.map.geography
+
+    def degrees(x: int, y: int) -> Record:
+        found = degrees_of(geography, x, y) if geography else {}
+        return {axis: float(value) for axis, value in found.items()}
+
+    columns |= degree_columns(geography, ("",))
     return Table(
         WHEN | where | dict.fromkeys(("mood", *NEEDS), float) | columns,
         (
             {"tick": row.tick, "time": times[row.tick], "agent": row.name, **row.data}
+            | degrees(row.data["x"], row.data["y"])
             | {
                 f"{key}.{name}": row.data.get(key, {}).get(name, absent)
                 for key, names, _, absent in tables
@@ -42,6 +51,8 @@ def agents(run: Run) -> Table:
             }
             for row in run.rows("agents", until=max(times))
         ),
+        geography=geography,
+        points=("",),
     )
 
 

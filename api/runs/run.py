@@ -108,6 +108,7 @@ class Run:
 
     def events(self, *kinds: type[Event]) -> Iterator[Event]:
         """The logged events of some classes, or all built-in ones. Name your own to get them."""
+        warn_of_sample(self, "Its events cover")
         readers = {
             name: TypeAdapter(kind)
             for name, kind in (KINDS | {event_id(kind): kind for kind in kinds}).items()
@@ -382,6 +383,22 @@ class Run:
                 )
             end = start
         raise TownsfolkError(f"{agent} had made no decision in this run by tick {tick}")
+
+
+def warn_of_sample(run: Run, what_covers: str) -> None:
+    """Say so if the log has only some agents in detail. `what_covers` begins a sentence."""
+    if (follow := run.manifest.detail.follow) is None:
+        return
+    agents = max(row.data["agents"] for row in run.rows("totals"))
+    if (followed := len(set(follow))) < agents:
+        logging.getLogger("townsfolk").warning(
+            "%s follows only %s of %s agents. %s only those. The exports trips, occupancy and "
+            "contacts cover everybody.",
+            run.path,
+            f"{followed:,}",
+            f"{agents:,}",
+            what_covers,
+        )
 
 
 class _Finder(Explainer):

@@ -1,0 +1,1 @@
+"""Tables of everybody in a world: trips, occupancy and contacts."""

@@ -141,6 +141,12 @@ def apply_terrain_edits(world: World) -> list[Problem]:
     return names.report.errors
 
 
+def after_walls_changed(world: World) -> None:
+    """The end of a link must be an open tile, so it may move, go or come back."""
+    if world[Landscape].terrain:
+        apply_terrain_edits(world)
+
+
 def _gates(world: World) -> dict[str, GateSpec]:
     gates = dict(world[TerrainSpecs].gates)
     for name, changes in world[TerrainEdits].gates.items():

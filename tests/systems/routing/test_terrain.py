@@ -281,3 +281,17 @@ def test_a_tiled_map_gives_speeds_links_and_gates_and_a_run_keeps_them(tmp_path)
         # In eighths of a minute: two steps of 4.5, the link, and two of 1.
         each.step(9 + 24 + 1)
         assert each.agent("Ann").position == (5, 0)
+
+
+def test_a_place_that_is_added_to_a_graph_can_be_linked_and_saved():
+    sim, twin = (tf.Simulation(cafes().build()) for _ in range(2))
+    sim.submit(tf.AddPlace(address="Kiosk", activities=["lunch"], known_to="all"))
+    sim.step()
+    sim.submit(tf.SetLink(between=("Corner", "Kiosk"), minutes=1))
+    sim.step()
+    twin.restore(sim.to_bytes())
+    for each in (sim, twin):
+        each.submit(tf.Direct(agent=0, activity="lunch", place="Kiosk"))
+        each.step(5)
+        assert each.agent(0).place == "World:Kiosk"
+    assert sim.digest() == twin.digest()

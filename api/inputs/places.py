@@ -68,6 +68,8 @@ class AddPlace(Input, _PlaceKeys):
     With neither `area` nor `tiles`, it takes the first wall tile that has walls all round it.
     """
 
+    __stored_as__ = "townsfolk:AddPlace"
+
     address: Address
     #: What stands in it: each has a `name`, tiles of the new place, and any of its other keys.
     objects: list[_Object] = []

@@ -3,7 +3,6 @@
 import numpy as np
 
 from townsfolk.components.agents import Agent, Position
-from townsfolk.components.places import Atlas
 from townsfolk.ecs import NONE, Rows, World
 from townsfolk.ecs.arrays import distinct, where
 
@@ -22,9 +21,7 @@ def near_pairs(world: World, near: float, most: int) -> tuple[Rows, Rows, bool]:
     from scipy.spatial import KDTree
 
     position = world[Position]
-    # Somebody on a link is in no place, whatever tile it was last on.
-    on_link = (position.place == NONE) & (world[Atlas].places.at[position.y, position.x] != NONE)
-    rows = where(~on_link)
+    rows = where(position.room >= NONE)  # The others are on links.
     x, y, room, key = (
         position.x[rows],
         position.y[rows],

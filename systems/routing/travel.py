@@ -50,6 +50,7 @@ class Travel(Resource):
         self.host: HostTimes | None = None
         self._router: Router | None = None
         self._table: TimeTable | None = None
+        self._paths: list[str] | None = None
         self._addresses: Array = np.empty(0, object)
 
     def is_plain(self, world: World) -> bool:
@@ -123,8 +124,8 @@ class Travel(Resource):
 
     def _ask(self, world: World, rows: Rows, starts: Int32, places: Array) -> Float32:
         assert self.host
-        if len(self._addresses) != len(paths := world[Atlas].paths) + 1:
-            self._addresses = np.array([*paths, ""], object)
+        if self._paths is not (paths := world[Atlas].paths):
+            self._paths, self._addresses = paths, np.array([*paths, ""], object)
         return ask_host(world, self.host, self._addresses, rows, starts, places)
 
 

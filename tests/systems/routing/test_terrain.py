@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import townsfolk as tf
+from townsfolk import lab
 
 HOUSE = """
 #########
@@ -295,3 +296,11 @@ def test_a_place_that_is_added_to_a_graph_can_be_linked_and_saved():
         each.step(5)
         assert each.agent(0).place == "World:Kiosk"
     assert sim.digest() == twin.digest()
+
+
+def test_a_ride_on_a_link_is_one_trip_and_no_contact():
+    with lab.track(sim := ferry(), near=5) as crowd:
+        sim.step(30)
+    [trip] = [trip for trip in lab.rows(crowd, "trips") if trip["agent"] == "Ann"]
+    assert trip["minutes"] == pytest.approx(20, abs=0.2)
+    assert all(contact["minutes"] <= 10 for contact in lab.rows(crowd, "contacts"))

@@ -77,6 +77,7 @@ def read_city(path: Path, file_format: str, agents: int | None) -> City:
         "places": _venues(sites, residents) + places,
         "map": {
             "geography": layers.geography.model_dump(),
+            "detour": table.detour,
             "walls": WALLS,
             "ground": GROUND,
             "speeds": {chr(GRASS): table.grass_speed, chr(STEPS): table.steps_speed},

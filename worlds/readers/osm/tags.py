@@ -40,6 +40,7 @@ class TagTable(Strict):
     kilometres_per_hour: float
     grass_speed: float
     steps_speed: float
+    detour: float
     home_activities: list[str]
     park_activities: list[str]
     floor_per_resident: float

@@ -43,7 +43,9 @@ class Terrain:
     """A world has this only if it has a speed, a link or a gate. Arrays are `[y, x]`."""
 
     speeds: Float32
-    gate_at: Int32
+    #: A tile is in the gates `gate_sets[gate_set_at[y, x]]`, a row that is filled out with NO_GATE.
+    gate_set_at: Int32
+    gate_sets: Int32
     links: Links
     gates: tuple[Gate, ...]
     #: The share by which a route may be slower than the quickest.

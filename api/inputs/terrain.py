@@ -7,13 +7,14 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from townsfolk.components.agents import Walk
+from townsfolk.components.agents import Position, Walk
 from townsfolk.components.space import Grid
 from townsfolk.components.terrain import Landscape, TerrainEdits
-from townsfolk.ecs import Problem, TownsfolkError, World
+from townsfolk.ecs import NONE, Problem, TownsfolkError, World
+from townsfolk.ecs.arrays import where
 from townsfolk.ecs.clock import MINUTE
 from townsfolk.lookup import Several, resolving, rows_of
-from townsfolk.systems.action.movement import reroute
+from townsfolk.systems.action.movement import reroute, teleport
 from townsfolk.systems.inputs import Input
 from townsfolk.systems.routing.travel import Travel
 from townsfolk.worlds import limits
@@ -86,6 +87,8 @@ class SetLink(Input):
             if None in ends and not names.report.errors:
                 wall = self.between[ends.index(None)]
                 names.report.error("between", f"{wall!r} is a wall, with nowhere to stand")
+            elif ends[0] == ends[1] and not names.report.errors:
+                names.report.error("between", "its two ends are the same")
             if self.gate is not None and self.gate not in (gates := _gates(world)):
                 names.report.unknown("gate", "gate", self.gate, gates)
 
@@ -135,8 +138,13 @@ def apply_terrain_edits(world: World) -> list[Problem]:
         world[TerrainSpecs], links=_links(world, names), gates=_gates(world), speeds=speeds
     )
     terrain = terrain_of(specs, grid.blocked, names)
-    if terrain or world[Landscape].terrain:
+    if terrain or world[Landscape].terrain or (world[Position].room < NONE).any():
         world.provide(Landscape(terrain))
+        if terrain is None:
+            # The last link is gone, and a plain map has nowhere to keep its riders.
+            position = world[Position]
+            riders = where(position.room < NONE)
+            teleport(world, riders, position.x[riders], position.y[riders])
         grid.join(terrain.links if terrain else None, everywhere=world[Travel].host is not None)
     return names.report.errors
 

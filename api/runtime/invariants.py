@@ -7,7 +7,8 @@ import numpy as np
 from townsfolk.components.agents import Agent, Position
 from townsfolk.components.space import Grid
 from townsfolk.components.tendency import Learning, Samples, Tendency
-from townsfolk.ecs import Component, TownsfolkError, World
+from townsfolk.components.terrain import Landscape
+from townsfolk.ecs import NONE, Component, TownsfolkError, World
 from townsfolk.ecs.errors import unknown
 from townsfolk.systems.asking import MindNames
 from townsfolk.worlds.spawn.create_world import AGENT_COMPONENTS
@@ -21,6 +22,7 @@ def add_invariants(world: World) -> None:
     rules[Agent].append(partial(_all_line_up, world))
     rules[Agent].append(partial(_has_known_minds, world))
     rules[Position].append(partial(_is_on_the_map, world))
+    rules[Position].append(partial(_rides_only_on_terrain, world))
     rules[Tendency].append(partial(_has_room_for_samples, world))
 
 
@@ -61,6 +63,12 @@ def _is_on_the_map(world: World) -> str | None:
         return None
     row = off.argmax()
     return f"Position at ({position.x[row]}, {position.y[row]}), off the map of {width} by {height}"
+
+
+def _rides_only_on_terrain(world: World) -> str | None:
+    if world[Landscape].terrain or (lowest := world[Position].room.min(initial=NONE)) == NONE:
+        return None
+    return f"Position.room at {lowest}: only somebody on a link has one below {NONE}"
 
 
 def _has_room_for_samples(world: World) -> str | None:

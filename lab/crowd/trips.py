@@ -7,6 +7,7 @@ import numpy as np
 
 from townsfolk.components.activities import Action, Stage, Wait
 from townsfolk.components.agents import Position, Walk
+from townsfolk.components.places import Atlas
 from townsfolk.ecs import NONE, Array, Rows, World
 from townsfolk.ecs.arrays import where
 from townsfolk.lab.crowd.collector import Collector, Legend, Options
@@ -64,6 +65,10 @@ class Trips(Collector):
         ended = trips[~goes_on]
         ended["outcome"] = np.where(arrived[~goes_on], ARRIVED, INTERRUPTED)
         ended["end"] = np.maximum(since[~goes_on], ended["start"])
+        # One who changes its mind on a link still rides to its end.
+        riding = world[Position].room[rows[~goes_on]] < NONE
+        ended["end"][riding] = world[Walk].stepped_at[rows[~goes_on][riding]]
+        ended["to_place"] = world[Atlas].places.at[ended["to_y"], ended["to_x"]]
         self._finish(ended)
 
         sets_out = action.stage == Stage.WALKING
@@ -108,9 +113,12 @@ class Trips(Collector):
             trips[f"from_{name}"] = trips[f"to_{name}"] = getattr(position, name)[rows]
         trips["odometer"] = world[Walk].tiles_walked[rows]
         trips["start"], trips["end"] = trips["since"], world.clock.seconds
+        riding = position.room[rows] < NONE
+        trips["start"][riding] = trips["end"][riding] = world[Walk].stepped_at[rows[riding]]
+        trips["from_place"] = world[Atlas].places.at[trips["from_y"], trips["from_x"]]
         # Of one that is under way at the first look, only the rest is known.
         if not self._has_looked:
-            trips["start"] = world.clock.seconds
+            trips["start"][~riding] = world.clock.seconds
         self._has_looked = True
         return trips
 

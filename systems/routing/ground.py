@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from townsfolk.components.space import MOVE_LENGTHS, MOVES
-from townsfolk.components.terrain import NO_GATE, Links, Terrain
+from townsfolk.components.terrain import Links, Terrain
 from townsfolk.ecs import Array, Bool, Float32, Float64, Int32
 from townsfolk.ecs.arrays import offsets
 from townsfolk.ecs.native.compiler import inline
@@ -23,7 +23,9 @@ class Ground(Struct):
     moves: int
     #: The time to cross a tile, against open ground. It is infinite for a wall.
     slowness: Float32
-    gate_at: Int32
+    #: As in `Terrain`.
+    gate_set_at: Int32
+    gate_sets: Int32
     #: The links that leave tile `t` are those from `first_link[t]` up to `first_link[t + 1]`.
     first_link: Int32
     link_start: Int32
@@ -42,7 +44,8 @@ def ground_of(terrain: Terrain, blocked: Bool, diagonal: bool, links: Links) -> 
         (MOVES[:, 1] * stride + MOVES[:, 0]).astype(np.int32),
         len(MOVES) if diagonal else len(MOVES) // 2,
         slowness,
-        flat(terrain.gate_at, NO_GATE),
+        flat(terrain.gate_set_at, 0),
+        terrain.gate_sets,
         offsets(np.bincount(start, minlength=len(slowness))).astype(np.int32),
         start[order],
         end[order],
@@ -68,9 +71,15 @@ def tile_number(x: int, y: int, stride: int) -> int:
 @inline
 def may_enter(ground: Ground, is_open: Bool, tile: int, to: int) -> bool:
     """A gate stops those who come into it. One who is in it may move in it, and leave."""
-    gate = ground.gate_at[np.uint32(to)]
-    is_passed = is_open[np.uint32(gate)] | (gate == ground.gate_at[np.uint32(tile)])
-    return bool(is_passed & (ground.slowness[np.uint32(to)] < np.inf))
+    old, new = ground.gate_set_at[np.uint32(tile)], ground.gate_set_at[np.uint32(to)]
+    for slot in range(ground.gate_sets.shape[1] if old != new else 0):
+        gate = ground.gate_sets[new, slot]
+        is_passed = is_open[gate]
+        for other in range(ground.gate_sets.shape[1]):
+            is_passed |= ground.gate_sets[old, other] == gate
+        if not is_passed:
+            return False
+    return bool(ground.slowness[np.uint32(to)] < np.inf)
 
 
 @inline

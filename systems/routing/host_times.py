@@ -1,6 +1,8 @@
 """Travel times from a host that moves its own agents."""
 
+import reprlib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -59,10 +61,12 @@ def ask_host(
     journeys = Journeys(
         agent=rows, start=starts, origin=addresses[origins], destination=addresses[places]
     )
-    seconds = np.array(host(world, journeys), np.float32)
+    given, seconds = host(world, journeys), np.full((), np.nan, np.float32)
+    with suppress(TypeError, ValueError):
+        seconds = np.array(given, np.float32)
     if seconds.shape != rows.shape or not (seconds >= 0).all():
         raise TownsfolkError(
             f"the function given to travel_times must give seconds, from 0 to infinity, for each "
-            f"of {len(rows)} journeys. It gave {np.array2string(seconds, threshold=6)}."
+            f"of {len(rows)} journeys. It gave {reprlib.repr(given)}."
         )
     return seconds

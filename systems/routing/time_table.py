@@ -19,7 +19,7 @@ class TimeTable:
 
     def __init__(self, router: Router) -> None:
         self.zones, self._usual = zones_of(router), router.pace
-        self._has_links = len(router.ground.link_end) > 0
+        self._ground = router.ground
         self.table: Float32 = np.empty((0, len(self.zones.centre)), np.float32)
         self._rows: dict[bytes, int] = {}
 
@@ -27,7 +27,7 @@ class TimeTable:
         self, zone: Int32, pace: Float32, is_open: Bool, threads: Threads
     ) -> tuple[Int32, Float32]:
         """Each traveller's row, and what to multiply that row by."""
-        if self._has_links:
+        if len(self._ground.link_end):
             steps = np.rint(np.log2(pace / self._usual) * PACES_PER_DOUBLING)
             scale, pace = np.ones_like(pace), self._usual * 2 ** (steps / PACES_PER_DOUBLING)
         else:
@@ -45,5 +45,6 @@ class TimeTable:
             rows = np.arange(len(self._rows), len(self._rows) + len(new), dtype=np.int32)
             self._rows.update(zip(new, rows.tolist(), strict=True))
             some, part = list(new.values()), threads.over(len(new), grain=1)
-            fill_rows(part, self.zones, self.table, rows, zone[some], pace[some], is_open[some])
+            starts = zone[some], pace[some], is_open[some]
+            fill_rows(part, self._ground, self.zones, self.table, rows, *starts)
         return np.array([self._rows[key] for key in keys], np.int32), scale

@@ -1,6 +1,6 @@
 """A small graph that stands for the map. It says exactly what can be reached, and about how soon.
 
-A zone is a connected piece of one square block, all of it in one gate or in none.
+A zone is a connected piece of one square block, all of it in the same gates and of a like speed.
 """
 
 from dataclasses import dataclass, replace
@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from townsfolk.components.space import MOVE_LENGTHS, MOVES, STRAIGHT_MOVES
-from townsfolk.components.terrain import NO_GATE
 from townsfolk.ecs import NONE, Array, Float32, Int32, Int64
 from townsfolk.ecs.arrays import offsets, where
 from townsfolk.ecs.native.structs import Struct
@@ -17,6 +16,8 @@ from townsfolk.systems.routing.router import Router
 
 #: A large map has larger blocks, so that there are about this many.
 SMALLEST_BLOCK, BLOCKS = 6, 1024
+#: The speeds in one zone differ by at most this many doublings.
+DOUBLINGS_IN_A_ZONE = 2
 
 
 @dataclass(frozen=True)
@@ -34,16 +35,22 @@ class Zones(Struct):
     to: Int32
     tiles: Float32
     seconds: Float32
-    #: Both must be open: that of the zone which is entered, and that of the link.
-    gate: Int32
+    #: The tiles of `Ground` by which it leaves one zone and enters the other.
+    start: Int32
+    end: Int32
     link_gate: Int32
 
 
 def zones_of(router: Router) -> Zones:
     ground, zone_at = router.ground, flat(_label(router), NONE)
-    centres, gate_at = _centres(zone_at, ground.stride), ground.gate_at
+    centres = _centres(zone_at, ground.stride)
     # With each zone as a gate that is shut, no walk leaves its zone.
-    fenced = replace(ground, gate_at=zone_at + 1, first_link=np.zeros_like(ground.first_link))
+    fenced = replace(
+        ground,
+        gate_set_at=zone_at + 1,
+        gate_sets=np.arange(len(centres) + 1, dtype=np.int32).reshape(-1, 1),
+        first_link=np.zeros_like(ground.first_link),
+    )
     to_centre = router.costs_from(centres, fenced, np.zeros(len(centres) + 1, bool))
     steps = [_steps_between_zones(ground, zone_at, move) for move in range(ground.moves)]
     start, end, cost = (np.concatenate(column) for column in zip(*steps, strict=True))
@@ -64,7 +71,8 @@ def zones_of(router: Router) -> Zones:
         zone_at[end][order],
         np.concatenate((cost[best], to_links))[order].astype(np.float32),
         np.pad(ground.link_seconds[links], (len(best), 0))[order].astype(np.float32),
-        np.where(gate_at[end] == gate_at[start], NO_GATE, gate_at[end])[order],
+        start[order].astype(np.int32),
+        end[order].astype(np.int32),
         np.pad(ground.link_gate[links], (len(best), 0))[order],
     )
 
@@ -73,13 +81,14 @@ def _label(router: Router) -> Int32:
     """Label a picture of twice the size, in which a pixel between two tiles says that they join."""
     from scipy import ndimage
 
-    free, gate_at = router.regions > 0, router.terrain.gate_at
+    free, band = router.regions > 0, np.rint(np.log2(router.terrain.speeds) / DOUBLINGS_IN_A_ZONE)
+    kind = router.terrain.gate_set_at.astype(np.int64) << 8 | band.astype(np.int8).view(np.uint8)
     height, width = free.shape
     side = max(SMALLEST_BLOCK, round((free.size / BLOCKS) ** 0.5))
     picture = np.zeros((2 * height - 1, 2 * width - 1), bool)
     picture[::2, ::2] = free
-    picture[::2, 1::2] = free[:, 1:] & free[:, :-1] & (gate_at[:, 1:] == gate_at[:, :-1])
-    picture[1::2, ::2] = free[1:] & free[:-1] & (gate_at[1:] == gate_at[:-1])
+    picture[::2, 1::2] = free[:, 1:] & free[:, :-1] & (kind[:, 1:] == kind[:, :-1])
+    picture[1::2, ::2] = free[1:] & free[:-1] & (kind[1:] == kind[:-1])
     picture[2 * side - 1 :: 2 * side] = picture[:, 2 * side - 1 :: 2 * side] = False
     return (ndimage.label(picture)[0][::2, ::2] - 1).astype(np.int32)
 
@@ -104,7 +113,8 @@ def _steps_between_zones(ground: Ground, zone_at: Int32, move: int) -> tuple[Arr
         # A diagonal only shortens a way, so it is left out wherever a gate could matter.
         dx, dy = MOVES[move, 0], MOVES[move, 1] * ground.stride
         square = start + np.array([[0], [dx], [dy], [dx + dy]])
-        is_plain = (zone_at[square] != NONE) & (ground.gate_at[square] == ground.gate_at[start])
+        gates = ground.gate_set_at
+        is_plain = (zone_at[square] != NONE) & (gates[square] == gates[start])
         start = start[is_plain.all(axis=0)]
     end = start + ground.steps[move]
     return start, end, MOVE_LENGTHS[move] * (ground.slowness[start] + ground.slowness[end]) / 2

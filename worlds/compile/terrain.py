@@ -46,7 +46,7 @@ def terrain_of(specs: TerrainSpecs, blocked: Bool, names: NameResolver) -> Terra
         speeds[y, x] = speed
     gates = tuple(gate_of(name, spec, f"gates.{name}", names) for name, spec in specs.gates.items())
     links = _links(specs.links, list(specs.gates), blocked, names)
-    return Terrain(speeds, _gate_tiles(specs.gates, names), links, gates, specs.map.detour or 0.0)
+    return Terrain(speeds, *_gate_sets(specs.gates, names), links, gates, specs.map.detour or 0.0)
 
 
 def tiles_in(extent: Extent, prefix: str, names: NameResolver) -> Int32:
@@ -118,6 +118,9 @@ def check_terrain(specs: TerrainSpecs, blocked: Bool, names: NameResolver) -> No
         errors, field = len(names.report.errors), f"links[{index}].between"
         if end_of_link(end, field, blocked, names) is None and len(names.report.errors) == errors:
             names.report.error(field, f"{end!r} is a wall, with nowhere to stand")
+    for index, link in enumerate(specs.links):
+        if link.between[0] == link.between[1]:
+            names.report.warn(f"links[{index}].between", "its two ends are the same")
     on_links = {link.gate for link in specs.links}
     for name, gate in specs.gates.items():
         if gate.is_empty and name not in on_links:
@@ -131,13 +134,18 @@ def _tiles_of(names: NameResolver, first: int, end: int) -> Int32:
     return np.column_stack((packed & 0xFFFF, packed >> 16))
 
 
-def _gate_tiles(gates: Mapping[str, GateSpec], names: NameResolver) -> Int32:
-    """Where gates overlap, the smaller one holds: a locked room in a locked house."""
-    gate_at = np.full(names.atlas.places.at.shape, NO_GATE, np.int32)
-    tiles = [tiles_in(spec, f"gates.{name}.", names) for name, spec in gates.items()]
-    for index in sorted(range(len(tiles)), key=lambda index: -len(tiles[index])):
-        gate_at[tiles[index][:, 1], tiles[index][:, 0]] = index + 1
-    return gate_at
+def _gate_sets(gates: Mapping[str, GateSpec], names: NameResolver) -> tuple[Int32, Int32]:
+    """Gates may overlap, as a locked room does with a locked house. Set 0 is empty."""
+    set_at, sets = np.zeros(names.atlas.places.at.shape, np.int32), [tuple[int, ...]()]
+    for number, (name, spec) in enumerate(gates.items(), 1):
+        x, y = tiles_in(spec, f"gates.{name}.", names).T
+        before, which = np.unique(set_at[y, x], return_inverse=True)
+        set_at[y, x] = len(sets) + which
+        sets += [(*sets[old], number) for old in before.tolist()]
+    table = np.full((len(sets), max(map(len, sets))), NO_GATE, np.int32)
+    for row, members in zip(table, sets, strict=True):
+        row[: len(members)] = members
+    return set_at, table
 
 
 def _links(

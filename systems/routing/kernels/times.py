@@ -8,7 +8,7 @@ from townsfolk.ecs import NONE, Bool, Float32, Int32, Int64, own_part
 from townsfolk.ecs.native.compiler import inline, kernel
 from townsfolk.ecs.native.parallel import Part
 from townsfolk.ecs.native.structs import Struct
-from townsfolk.systems.routing.ground import tile_number
+from townsfolk.systems.routing.ground import Ground, may_enter, tile_number
 from townsfolk.systems.routing.kernels.heap import pop, push
 from townsfolk.systems.routing.kernels.search import tiles_apart
 from townsfolk.systems.routing.zones import Zones
@@ -91,6 +91,7 @@ def travel_times(
 @kernel
 def fill_rows(
     part: Part,
+    ground: Ground,
     zones: Zones,
     table: Float32,
     rows: Int32,
@@ -111,9 +112,14 @@ def fill_rows(
             for edge in range(zones.first[zone], 0 if done[zone] else zones.first[zone + 1]):
                 to = np.uint32(zones.to[edge])
                 time = times[zone] + zones.tiles[edge] * pace[i] + zones.seconds[edge]
-                if (
-                    time < times[to]
-                    and passable[zones.gate[edge]] & passable[zones.link_gate[edge]]
+                if time < times[to] and (
+                    len(passable) == 1 or _may_take(ground, zones, passable, edge)
                 ):
                     times[to], size = time, push(heap, size, time, int(to))
             done[zone] = True
+
+
+@inline
+def _may_take(ground: Ground, zones: Zones, is_open: Bool, edge: int) -> bool:
+    start, end = zones.start[edge], zones.end[edge]
+    return bool(is_open[zones.link_gate[edge]]) and may_enter(ground, is_open, start, end)

@@ -20,7 +20,7 @@ def random_map(dice):
     rows = ["".join(dice.choices("#.,=", [2, 5, 2, 2], k=SIDE)) for _ in range(SIDE)]
     free = [(x, y) for y in range(SIDE) for x in range(SIDE) if rows[y][x] != "#"]
     doors = dice.sample(free, 24)
-    gates = {role: doors[index::2] for index, role in enumerate(ROLES[:2])}
+    gates = {"red": doors[:14], "blue": doors[10:]}
     links = [
         {
             "between": dice.sample(free, 2),
@@ -35,12 +35,12 @@ def random_map(dice):
 
 def reference(rows, gates, links, passes, pace, diagonal):
     """The graph of one class of access, with seconds on its edges."""
-    gate_at = {tile: name for name, tiles in gates.items() for tile in tiles}
+    shut = [tiles for name, tiles in gates.items() if name not in passes]
 
     def enters(tile, to):
         x, y = to
         is_free = 0 <= x < SIDE and 0 <= y < SIDE and rows[y][x] != "#"
-        return is_free and gate_at.get(to) in (None, gate_at.get(tile), *passes)
+        return is_free and all(tile in tiles for tiles in shut if to in tiles)
 
     graph = nx.MultiDiGraph()
     graph.add_nodes_from((x, y) for x in range(SIDE) for y in range(SIDE) if rows[y][x] != "#")
@@ -108,11 +108,11 @@ def test_a_walk_takes_as_long_as_dijkstra_says(seed):
     dice, diagonal = random.Random(seed), seed % 2 == 0
     rows, gates, links, free = random_map(dice)
     sim, walkers = walkers_on(dice, rows, gates, links, free, diagonal)
-    began, gate_at = sim.world.clock.seconds, {t: g for g, tiles in gates.items() for t in tiles}
+    began = sim.world.clock.seconds
     for _ in range(160):
         sim.step()
         for name, (role, *_) in walkers.items():
-            assert gate_at.get(sim.agent(name).position, role) == role
+            assert all(role == g for g, tiles in gates.items() if sim.agent(name).position in tiles)
     for name, (role, pace, start, goal) in walkers.items():
         graph = reference(rows, gates, links, [role], pace, diagonal)
         assert arrival(sim, name) - began == pytest.approx(

@@ -304,3 +304,38 @@ def test_a_ride_on_a_link_is_one_trip_and_no_contact():
     [trip] = [trip for trip in lab.rows(crowd, "trips") if trip["agent"] == "Ann"]
     assert trip["minutes"] == pytest.approx(20, abs=0.2)
     assert all(contact["minutes"] <= 10 for contact in lab.rows(crowd, "contacts"))
+
+
+def test_one_who_turns_back_on_a_link_has_two_whole_trips():
+    with lab.track(sim := ferry(), "trips") as crowd:
+        sim.step(5)
+        sim.submit(tf.Direct(agent="Ann", activity="sit", place="Quay"))
+        sim.step(40)
+    trips = [trip for trip in lab.rows(crowd, "trips") if trip["agent"] == "Ann"]
+    assert [trip["to_place"] for trip in trips] == ["World:Isle", "World:Quay"]
+    assert [trip["minutes"] for trip in trips] == pytest.approx([20, 20], abs=0.2)
+
+
+def test_a_gate_inside_a_shut_gate_can_be_left():
+    builder = house().gate("cell", place="Cell", open=False).gate("bunk", tiles=[(1, 2)])
+    sim = tf.Simulation(builder.build())
+    sim.step(60)
+    assert len(in_yard(sim)) == 3
+
+
+def test_of_two_gates_on_one_tile_both_must_be_open():
+    sim = tf.Simulation(house(holds="key").gate("day", tiles=[(4, 2)]).build())
+    sim.step(60)
+    assert in_yard(sim) == {"Kay"}
+
+
+@pytest.mark.parametrize("x", range(10, 17))
+def test_one_slow_tile_counts_wherever_it_lies(x):
+    builder = tf.WorldBuilder(everyday=False).map(["." * x + ":..."], speeds={":": 0.01})
+    builder.activity("sit", planned_only=True).agent("Ann", at=(x - 1, 0), knows=["Near", "Far"])
+    for name, tile in (("Near", (x + 1, 0)), ("Far", (x - 9, 0))):
+        builder.place(name, tiles=[tile], activities=["sit"])
+    sim = tf.Simulation(builder.build())
+    sim.submit(tf.Direct(agent="Ann", activity="sit"))
+    sim.step(2)
+    assert sim.agent("Ann").place == "World:Far"

@@ -36,11 +36,12 @@ test-oldest: $(READY)
 	$(BIN)/uv pip install --quiet --python build/oldest pytest hypothesis
 	$(TEST_KERNELS) build/oldest/bin/pytest -q tests/test_smoke.py tests/ecs/native
 
-# The quick tests on the newest Python, with bounds checks in every kernel.
+# The quick tests of the engine on the newest Python, with bounds checks in every kernel.
 test-newest: $(READY)
 	$(BIN)/uv venv --quiet --clear --python $(NEWEST_PYTHON) build/newest
 	$(BIN)/uv pip install --quiet --compile-bytecode --python build/newest -r requirements.lock -e .
-	NUMBA_BOUNDSCHECK=1 $(TEST_KERNELS) build/newest/bin/pytest -q -n 2 $(QUICK)
+	NUMBA_BOUNDSCHECK=1 $(TEST_KERNELS) build/newest/bin/pytest -q -n 2 $(QUICK) \
+		tests/test_smoke.py tests/ecs tests/systems tests/worlds/bundled tests/api/test_determinism.py
 
 lint-web: $(ESLINT)
 	$(ESLINT) server/studio

@@ -197,6 +197,22 @@ def test_the_rl_extra():
         observations, *_ = env.step({"Ada": action})
 
 
+def test_the_geo_extra(tmp_path):
+    corners = [(0, 0), (20, 0), (2, 1), (6, 1), (6, 3), (2, 3)]
+    nodes = [
+        f'<node id="{i}" lon="{x / 1e4}" lat="{y / 1e4}"/>' for i, (x, y) in enumerate(corners, 1)
+    ]
+    street = '<way id="1"><nd ref="1"/><nd ref="2"/><tag k="highway" v="residential"/></way>'
+    outline = "".join(f'<nd ref="{node}"/>' for node in (3, 4, 5, 6, 3))
+    house = f'<way id="2">{outline}<tag k="building" v="house"/></way>'
+    (file := tmp_path / "lane.osm").write_text(
+        f'<osm version="0.6">{"".join(nodes)}{street}{house}</osm>'
+    )
+    scenario = tf.load(file, agents=3)
+    assert scenario.population == 3
+    assert "OpenStreetMap" in scenario.map.geography.attribution
+
+
 def test_the_esper_adapter():
     import esper
 

@@ -21,7 +21,7 @@ from townsfolk.systems.channels.timelines import new_posts, shares_of
 from townsfolk.systems.news.beliefs import DISBELIEF, believed_rival
 from townsfolk.systems.news.known import known_news_slots, news_in_words
 from townsfolk.systems.opinions.stances import is_near, stances_in_words, stances_of
-from townsfolk.systems.relationships.feelings import current_feelings
+from townsfolk.systems.relationships.feelings import current_feelings, feelings_of
 
 WAKING_HOURS = 16
 #: News that has no id and is less important than this is local gossip, and is not made public.
@@ -160,7 +160,7 @@ def _attitudes(world: World, channel: Channel, rows: Rows, slots: Int64) -> tupl
     items, times = world.find(News, known.news[slots]), known.times_posted[slots]
     free = ~known.hushed[slots] & (news.stale_at[items] > world.clock.seconds)
     if channel.kind != DIRECT:
-        free &= news.traced[items] | (news.importance[items] >= PUBLIC_IMPORTANCE)
+        free &= _may_be_public(world, rows, items)
     shameful = (news.object[items] == entity) | (
         (news.subject[items] == entity) & (news.valence[items] < 0)
     )
@@ -170,6 +170,18 @@ def _attitudes(world: World, channel: Channel, rows: Rows, slots: Int64) -> tupl
     draw = luck.uniform(luck.bits(world[Agent].key[rows] ^ times) ^ news.key[items])
     chance = channel.share_chance * news.importance[items] / MOST_IMPORTANT * AFTER_POSTING**times
     return tells, free & (known.credence[slots] < DISBELIEF), draw < chance
+
+
+def _may_be_public(world: World, rows: Rows, items: Rows) -> Bool:
+    """Nobody posts gossip about a stranger. Otherwise all in a city would come to know all of it."""
+    news = world[News]
+    public: Bool = news.traced[items] | (news.importance[items] >= PUBLIC_IMPORTANCE)
+    gossip = where(public & ~news.traced[items] & (news.subject[items] != NONE))
+    subjects = world.find(Agent, news.subject[items[gossip]])
+    public[gossip] = subjects == rows[gossip]
+    gossip, subjects = gossip[subjects != NONE], subjects[subjects != NONE]
+    public[gossip] |= feelings_of(world, rows[gossip], subjects)[1]
+    return public
 
 
 def _news_to_post(world: World, channel: Channel, rows: Rows) -> tuple[Int32, Bool]:

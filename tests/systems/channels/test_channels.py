@@ -288,3 +288,14 @@ def test_a_leaver_and_an_edit_of_the_channels_lose_no_post():
         each.step(4)
     assert other.channel("feed").posts == sim.channel("feed").posts
     assert other.news("rumour").chain("Di")[0].agent == "Ada"
+
+
+def test_gossip_is_posted_only_by_those_who_know_whom_it_is_about():
+    builder = tf.WorldBuilder(everyday=False, minutes_per_tick=5, without=["conversation"])
+    builder.map([".#.#.#."]).population(
+        names=["Ada", "Bo", "Cy", "Di"], at=[(x, 0) for x in (0, 2, 4, 6)]
+    )
+    sim = started(builder.relationship("Ada", "Bo").channel("feed", follows=LINE, **EAGER))
+    effect = {"news": "{agent} won the lottery.", "who": "agent", "importance": 10}
+    sim.submit(tf.Apply(agents="Ada", effects=[effect]))
+    assert {post.author for post in watch(sim, 8, Posted)} == {"Ada", "Bo"}

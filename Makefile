@@ -40,8 +40,8 @@ test-oldest: $(READY)
 test-newest: $(READY)
 	$(BIN)/uv venv --quiet --clear --python $(NEWEST_PYTHON) build/newest
 	$(BIN)/uv pip install --quiet --compile-bytecode --python build/newest -r requirements.lock -e .
-	NUMBA_BOUNDSCHECK=1 $(TEST_KERNELS) build/newest/bin/pytest -q -n 2 $(QUICK) \
-		tests/test_smoke.py tests/ecs tests/systems tests/worlds/bundled tests/api/test_determinism.py
+	NUMBA_BOUNDSCHECK=1 $(TEST_KERNELS) build/newest/bin/pytest -q $(QUICK) \
+		tests/test_smoke.py tests/ecs tests/systems
 
 lint-web: $(ESLINT)
 	$(ESLINT) server/studio

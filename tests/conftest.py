@@ -24,6 +24,11 @@ def corpus():
     return Path(folder)
 
 
+def pytest_collection_modifyitems(items):
+    # These take longest, so one worker must not be left with them at the end.
+    items.sort(key=lambda item: item.get_closest_marker("install") is None)
+
+
 def pytest_sessionstart():
     # A job that a shell puts in the background ignores Ctrl-C, and so would its children.
     signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -17,7 +17,9 @@ NOT_SOURCE = {"tests", "benchmarks", "studies", "examples", "docs", ".ci"}
 
 
 def run(*command, cwd):
-    environment = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
+    # Users get the kernels fully optimised.
+    own = ("PYTHONPATH", "NUMBA_OPT")
+    environment = {key: value for key, value in os.environ.items() if key not in own}
     return subprocess.check_output(command, cwd=cwd, env=environment, text=True)
 
 
@@ -58,12 +60,23 @@ def test_the_wheel_holds_every_source_and_data_file(files, wheel):
         assert {name for name in archive.namelist() if ".dist-info/" not in name} == wanted
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_copy_runs_the_village(source, wheel, repository, tmp_path):
-    uv("venv", "--python", sys.executable, "env", cwd=tmp_path)
-    package = wheel if source == "wheel" else f"git+{repository.as_uri()}"
+def install(package, folder):
+    """Return the folder of the new environment's programs."""
+    uv("venv", "--python", sys.executable, "env", cwd=folder)
     locked = ("--constraint", ROOT / "requirements.lock")
-    uv("pip", "install", "--python", "env", *locked, package, cwd=tmp_path)
-    command = (tmp_path / "env/bin/townsfolk", "run", "village", "--ticks", "60", "--json")
+    uv("pip", "install", "--python", "env", *locked, package, cwd=folder)
+    return folder / "env/bin"
+
+
+def test_an_installed_copy_runs_the_village(wheel, tmp_path):
+    command = (install(wheel, tmp_path) / "townsfolk", "run", "village", "--ticks", "60", "--json")
     summary = json.loads(run(*command, cwd=tmp_path))
     assert (summary["agents"], summary["ticks"]) == (25, 60)
+
+
+def test_a_copy_from_git_has_the_files_of_the_wheel(wheel, repository, tmp_path):
+    install(f"git+{repository.as_uri()}", tmp_path)
+    [site] = tmp_path.glob("env/lib/*/site-packages")
+    with zipfile.ZipFile(wheel) as archive:
+        for name in [name for name in archive.namelist() if ".dist-info/" not in name]:
+            assert (site / name).read_bytes() == archive.read(name)

@@ -27,7 +27,10 @@ from townsfolk.systems.action.activity import release
 from townsfolk.systems.action.needs import gain_from
 from townsfolk.systems.alliances.membership import alliance_of, can_join
 from townsfolk.systems.asking import ARCHETYPE, MODEL, Minds
+from townsfolk.systems.dialogue.gossip import share_memory
+from townsfolk.systems.dialogue.speak_question import no_turns
 from townsfolk.systems.inputs import Input, apply_inputs
+from townsfolk.systems.routing.travel import Travel, tiles_of
 from townsfolk.views.agents import Agents
 from townsfolk.views.intentions import intentions_in
 
@@ -79,13 +82,17 @@ def _dry_run(twin: SimulationLike) -> None:
             if "movement" in twin.scenario.without:
                 twin.submit(SetPositions(positions=intentions_in(world).goals))
         stream.snapshot()
-    _call_rare_kernels(world)
+    _call_rare_kernels(world, talks="conversation" not in twin.scenario.without)
 
 
-def _call_rare_kernels(world: World) -> None:
+def _call_rare_kernels(world: World, talks: bool) -> None:
     """What a day among a few may never come to."""
     with world.editing():
         release(world, NO_ROWS)
+        # For those who flee a danger.
+        world[Travel].seconds_to(world, NO_ROWS, tiles_of(world, NO_ROWS))
+        if talks:
+            share_memory(world, no_turns())
         for number, cause in enumerate(world[Causes]):
             alliance_of(world, NO_ROWS, number)
             can_join(world, NO_ROWS, NO_ROWS, number)

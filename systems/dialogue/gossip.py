@@ -31,7 +31,7 @@ def _offer(world: World, floor: Floor, offers: Offers, first: int) -> None:
     )
 
 
-def _share_memory(world: World, made: Made) -> None:
+def share_memory(world: World, made: Made) -> None:
     """Hearers get a weaker copy of the memory, learn a good place, and judge its subject."""
     wording, phrases = world[Glossary].wording, world[Phrases]
     words = map(phrases.template, (wording.recommended, wording.warned, wording.somebody_else))
@@ -51,6 +51,6 @@ def _share_memory(world: World, made: Made) -> None:
 
 
 GOSSIP_MOVES = (
-    BuiltInMove("tell_memory", "tell", _offer, _share_memory, VOICES),
+    BuiltInMove("tell_memory", "tell", _offer, share_memory, VOICES),
     BuiltInMove("respond_to_memory", "tell", _offer, voices=VOICES, replies_to=["tell_memory"]),
 )

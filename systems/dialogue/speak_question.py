@@ -6,7 +6,7 @@ from townsfolk.components.agents import Agent
 from townsfolk.components.conversation import Transcript
 from townsfolk.components.settings import Settings
 from townsfolk.ecs import NONE, Rows, TownsfolkError, World
-from townsfolk.ecs.arrays import where
+from townsfolk.ecs.arrays import NO_ROWS, where
 from townsfolk.ecs.world import stream_seed
 from townsfolk.minds import Speak
 from townsfolk.systems.asking import QuestionHeader
@@ -19,7 +19,14 @@ from townsfolk.systems.dialogue.kernels.speak_question import (
     fill_floor,
     line_ranges,
 )
-from townsfolk.systems.dialogue.moves import Bargaining, EngineMove, Floor, JointOffer, MoveTable
+from townsfolk.systems.dialogue.moves import (
+    Bargaining,
+    EngineMove,
+    Floor,
+    JointOffer,
+    Made,
+    MoveTable,
+)
 from townsfolk.systems.dialogue.offer_checks import checked_offer
 
 #: The types of the fields of `Floor`, from `speaker` on.
@@ -90,3 +97,8 @@ def _add_offers(world: World, floor: Floor, offers: Offers, any_allowed: int) ->
         for argument, values in enumerate(offer[2:]):
             if values is not NONE:
                 offers.about[:, number, argument][turns] = values
+
+
+def no_turns() -> Made:
+    floor = Floor(NO_ROWS, *[np.empty(0, dtype) for dtype in _FLOOR])
+    return Made(floor, Transcript.blank(0), NO_ROWS, NO_ROWS)

@@ -48,7 +48,8 @@ def test_closing_the_oven_changes_what_people_eat_and_where():
 
 @pytest.mark.parametrize(("quota", "lasts"), [(8, True), (14, False)])
 def test_the_fishery_lasts_or_collapses_by_its_quota(quota, lasts):
-    sim = tf.Simulation(tf.load("fishery"))
+    # Its assembly would set another.
+    sim = tf.Simulation(tf.load("fishery").model_copy(update={"assemblies": {}}))
     sim.submit(tf.Apply(effects={"set": "world.quota", "value": quota}))
     sim.step(12 * 1440)
     assert sim.place("Lake").variables == {"dead": not lasts}

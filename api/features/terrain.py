@@ -25,8 +25,10 @@ def _restore(world: World, restored: Restored) -> None:
     problems = apply_terrain_edits(world)
     if any(vars(world[TerrainEdits]).values()):
         restored.lost += [f"a change of the terrain no longer fits: {each}" for each in problems]
+    if world[Landscape].terrain:
+        return
     # A scenario that was edited may have lost its links, and a plain map cannot follow one.
     route, walkers = world[Route], in_stage(world[Action], Stage.WALKING)
     moves = route.move[spans(route.start[walkers], route.size[walkers])]
-    if world[Landscape].terrain is None and (moves >= LINK_MARK).any():
+    if (moves >= LINK_MARK).any():
         reroute(world)

@@ -20,6 +20,7 @@ from townsfolk.systems.routing.travel import Travel
 from townsfolk.worlds import limits
 from townsfolk.worlds.compile.names import NameResolver
 from townsfolk.worlds.compile.terrain import (
+    TOO_LARGE,
     TerrainSpecs,
     end_of_link,
     gate_of,
@@ -185,5 +186,4 @@ def _links(world: World, names: NameResolver) -> Sequence[LinkSpec]:
 
 def _check_size(world: World) -> None:
     if world[Grid].blocked.size > limits.ROUTED_TILES:
-        limit = f"{limits.ROUTED_TILES:,}"
-        raise TownsfolkError(f"a map with speeds, links or gates has at most {limit} tiles")
+        raise TownsfolkError(TOO_LARGE)

@@ -16,6 +16,8 @@ from townsfolk.worlds.compile.names import NameResolver
 from townsfolk.worlds.schema.scenario import MapSpec
 from townsfolk.worlds.schema.terrain import Extent, GateSpec, LinkSpec
 
+TOO_LARGE = f"a map with speeds, links or gates has at most {limits.ROUTED_TILES:,} tiles"
+
 
 @dataclass(frozen=True)
 class TerrainSpecs:
@@ -35,8 +37,7 @@ def terrain_of(specs: TerrainSpecs, blocked: Bool, names: NameResolver) -> Terra
     if specs.drawn_speeds is None and not (specs.links or specs.gates or specs.speeds or asked_for):
         return None
     if blocked.size > limits.ROUTED_TILES:
-        message = f"a map with speeds, links or gates has at most {limits.ROUTED_TILES:,} tiles"
-        names.report.error("map", message)
+        names.report.error("map", TOO_LARGE)
         return None
     speeds = np.ones(blocked.shape, np.float32)
     if specs.drawn_speeds is not None:

@@ -1,15 +1,16 @@
 """What a run would cost, found by rehearsing it with a stand-in for the model."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from townsfolk.components.agents import Agent
 from townsfolk.ecs.arrays import where
 from townsfolk.minds import Mind
-from townsfolk.minds.model import ArchetypeMind, Budget, ModelMind
+from townsfolk.minds.model import ArchetypeMind, ModelMind
 from townsfolk.minds.model.budget import Cost
 from townsfolk.minds.model.session import ModelSession
+from townsfolk.minds.model.text_mind import options_of
 from townsfolk.runtime.dry_run import StandIn
 from townsfolk.simulation import Simulation, dry_run_copy
 from townsfolk.systems.asking import MindNames, Minds
@@ -58,7 +59,9 @@ def _stand_in_for(name: str, mind: Mind) -> Mind | None:
 
 
 def _cheap(name: str, mind: ModelMind) -> ModelMind:
-    return replace(mind, model=StandIn(name), budget=Budget(), concurrency=1, deferred=False)
+    options = options_of(mind)
+    options.update(concurrency=1, deferred=False)
+    return ModelMind(StandIn(name), **options)
 
 
 def _thin_out(sim: Simulation) -> dict[str, float]:

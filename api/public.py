@@ -72,6 +72,7 @@ from townsfolk.minds.model import (
     ModelError,
     ModelMind,
 )
+from townsfolk.minds.model.text_mind import TextMind, TextPrompt
 from townsfolk.minds.providers import Provider, ProviderError, Reply, Request, connect
 from townsfolk.minds.public_life import Assess, Assessment, Ballots, Browse, Responses, Vote
 from townsfolk.protocol import validate_message
@@ -224,6 +225,8 @@ __all__ = [
     "TakeFloor",
     "Tell",
     "Tendency",
+    "TextMind",
+    "TextPrompt",
     "TownsfolkError",
     "Undo",
     "Utterance",

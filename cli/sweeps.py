@@ -20,7 +20,7 @@ from townsfolk.cli.progress import PROGRESS_LINES
 from townsfolk.lab.sweeps import Plan, Sweep
 from townsfolk.lab.sweeps.experiment import read_experiment
 from townsfolk.lab.sweeps.folder import PLAN, REPORT, SweepFolder
-from townsfolk.lab.sweeps.running import Watch
+from townsfolk.lab.sweeps.job_queue import Watch
 from townsfolk.lab.sweeps.user_functions import is_metric
 from townsfolk.lab.sweeps.wording import (
     TextTable,

@@ -1,7 +1,8 @@
-"""Experiments, negotiations, and comparisons, exports and reports of runs."""
+"""Experiments, evaluations, negotiations, and comparisons, exports and reports of runs."""
 
 from townsfolk.lab.comparison import Comparison, compare
 from townsfolk.lab.crowd.tracking import Tracker, track
+from townsfolk.lab.evaluation import Evaluation, estimate_evaluation, evaluate, load_evaluation
 from townsfolk.lab.exports import export, frame, rows
 from townsfolk.lab.figures import Figure
 from townsfolk.lab.graph import social_graph
@@ -12,13 +13,17 @@ from townsfolk.lab.sweeps import Effect, Plan, Sweep, metric, plan_sweep, sweep
 __all__ = [
     "Comparison",
     "Effect",
+    "Evaluation",
     "Figure",
     "Plan",
     "Sweep",
     "Tracker",
     "compare",
+    "estimate_evaluation",
+    "evaluate",
     "export",
     "frame",
+    "load_evaluation",
     "load_negotiation",
     "metric",
     "negotiate",

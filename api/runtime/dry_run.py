@@ -20,7 +20,7 @@ class StandIn:
     model: str
 
     def complete(self, request: Request) -> Reply:
-        return Reply(json.dumps(_anything(request.schema, random.Random(request.seed))))
+        return Reply(json.dumps(any_reply(request.schema, random.Random(request.seed))))
 
 
 def dry_run_parts(parts: UserCode) -> UserCode:
@@ -31,16 +31,17 @@ def dry_run_parts(parts: UserCode) -> UserCode:
     return parts
 
 
-def _anything(schema: dict[str, Any], dice: random.Random) -> Any:
+def any_reply(schema: dict[str, Any], dice: random.Random) -> Any:
+    """A value that fits a reply's schema."""
     match schema:
         case {"anyOf": branches}:
-            return _anything(dice.choice(branches), dice)
+            return any_reply(dice.choice(branches), dice)
         case {"enum": values}:
             return dice.choice(values)
         case {"properties": properties}:
-            return {name: _anything(part, dice) for name, part in properties.items()}
+            return {name: any_reply(part, dice) for name, part in properties.items()}
         case {"items": items, "minItems": least, "maxItems": most}:
-            return [_anything(items, dice) for _ in range(dice.randint(least, most))]
+            return [any_reply(items, dice) for _ in range(dice.randint(least, most))]
         case {"type": "string", "maxLength": longest}:
             words = ("".join(dice.choices(_SYLLABLES, k=2)) for _ in range(WORDS_IN_A_LINE))
             return " ".join(words)[:longest]

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from contextvars import copy_context
 from difflib import get_close_matches
 from typing import Any, Self
 
@@ -14,6 +15,7 @@ from townsfolk.minds import Question
 from townsfolk.minds.attribution import Source
 from townsfolk.minds.model import FORMS
 from townsfolk.minds.model.session import ModelSession
+from townsfolk.minds.model.text_mind import WAITING_LOOP
 from townsfolk.minds.questions import accepted
 from townsfolk.runtime.interrupts import HeldInterrupt
 from townsfolk.systems.asking import RULES, Minds, Preview
@@ -82,8 +84,9 @@ class Turn:
         while (question := self._question or next(self, None)) is not None:
             if question.mind in self._minds.others and self._known(question) is None:
                 if self._thinking is None:
-                    thinker = ThreadPoolExecutor(1)
-                    self._thinking = thinker.submit(self._minds.own_answer, question)
+                    thinker, context = ThreadPoolExecutor(1), copy_context()
+                    context.run(WAITING_LOOP.set, asyncio.get_running_loop())
+                    self._thinking = thinker.submit(context.run, self._minds.own_answer, question)
                     thinker.shutdown(wait=False)
                 # Shielded, so that after a cancellation the answer is still there for the next step.
                 with suppress(Exception):

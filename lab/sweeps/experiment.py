@@ -47,6 +47,20 @@ def _expand_seed_count(seeds: Any) -> Any:
     return range(seeds) if type(seeds) is int else seeds
 
 
+def _check_distinct(seeds: list[int]) -> list[int]:
+    [(seed, times)] = Counter(seeds).most_common(1)
+    if times > 1:
+        raise ValueError(f"the seed {seed} is given twice")
+    return seeds
+
+
+#: A count, from seed 0, or a list.
+Seeds = Annotated[
+    list[Annotated[int, Field(ge=0, lt=2**63)]],
+    BeforeValidator(_expand_seed_count),
+    Field(min_length=1),
+    AfterValidator(_check_distinct),
+]
 #: Each has the name of its class as `input`, and that class's fields.
 Inputs = Annotated[list[dict[str, Any]], BeforeValidator(_as_list)]
 
@@ -94,11 +108,7 @@ class Experiment(Treatment, Span):
     #: A path relative to the file, or the config itself.
     negotiation: Any = None
     warm_up: Span | None = None
-    seeds: Annotated[
-        list[Annotated[int, Field(ge=0, lt=2**63)]],
-        BeforeValidator(_expand_seed_count),
-        Field(min_length=1),
-    ]
+    seeds: Seeds
     paired: bool = True
     arms: Annotated[dict[Name, Treatment], Field(max_length=MAX_ARMS)] = {}
     grid: dict[str, Any] = {}
@@ -122,9 +132,6 @@ class Experiment(Treatment, Span):
             raise ValueError("say how long each arm runs: give days, hours or ticks")
         if self.every is not None and self.every.is_empty:
             raise ValueError("every must be some time, such as { minutes = 30 }")
-        [(seed, times)] = Counter(self.seeds).most_common(1)
-        if times > 1:
-            raise ValueError(f"the seed {seed} is given twice")
         if self.baseline is not None and self.baseline not in self.arms:
             hint = suggest(self.baseline, self.arms)
             raise ValueError(f"the baseline {self.baseline!r} is not one of the arms. {hint}")

@@ -18,6 +18,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from townsfolk.lab.sweeps.user_minds import is_mind
+from townsfolk.minds.model.text_mind import TextMind, options_of
 
 _CONSTANT_TYPES = (bool, int, float, str, tuple)
 
@@ -48,6 +49,9 @@ def _mind_parts(source: Any) -> Iterator[str]:
     if isinstance(source, partial):
         yield from map(_state, (source.args, source.keywords))
         yield from _mind_parts(source.func)
+    elif isinstance(source, TextMind):
+        yield repr((source.name, options_of(source)))
+        yield from _mind_parts(source.function)
     elif inspect.isclass(source):
         yield from _class_parts(source)
     elif inspect.ismethod(source):
@@ -121,9 +125,12 @@ def _function_parts(function: Any) -> Iterator[str]:
 
 def user_modules(functions: Iterable[Any]) -> set[ModuleType]:
     """Return the functions' modules and all that they import, except installed libraries."""
-    found, pending = set(), [each.func if isinstance(each, partial) else each for each in functions]
+    found, pending = set(), list(functions)
     while pending:
         item = pending.pop()
+        if isinstance(item, partial | TextMind):
+            pending.append(item.func if isinstance(item, partial) else item.function)
+            continue
         module = (
             item if inspect.ismodule(item) else sys.modules.get(getattr(item, "__module__", ""))
         )

@@ -1,4 +1,4 @@
-"""The output folder of a sweep, which also caches finished cells."""
+"""The output folder of a sweep or an evaluation, which also caches finished cells."""
 
 import json
 from contextlib import suppress
@@ -19,17 +19,18 @@ from townsfolk.records.errors import writing
 from townsfolk.worlds.files import read_document, refuse
 
 PLAN, MANIFEST, REPORT, CELLS = "plan.json", "manifest.json", "report.html", "cells"
+SWEEP = "sweep"
 _JOB_RESULT = TypeAdapter(JobResult)
 
 
 class SweepFolder:
     """Reads and writes a sweep's files. It refuses a folder that holds something else."""
 
-    def __init__(self, path: str | Path) -> None:
-        self.path = Path(path)
+    def __init__(self, path: str | Path, kind: str = SWEEP) -> None:
+        self.path, self._kind = Path(path), kind
         with writing(self.path):
             if self.path.exists() and not self._is_usable():
-                mend = "Give a new or empty folder, or that of an earlier sweep."
+                mend = f"Give a new or empty folder, or that of an earlier {kind}."
                 raise refuse(self.path, "this holds other things, and was left as it is", mend=mend)
             (self.path / CELLS).mkdir(parents=True, exist_ok=True)
 
@@ -102,7 +103,8 @@ class SweepFolder:
                     raise refuse(
                         self.path / name, f"this version of Townsfolk reads format {FORMAT}"
                     )
-                return {"hash", CELLS} <= document.keys()
+                is_own_kind: bool = document.get("kind", SWEEP) == self._kind
+                return is_own_kind and {"hash", CELLS} <= document.keys()
         return all(
             entry.name == CELLS or entry.name.startswith(".") for entry in self.path.iterdir()
         )

@@ -8,7 +8,7 @@ from enum import StrEnum
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Generic, Protocol, TypeVar
 
 from townsfolk.cost_estimate import Estimate
 from townsfolk.ecs import TownsfolkError
@@ -69,6 +69,8 @@ class JobResult:
     samples: list[Sample] = field(default_factory=list, repr=False)
     #: When its later inputs were given, in hours since its start or fork.
     input_hours: list[float] = field(default_factory=list)
+    #: What else its recipe keeps, as JSON.
+    details: dict[str, Any] = field(default_factory=dict, repr=False)
 
 
 @dataclass(frozen=True)
@@ -146,29 +148,44 @@ class ModelQuota:
         return dispatcher
 
 
-class Recipe(Protocol):
-    """All that determines a cell's result, except its seed and user code. It names no file.
+class Runnable(Protocol):
+    """All that determines a job's result, except its seed and user code."""
+
+    @property
+    def models(self) -> list[str]:
+        """The names of the models that it calls."""
+
+    def run(
+        self, seed: int, start: bytes, functions: UserFunctions, quota: ModelQuota
+    ) -> JobResult: ...
+
+
+class Recipe(Runnable, Protocol):
+    """What a cell of a sweep runs. It names no file.
 
     A recipe's fields are hashed into the keys of saved cells, so their names must not change.
     A new field needs a default, which is left out of the hash.
     """
 
     @property
-    def manner(self) -> ModelOptions: ...
-
-    @property
-    def models(self) -> list[str]:
-        """The names of the models that it calls."""
-
-    @property
     def minds(self) -> tuple[str, ...]:
         """The names of the user's minds that it may ask."""
 
-    def run(
-        self, seed: int, start: bytes, functions: UserFunctions, quota: ModelQuota
-    ) -> JobResult: ...
-
     def estimate(self, seed: int, functions: UserFunctions, quota: ModelQuota) -> Estimate: ...
+
+
+R = TypeVar("R", bound=Runnable, covariant=True)
+
+
+@dataclass(frozen=True)
+class PlannedJob(Generic[R]):
+    """A recipe with a seed. Jobs with the same key give the same result."""
+
+    key: str
+    recipe: R
+    seed: int
+    #: The job at whose end it begins.
+    warm_up: "PlannedJob[R] | None" = field(default=None, kw_only=True)
 
 
 @cache
@@ -180,7 +197,7 @@ def versions() -> dict[str, str]:
 class Job:
     """A recipe and a seed, ready to send to an executor."""
 
-    recipe: Recipe
+    recipe: Runnable
     seed: int
     #: The snapshot that it forks from, if it has a warm-up.
     start: bytes = b""

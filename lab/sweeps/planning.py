@@ -17,7 +17,7 @@ from townsfolk.lab.sweeps.arms import Arm, expand_arms
 from townsfolk.lab.sweeps.bargains import NegotiationSubject
 from townsfolk.lab.sweeps.experiment import FORMAT, Experiment, ExperimentLike, read_experiment
 from townsfolk.lab.sweeps.fingerprints import hash_of, without_defaults
-from townsfolk.lab.sweeps.jobs import ModelQuota, Recipe, versions
+from townsfolk.lab.sweeps.jobs import ModelQuota, PlannedJob, Recipe, versions
 from townsfolk.lab.sweeps.towns import WorldSubject
 from townsfolk.lab.sweeps.user_functions import Function, Functions, UserFunctions
 from townsfolk.lab.sweeps.user_minds import MindSource
@@ -30,22 +30,12 @@ UNPAIRED_SEED_LIMIT = 2**48
 
 
 @dataclass(frozen=True)
-class PlannedJob:
-    """A recipe with a seed. Jobs with the same key give the same result."""
-
-    key: str
-    recipe: Recipe
-    seed: int
-
-
-@dataclass(frozen=True)
-class Cell(PlannedJob):
+class Cell(PlannedJob[Recipe]):
     """One arm with one seed."""
 
     arm: Arm
     #: The seed that the experiment lists. Cells are paired by it.
     replicate: int
-    warm_up: PlannedJob | None
 
 
 @dataclass(frozen=True)
@@ -201,7 +191,7 @@ def _cells(
             arm_seed = stable_key(f"{arm.label} {replicate}") % UNPAIRED_SEED_LIMIT
             seed = replicate if experiment.paired else int(arm_seed)
             start = PlannedJob(_key(warm_up_hash, seed), warm_up, seed) if warm_up else None
-            yield Cell(_key(recipe_hash, seed), recipe, seed, arm, replicate, start)
+            yield Cell(_key(recipe_hash, seed), recipe, seed, arm, replicate, warm_up=start)
 
 
 def _recipe_hash(recipe: Recipe, extra: Any, minds: dict[str, str]) -> str:

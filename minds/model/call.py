@@ -102,6 +102,10 @@ class Call:
     def done(self) -> bool:
         return self.reply is not None or self._given_up
 
+    @property
+    def replies_used_up(self) -> bool:
+        return len(self.exchange.replies) >= MAX_REPLIES
+
     def plan_try(self) -> Cost:
         """Fix the size of the next try, and return the most that it can cost."""
         self._allowance = self.service.reasoning_tokens
@@ -176,6 +180,8 @@ class Call:
             service.temperature,
             service.timeout_seconds,
             service.thinking,
+            prompt.agent,
+            prompt.question,
         )
 
     def _record_reply(self, reply: Reply) -> None:
@@ -200,7 +206,7 @@ class Call:
         except InvalidReplyError as error:
             self._reply_error = "it was too long" if cut_off else str(error)
             self.exchange.errors.append(f"{error.cause}: {self._reply_error}")
-            if len(self.exchange.replies) >= MAX_REPLIES:
+            if self.replies_used_up:
                 self.give_up("cut_off" if cut_off else error.cause)
         else:
             self.exchange.reason, self.reply = reply.get("reason", ""), reply

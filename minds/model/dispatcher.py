@@ -9,6 +9,8 @@ import time
 from collections import deque
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
+from contextvars import copy_context
+from functools import partial
 
 from townsfolk.minds.model.budget import Budget, Cost
 from townsfolk.minds.model.call import Call
@@ -69,12 +71,15 @@ class Dispatcher:
 
     def _send(self, batch: Batch, calls: Sequence[Call]) -> None:
         queue, sent_at = deque(batch), time.monotonic()
+        work = partial(self._work, queue, calls, sent_at)
         # Daemon threads, so that an exiting program does not pay for the rest of the queue.
         workers = [
-            threading.Thread(target=self._work, args=(queue, calls, sent_at), daemon=True)
-            for _ in range(min(self._concurrency, len(batch)))
+            threading.Thread(target=copy_context().run, args=(work,), daemon=True)
+            for _ in range(min(self._concurrency, len(batch)) if self._concurrency > 1 else 0)
         ]
         try:
+            if not workers:
+                work()
             for worker in workers:
                 worker.start()
             for worker in workers:

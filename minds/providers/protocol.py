@@ -38,6 +38,9 @@ class Request:
     timeout_seconds: float = 60.0
     #: How much the model should reason first. None uses the model's default.
     thinking: Thinking | None = None
+    #: Whose question it is, and the name of its class. No server is sent these.
+    agent: str | None = None
+    question: str = ""
 
 
 @dataclass(frozen=True)

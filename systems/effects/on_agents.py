@@ -27,6 +27,8 @@ from townsfolk.systems.cognition.witnesses import (
     witnesses_at,
     witnesses_of,
 )
+from townsfolk.systems.dialogue.moves import MoveTable
+from townsfolk.systems.dialogue.starting import free_to_talk, open_conversations
 from townsfolk.systems.effects.keys import (
     EffectKind,
     Expression,
@@ -81,6 +83,12 @@ class SendKeys(Keys):
     send: str
     to: str
     hours: Annotated[float, Field(gt=0, le=1e6)] = 1
+
+
+class TalkKeys(Keys):
+    talk: str
+    to: str = TARGET
+    topic: Words | None = None
 
 
 class OpenKeys(Keys):
@@ -220,6 +228,34 @@ def _send(keys: SendKeys, compiler: KeyCompiler) -> Step:
     return step
 
 
+def _talk(keys: TalkKeys, compiler: KeyCompiler) -> Step:
+    """One who is in several pairs talks only in the first."""
+    one, other = compiler.holder("talk", keys.talk, AGENT), compiler.holder("to", keys.to, AGENT)
+
+    def step(batch: Batch) -> None:
+        world = batch.world
+        pairs = np.column_stack([one.of(batch).number, other.of(batch).number])
+        pairs = pairs[(pairs != NONE).all(axis=1)]
+        # By their names' keys, so that the order of rows decides nothing.
+        pairs = pairs[np.argsort(world[Agent].key[pairs[:, 0]], kind="stable")]
+        world.structurally(partial(_start_talks, world, world[Agent].entities[pairs], keys.topic))
+
+    return step
+
+
+def _start_talks(world: World, pairs: Int32, topic: str | None) -> None:
+    rows = world.rows(
+        Agent, pairs[world.has(Agent, pairs.ravel()).reshape(-1, 2).all(axis=1)].ravel()
+    )
+    rows = rows[free_to_talk(world)[rows].reshape(-1, 2).all(axis=1).repeat(2)]
+    is_first = np.zeros(len(rows), bool)
+    is_first[np.unique(rows, return_index=True)[1]] = True
+    rows = rows[is_first.reshape(-1, 2).all(axis=1).repeat(2)]
+    if len(rows) and world[MoveTable].grammar.opens:
+        agenda = world[Phrases].text(topic) if topic else NONE
+        open_conversations(world, np.full(len(rows) // 2, 2), rows, agenda)
+
+
 def _on_places(
     verb: str, change: Callable[[World, list[int]], None], keys: Keys, compiler: KeyCompiler
 ) -> Step:
@@ -253,6 +289,7 @@ ON_AGENTS = {
     "news": EffectKind(NewsKeys, _news),
     "interrupt": EffectKind(InterruptKeys, _interrupt),
     "send": EffectKind(SendKeys, _send),
+    "talk": EffectKind(TalkKeys, _talk),
     "open": EffectKind(OpenKeys, partial(_on_places, "open", open_places)),
     "close": EffectKind(CloseKeys, partial(_on_places, "close", close_places)),
     "leave": EffectKind(LeaveKeys, _leave),

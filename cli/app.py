@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import townsfolk as tf
-from townsfolk.cli import lab, minds, negotiating, recorded, serving, sweeps
+from townsfolk.cli import evaluating, lab, minds, negotiating, recorded, serving, sweeps
 from townsfolk.cli.extensions import load_extensions, parts_from
 from townsfolk.cli.options import Agents, EmbedderName, Json, With, World, names_in
 from townsfolk.cli.output import (
@@ -181,6 +181,7 @@ for command in (
     *lab.COMMANDS,
     *negotiating.COMMANDS,
     *sweeps.COMMANDS,
+    *evaluating.COMMANDS,
     *serving.COMMANDS,
 ):
     app.command()(command)

@@ -59,10 +59,12 @@ def load_minds(references: list[str] | None) -> dict[str, Any]:
             )
         if name in minds:
             raise TownsfolkError(Problem(f"two are called {name!r}", "--mind"))
-        minds[name] = _load(
-            where, "--mind", lambda found: callable(found) or hasattr(found, "answer")
-        )
+        minds[name] = load_mind(where, "--mind")
     return minds
+
+
+def load_mind(reference: str, option: str) -> Any:
+    return _load(reference, option, lambda found: callable(found) or hasattr(found, "answer"))
 
 
 def _load(reference: str, option: str = "--with", fits: Callable[[Any], bool] = callable) -> Any:

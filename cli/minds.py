@@ -199,6 +199,8 @@ def print_exchange(exchange: tf.Exchange, *, stderr: bool) -> None:
         out.print(f"→ {one_line(reply)}", soft_wrap=True)
     for error in exchange.errors:
         out.print(f"! {one_line(error)}", style="yellow", soft_wrap=True)
+    if exchange.forfeited:
+        out.print("The turn was forfeited.", style="yellow")
     if exchange.fallback:
         out.print(f"The rules answered instead: {exchange.fallback}.", style="yellow")
 

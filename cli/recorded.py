@@ -11,11 +11,13 @@ import typer
 
 import townsfolk as tf
 from townsfolk.cli import minds
+from townsfolk.cli.evaluating import replay_evaluation
 from townsfolk.cli.extensions import parts_from
 from townsfolk.cli.options import EmbedderName, Json, RunPath, With
 from townsfolk.cli.output import FAILED, console, print_json
 from townsfolk.cli.progress import carry_on
 from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.lab.evaluation.folder import is_evaluation
 
 Ticks = Annotated[
     int | None, typer.Option(min=0, help="How many ticks more; to the planned end unless told.")
@@ -59,7 +61,9 @@ def resume(
 def replay(
     run: RunPath, embedder: EmbedderName = None, extensions: With = None, as_json: Json = False
 ) -> None:
-    """Run a run again, and say where it first differs. The status is 1 if it does."""
+    """Play a run or an evaluation again, and say where it differs. The status is 1 if it does."""
+    if is_evaluation(run):
+        replay_evaluation(run, as_json)
     result = open_run(run, extensions, embedder).replay()
     sim = result.sim
     if as_json:

@@ -12,6 +12,7 @@ from townsfolk.cli.options import Agents, EmbedderName, With
 from townsfolk.cli.output import console
 from townsfolk.ecs import TownsfolkError
 from townsfolk.ecs.extras import optional
+from townsfolk.lab.negotiation import Results
 from townsfolk.records.folder import MANIFEST
 from townsfolk.systems.asking import MODEL
 
@@ -58,8 +59,7 @@ def serve(
     extensions: With = None,
 ) -> None:
     """Watch and steer worlds in a browser, or from another program."""
-    for module in ("fastapi", "uvicorn", "websockets"):
-        optional(module, "web")
+    _require_server()
     from townsfolk import server
     from townsfolk.server.access import check_token
 
@@ -93,6 +93,26 @@ def serve(
         console(stderr=True).print(f"Serving at {address} until Ctrl-C.", soft_wrap=True)
 
     server.serve(app, host, port, announce)
+
+
+def serve_finished(what: Path | Results, workspace: Path, port: int) -> None:
+    """Show a recorded run, or the results of a negotiation."""
+    _require_server()
+    from townsfolk import server
+    from townsfolk.server.jobs import store_finished
+
+    page = "" if isinstance(what, Path) else f"/#/negotiate/{store_finished(workspace, what)}"
+    app = server.create_app(tf.Run(what) if isinstance(what, Path) else None, workspace=workspace)
+
+    def announce(address: str) -> None:
+        console(stderr=True).print(f"Serving at {address}{page} until Ctrl-C.", soft_wrap=True)
+
+    server.serve(app, port=port, ready=announce)
+
+
+def _require_server() -> None:
+    for module in ("fastapi", "uvicorn", "websockets"):
+        optional(module, "web")
 
 
 COMMANDS = (serve,)

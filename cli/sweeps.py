@@ -1,29 +1,22 @@
 """The command that runs an experiment."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
-from rich.table import Table
 
 from townsfolk import lab
 from townsfolk.cli import minds
+from townsfolk.cli.batches import Scheduler, cost_in_words, print_text_table, progress_of
 from townsfolk.cli.extensions import load_functions, load_minds
 from townsfolk.cli.options import Json
-from townsfolk.cli.output import FAILED, INTERRUPTED, console, counted, print_json, print_problems
-from townsfolk.cli.progress import PROGRESS_LINES
+from townsfolk.cli.output import FAILED, console, counted, print_json, print_problems
 from townsfolk.lab.sweeps import Plan, Sweep
 from townsfolk.lab.sweeps.experiment import read_experiment
 from townsfolk.lab.sweeps.folder import PLAN, REPORT, SweepFolder
-from townsfolk.lab.sweeps.job_queue import Watch
 from townsfolk.lab.sweeps.user_functions import is_metric
 from townsfolk.lab.sweeps.wording import (
-    TextTable,
     arms_table,
     describe_method,
     effects_by_metric,
@@ -31,9 +24,6 @@ from townsfolk.lab.sweeps.wording import (
     failures_table,
     means_table,
 )
-
-MAX_ROWS = 24
-_TEXT_COLUMNS = ("Metric", "Group", "Condition", "Arm", "Why", "Fallbacks")
 
 
 def sweep(
@@ -47,9 +37,7 @@ def sweep(
     workers: Annotated[
         int | None, typer.Option(min=0, help="Local processes: one a core unless told; 0 for none.")
     ] = None,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster instead.")
-    ] = None,
+    scheduler: Scheduler = None,
     budget: minds.Limits = "",
     prices: minds.PricesPerMillion = None,
     concurrency: minds.Concurrency = 8,
@@ -84,7 +72,7 @@ def sweep(
     if plan:
         _write_plan(planned, out, as_json)
         return
-    with _progress(out) as watch:
+    with progress_of("cell", out) as watch:
         result = lab.sweep(
             planned,
             out,
@@ -119,10 +107,6 @@ def _title(plan: Plan) -> str:
     return f"{plan.experiment.name}: {arms} by {seeds} of {plan.subject}"
 
 
-def _cost(calls: int, tokens: int, money: float) -> str:
-    return f"{counted(calls, 'call')} and {tokens:,} tokens" + f", for {money:,.2f}" * bool(money)
-
-
 def _write_plan(plan: Plan, path: Path, as_json: bool) -> None:
     folder, out, cost = SweepFolder(path), console(), plan.estimate
     folder.write_json(PLAN, plan.manifest())
@@ -134,7 +118,7 @@ def _write_plan(plan: Plan, path: Path, as_json: bool) -> None:
     out.print(_title(plan), style="bold")
     out.print(f"{counted(len(plan.cells), 'cell')}, of which {done:,} are done.")
     out.print(f"Metrics: {'; '.join(plan.metrics)}.")
-    spending = f"All of it would take about {_cost(cost.calls, cost.tokens, cost.money)}."
+    spending = f"All of it would take about {cost_in_words(cost.calls, cost.tokens, cost.money)}."
     out.print(spending if cost.calls else "No model would be called.")
     out.print(f"Wrote {path / PLAN}, with the hash {plan.hash}.", soft_wrap=True)
 
@@ -146,58 +130,19 @@ def _print_summary(result: Sweep, path: Path) -> None:
     for metric, effects in effects_by_metric(result).items():
         # Only the report shows the unpaired interval, so that a row fits in a terminal.
         text_table = effects_table(effects, plan.experiment.paired, show_unpaired=False)
-        _print_text_table(out, metric, text_table)
+        print_text_table(out, metric, text_table)
     if not result.effects:
-        _print_text_table(out, "Means", means_table(result))
+        print_text_table(out, "Means", means_table(result))
     if result.failures or any(account.calls for account in result.accounts):
-        _print_text_table(out, "How the arms fared", arms_table(result))
-    _print_text_table(out, "Cells that did not finish", failures_table(result))
+        print_text_table(out, "How the arms fared", arms_table(result))
+    print_text_table(out, "Cells that did not finish", failures_table(result))
     done = len(plan.cells) - len(result.failures)
     reused = f", {result.reused:,} of them from an earlier run" * bool(result.reused)
     again = " Run it again to try the rest." * bool(result.failures)
     out.print(f"\n{done:,} of {counted(len(plan.cells), 'cell')} done{reused}.{again}")
     if result.spent.calls:
-        out.print(f"This run took {_cost(*result.spent)}.")
+        out.print(f"This run took {cost_in_words(*result.spent)}.")
     out.print(f"Wrote {path / REPORT}, and the tables and figures beside it.", soft_wrap=True)
-
-
-def _print_text_table(out: Console, title: str, text_table: TextTable) -> None:
-    if not text_table.rows:
-        return
-    hidden = len(text_table.rows) - MAX_ROWS
-    out.print(
-        f"\n{title}" + f" ({hidden:,} more rows are in the report)" * (hidden > 0), style="bold"
-    )
-    table = Table(box=None, padding=(0, 0, 0, 2), header_style="dim")
-    for heading in text_table.headings:
-        if heading in _TEXT_COLUMNS:
-            table.add_column(heading, overflow="fold")
-        else:
-            table.add_column(heading, justify="right", no_wrap=heading != "Seeds")
-    for row in text_table.rows[:MAX_ROWS]:
-        table.add_row(*row)
-    out.print(table)
-
-
-@contextmanager
-def _progress(folder: Path) -> Iterator[Watch]:
-    out, shown = console(stderr=True), 0
-    columns = ("cells", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
-    with Progress(*columns, console=out, transient=True, disable=not out.is_terminal) as progress:
-        task = progress.add_task("", total=None)
-
-        def watch(finished: int, total: int) -> None:
-            nonlocal shown
-            progress.update(task, completed=finished, total=total)
-            if not out.is_terminal and finished * PROGRESS_LINES // total > shown:
-                shown = finished * PROGRESS_LINES // total
-                out.print(f"{finished:,} of {counted(total, 'cell')}")
-
-        try:
-            yield watch
-        except KeyboardInterrupt:
-            out.print(f"Finished cells are in {folder}. Run it again to carry on.", soft_wrap=True)
-            raise typer.Exit(INTERRUPTED) from None
 
 
 COMMANDS = (sweep,)

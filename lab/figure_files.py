@@ -86,7 +86,7 @@ def save_figure(plot: Plot, path: Path, *, title: bool = True, force: bool = Tru
 
 def save_figures(plots: Iterable[Plot], folder: Path, *, force: bool = True) -> None:
     plots = list(plots)
-    for plot, stem in zip(plots, _distinct(file_stem(each.name) for each in plots), strict=True):
+    for plot, stem in zip(plots, distinct(file_stem(each.name) for each in plots), strict=True):
         save_figure(plot, folder / f"{stem}.svg", force=force)
 
 
@@ -97,7 +97,7 @@ def file_stem(name: str) -> str:
     return stem if stem and not _WINDOWS_DEVICE.fullmatch(stem) else f"{stem}-figure".lstrip("-")
 
 
-def _distinct(stems: Iterable[str]) -> Iterator[str]:
+def distinct(stems: Iterable[str]) -> Iterator[str]:
     taken = set[str]()
     for stem in stems:
         free, count = stem, 1

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from importlib.resources import files
 from string import Template
+from typing import NamedTuple
+from urllib.parse import quote
 
 from townsfolk.ecs.extras import optional
 from townsfolk.lab.figure_files import file_stem
@@ -20,6 +22,7 @@ def page(
     sections: Mapping[str, str],
 ) -> str:
     """Return the whole page. Build `sections` with this module's functions, which escape text."""
+    has_figures = any("<figure" in body for body in sections.values())
     template = Template((files("townsfolk.lab") / "data/report.html").read_text(encoding="utf-8"))
     return template.substitute(
         world=escape(title),
@@ -37,7 +40,7 @@ def page(
             f'<section id="s{i}"><h2>{escape(heading)}</h2>{body}</section>'
             for i, (heading, body) in enumerate(sections.items())
         ),
-        plotly=optional("plotly.offline", "lab").get_plotlyjs(),
+        plotly=optional("plotly.offline", "lab").get_plotlyjs() if has_figures else "",
     )
 
 
@@ -49,9 +52,26 @@ def note(text: str) -> str:
     return f'<p class="note">{escape(text)}</p>'
 
 
-def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    def row(tag: str, cells: Iterable[str]) -> str:
-        return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+class Link(NamedTuple):
+    text: str
+    #: Relative to the page.
+    path: str
+
+
+def card(title: str, texts: Iterable[tuple[str, str]]) -> str:
+    """Texts that keep their lines. Each has a style: "", "reply" or "error"."""
+    body = "".join(f'<pre class="{style}">{escape(text)}</pre>' for style, text in texts)
+    return f"<article><h3>{escape(title)}</h3>{body}</article>"
+
+
+def table(headings: Sequence[str], rows: Sequence[Sequence[str | Link]]) -> str:
+    def content(cell: str | Link) -> str:
+        if isinstance(cell, Link):
+            return f'<a href="{quote(cell.path)}">{escape(cell.text)}</a>'
+        return escape(cell)
+
+    def row(tag: str, cells: Iterable[str | Link]) -> str:
+        return "<tr>" + "".join(f"<{tag}>{content(cell)}</{tag}>" for cell in cells) + "</tr>"
 
     body = "".join(row("td", cells) for cells in rows)
     return f'<div class="table"><table>{row("th", headings)}{body}</table></div>' if rows else ""

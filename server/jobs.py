@@ -1,19 +1,21 @@
 """Running negotiations in the background, and resuming them after a restart."""
 
 import logging
+import secrets
 import threading
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from townsfolk.ecs import Problem, TownsfolkError
-from townsfolk.lab.negotiation import Episode, Message, Negotiation, Version, negotiate
+from townsfolk.lab.negotiation import Episode, Message, Negotiation, Results, Version, negotiate
 from townsfolk.lab.negotiation.results import count_lines
 from townsfolk.lab.negotiation.stand_ins import added
+from townsfolk.minds.attribution import RULES
 from townsfolk.minds.model import ModelMind
 from townsfolk.server.errors import FullError
 from townsfolk.server.limits import Limits
@@ -21,7 +23,7 @@ from townsfolk.server.negotiation_events import EPISODE, MESSAGE, OPTIMIZATION, 
 from townsfolk.server.seats import Seat, SeatTurn, StoppedError
 from townsfolk.server.store import Job, JobStage, Store
 
-MAX_WORKERS = 4
+MAX_WORKERS, ID_BYTES = 4, 8
 FindModel = Callable[[str | None], ModelMind | None]
 
 
@@ -30,7 +32,7 @@ class _Task:
 
     def __init__(self, job: Job, store: Store) -> None:
         self.job, self._store, self._lock, self._cancelled = job, store, threading.Lock(), False
-        self.seat = Seat(job.seat_seconds, self._on_event)
+        self.seat = Seat(job.seat_seconds, self.note)
 
     def run(self, find_model: FindModel) -> None:
         job = self.job
@@ -42,10 +44,9 @@ class _Task:
                 raise TownsfolkError("it was queued for a model, and none is configured now")
             seats = dict.fromkeys(job.seats, self.seat)
             results = negotiate(
-                config, job.num_runs, job.seed, mind=mind, seats=seats, watch=self._on_event
+                config, job.num_runs, job.seed, mind=mind, seats=seats, watch=self.note
             )
-            outcome = {k: v for k, v in results.history().items() if k != "runs"}
-            self.end(JobStage.COMPLETE, outcome=outcome | {"optimized": results.optimized})
+            self.complete(results)
         except StoppedError as error:
             self.end(JobStage.STOPPED, error=str(error) or None)
         except TownsfolkError as error:
@@ -53,6 +54,10 @@ class _Task:
         except Exception as error:
             logging.getLogger("townsfolk").exception("simulation %s failed", job.id)
             self.end(JobStage.FAILED, error=f"It failed with {type(error).__name__}: see the log.")
+
+    def complete(self, results: Results) -> None:
+        outcome = {k: v for k, v in results.history().items() if k != "runs"}
+        self.end(JobStage.COMPLETE, outcome=outcome | {"optimized": results.optimized})
 
     def end(self, status: JobStage, **changes: Any) -> None:
         with suppress(StoppedError):
@@ -64,7 +69,7 @@ class _Task:
             self._cancelled = True
         self.seat.close()
 
-    def _on_event(self, event: Message | Episode | Version | SeatTurn) -> None:
+    def note(self, event: Message | Episode | Version | SeatTurn) -> None:
         if isinstance(event, Episode):
             counts = added([self.job.line_counts or {}, count_lines(event)])
             self._update(
@@ -91,6 +96,33 @@ class _Task:
     def _require_active(self) -> None:
         if self._cancelled or self.job.status.has_ended:
             raise StoppedError
+
+
+def store_finished(workspace: Path, results: Results) -> str:
+    """Put a negotiation that was played elsewhere into a workspace's catalog. Return its id."""
+    job = Job(
+        id=new_id(),
+        name=results.config.name,
+        created=datetime.now(UTC),
+        config=results.config.document,
+        num_runs=len(results.episodes),
+        seed=results.seed,
+        by_model=any(mind != RULES for each in results.episodes for mind in each.minds.values()),
+        seats=[],
+        seat_seconds=0,
+    )
+    with closing(Store(workspace)) as store:
+        task = _Task(job, store)
+        for episode in results.episodes:
+            for message in episode.messages:
+                task.note(message)
+            task.note(episode)
+        task.complete(results)
+    return job.id
+
+
+def new_id() -> str:
+    return secrets.token_hex(ID_BYTES)
 
 
 class Jobs:

@@ -24,6 +24,13 @@ def corpus():
     return Path(folder)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TOWNSFOLK_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 def pytest_collection_modifyitems(items):
     # These take longest, so one worker must not be left with them at the end.
     items.sort(key=lambda item: item.get_closest_marker("install") is None)

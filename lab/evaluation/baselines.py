@@ -17,8 +17,8 @@ class BaselineCache:
     def __init__(self) -> None:
         self._folder: SweepFolder | None = None
         try:
-            base = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-            self._folder = SweepFolder(Path(base, "townsfolk", "baselines"), "evaluation")
+            cache = os.environ.get("TOWNSFOLK_CACHE") or Path.home() / ".cache" / "townsfolk"
+            self._folder = SweepFolder(Path(cache, "baselines"), "evaluation")
         except (TownsfolkError, RuntimeError) as error:
             logging.getLogger("townsfolk").warning("Baselines are not cached: %s", error)
 

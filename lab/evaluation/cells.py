@@ -71,7 +71,12 @@ def episode_jobs(recipe: EpisodeRecipe, seeds: list[int]) -> list[PlannedJob[Epi
 
 
 def _with_traceback(error: Exception) -> str:
-    frames = traceback.format_tb(error.__traceback__, limit=-FRAMES_SHOWN)
+    """With the agent's own frames, if it has any."""
+    calls = list(traceback.walk_tb(error.__traceback__))
+    own = [
+        each for each in calls if not each[0].f_globals.get("__name__", "").startswith("townsfolk.")
+    ]
+    frames = traceback.StackSummary.extract((own or calls)[-FRAMES_SHOWN:]).format()
     text = f"{type(error).__name__}: {error!s:.1000}\n{''.join(frames)}".strip()
     return text.encode(errors="replace").decode()
 

@@ -14,11 +14,11 @@ from townsfolk.lab.evaluation.tasks import Task
 from townsfolk.lab.sweeps.folder import MANIFEST, SweepFolder
 from townsfolk.lab.sweeps.jobs import JobResult, JobStatus
 from townsfolk.minds.model.budget import Cost
-from townsfolk.minds.model.seat import SeatTurn
+from townsfolk.minds.model.seat import TurnRecord
 from townsfolk.worlds.files import read_document, refuse
 
 KIND = "evaluation"
-_TURNS = TypeAdapter(list[SeatTurn])
+_TURNS = TypeAdapter(list[TurnRecord])
 _MISSING = JobResult(JobStatus.FAILED, "it did not finish, or its file is gone")
 
 

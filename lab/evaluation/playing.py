@@ -1,8 +1,8 @@
 """Playing one episode of a task, and reading its result from the engine's state."""
 
 import math
-from collections.abc import Callable, Mapping
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -17,12 +17,11 @@ from townsfolk.inputs.agents import SetMind
 from townsfolk.lab.evaluation.tasks import Task, TaskSpec
 from townsfolk.lab.evaluation.variables import calculate
 from townsfolk.lab.negotiation import Results, load_negotiation, negotiate
-from townsfolk.lab.sweeps.arms import deep_merge
 from townsfolk.lab.sweeps.timing import Elapsed
 from townsfolk.lab.sweeps.world_inputs import submit_inputs, try_inputs
 from townsfolk.minds import Mind
 from townsfolk.minds.journal import Store
-from townsfolk.minds.model.seat import Seat
+from townsfolk.minds.model.seat import SeatedMind
 from townsfolk.minds.model.session import ModelSession
 from townsfolk.runtime.attach_minds import minds_in_use
 from townsfolk.simulation import Simulation
@@ -41,7 +40,7 @@ class Played:
     raw: float
     figures: dict[str, float]
     variables: dict[str, Any]
-    seat: Seat
+    seat: SeatedMind
     #: Model usage, as in a run's summary.
     usage: dict[str, Any]
     #: For a negotiation.
@@ -51,11 +50,11 @@ class Played:
 def play(
     task: Task, seed: int, mind: Mind, store: Store | None = None, record: Path | None = None
 ) -> Played:
-    """`record` is a new folder for the run of a world."""
+    """`record` is a new folder for the run of a world, or the results of a negotiation."""
     spec = task.draw(seed)
-    seat = Seat(mind=mind, asks=spec.asks, memories=spec.memories, store=store)
+    seat = SeatedMind(mind=mind, asks=spec.asks, memories=spec.memories, store=store)
     if spec.world is None:
-        results = _negotiate(spec, seed, seat)
+        results = _negotiate(spec, seed, seat, record)
         values, usage = _measure(spec, _in_negotiation(spec, results)), results.model
         return Played(values.pop(SCORE), values, spec.variables, seat, usage, results)
     sim = _simulation(spec, seed, seat, task.file)
@@ -71,7 +70,7 @@ def check_task(task: Task, seed: int, mind: Mind) -> None:
         if (spec := task.draw(seed)).world is None:
             play(task, seed, mind)
             return
-        sim = _simulation(spec, seed, Seat(mind=mind), task.file)
+        sim = _simulation(spec, seed, SeatedMind(mind=mind), task.file)
         _measure(spec, _in_world(spec, sim))
         _is_over(spec, sim)
         try_inputs(sim, (fields for timed in spec.later for fields in timed.inputs))
@@ -80,37 +79,40 @@ def check_task(task: Task, seed: int, mind: Mind) -> None:
         raise TownsfolkError(*(replace(p, file=p.file or where) for p in error.problems)) from None
 
 
+@contextmanager
+def _about(field: str) -> Iterator[None]:
+    try:
+        yield
+    except TownsfolkError as error:
+        raise TownsfolkError(*(replace(p, field=field) for p in error.problems)) from None
+
+
 def _measure(spec: TaskSpec, value_of: Callable[[str], Any]) -> dict[str, float]:
     values = {}
     for name, expression in {**spec.figures, SCORE: spec.score}.items():
-        field = name if expression is spec.score else f"figures.{name}"
-        try:
-            value = value_of(expression)
-        except TownsfolkError as error:
-            raise TownsfolkError(*(replace(p, field=field) for p in error.problems)) from None
-        if isinstance(value, str):
-            raise TownsfolkError(Problem("it must give a number or a condition", field))
+        with _about(name if name == SCORE else f"figures.{name}"):
+            if isinstance(value := value_of(expression), str):
+                raise TownsfolkError("it must give a number or a condition")
         values[name] = float(value) if math.isfinite(value) else 0.0
     return values
 
 
-def _simulation(spec: TaskSpec, seed: int, seat: Seat, file: str) -> Simulation:
+def _simulation(spec: TaskSpec, seed: int, seat: SeatedMind, file: str) -> Simulation:
     world = spec.world or {}
-    names = [each.get("name") for each in _tables(world.get("agents"))]
-    if spec.seat not in names:
-        raise TownsfolkError(
-            unknown("entry of `agents` called", spec.seat, map(str, names), "seat")
-        )
     names_files = any("table" in each for each in _tables(world.get("populations")))
     if names_files or any("file" in each for each in _tables([world.get("map")])):
         mend = "Put it in a scenario file of its own, and give that file's path as world."
         raise TownsfolkError(
             Problem("a world inside a task cannot name a file", "world", mend=mend)
         )
-    told = {"agents": {spec.seat: {"persona": {"directive": spec.goal}}}}
-    scenario = scenario_from(deep_merge(world, told), Path(file or spec.name))
+    scenario = scenario_from(world, Path(file or spec.name))
     # One thread, because other episodes use the other cores.
     sim = Simulation(scenario, seed, minds={seat.name: seat}, threads=1)
+    with _about("seat"):
+        agent = sim.agent(spec.seat)
+    spec.seat = agent.name
+    with sim.world.editing():
+        sim.world.add(agent.id, replace(agent.persona, directive=spec.goal))
     submit_inputs(sim, spec.inputs)
     sim.submit(SetMind(agents=spec.seat, mind=seat.name))
     if others := set(minds_in_use(sim.world)) - {RULES, seat.name}:
@@ -137,10 +139,8 @@ def _run(spec: TaskSpec, sim: Simulation) -> None:
 def _is_over(spec: TaskSpec, sim: Simulation) -> bool:
     if sim.world[Roster].entity(spec.seat) == NONE:
         return True
-    try:
+    with _about("until"):
         return bool(spec.until and _in_world(spec, sim, Type.FLAG)(spec.until))
-    except TownsfolkError as error:
-        raise TownsfolkError(*(replace(p, field="until") for p in error.problems)) from None
 
 
 def _in_world(spec: TaskSpec, sim: Simulation, type_: Type | None = None) -> Callable[[str], Any]:
@@ -151,12 +151,12 @@ def _in_world(spec: TaskSpec, sim: Simulation, type_: Type | None = None) -> Cal
     return lambda expression: evaluate_text(expression, batch, OF_AGENT, type_)[0]
 
 
-def _negotiate(spec: TaskSpec, seed: int, seat: Seat) -> Results:
+def _negotiate(spec: TaskSpec, seed: int, seat: SeatedMind, out: Path | None) -> Results:
     config = load_negotiation(spec.negotiation or {})
     if spec.seat not in config.agents:
         raise TownsfolkError(unknown("agent", spec.seat, config.agents, "seat"))
     told = config.with_agents({spec.seat: {"prompt": spec.goal}})
-    return negotiate(told, 1, seed, seats={spec.seat: seat}, learn=False)
+    return negotiate(told, 1, seed, seats={spec.seat: seat}, learn=False, out=out)
 
 
 def _in_negotiation(spec: TaskSpec, results: Results) -> Callable[[str], Any]:

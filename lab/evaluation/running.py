@@ -10,6 +10,7 @@ from typing import Any
 
 from townsfolk.cost_estimate import Estimate
 from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.ecs.extras import optional
 from townsfolk.lab.evaluation.baselines import BaselineCache
 from townsfolk.lab.evaluation.folder import KIND, Manifest, results_of
 from townsfolk.lab.evaluation.planning import Jobs, Planner, checked_seeds
@@ -68,7 +69,10 @@ def evaluate(
         cells=cells,
         tasks={task.name: task.document for task in loaded},
     )
-    folder = None if out is None else SweepFolder(out, KIND)
+    folder = None
+    if out is not None:
+        optional("plotly", "lab")
+        folder = SweepFolder(out, KIND)
     runner = _Runner(planner, folder, quota, workers, scheduler, watch)
     # The scales come first, so that nothing is paid for at a task that cannot be scored.
     manifest.scales = runner.scales(loaded, seeds)
@@ -78,7 +82,7 @@ def evaluate(
     result = results_of(manifest, runner.results, quota.budget.spent.plus(spent_before, -1))
     if failures := result.failures:
         message = "%d episodes did not finish, so their tasks have no score. The first: %s"
-        logging.getLogger("townsfolk").warning(message, len(failures), failures[0].error)
+        logging.getLogger("townsfolk.evaluation").warning(message, len(failures), failures[0].error)
     if folder:
         write_report(result, manifest, folder)
     return result

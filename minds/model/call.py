@@ -48,6 +48,8 @@ class Prompt:
     words: Words
     #: Follows `user`, and only repeats what the schema says. So it is not in the journal's key.
     legend: str = ""
+    #: With no usable reply the turn is lost, and the rules do not answer.
+    forfeits: bool = False
 
 
 class Call:
@@ -149,8 +151,9 @@ class Call:
     def conclude(self) -> Exchange:
         """Journal a fallback, if there is one. The cost includes a try that is overdue."""
         with self._lock:
+            self.exchange.forfeited = self.reply is None and self._prompt.forfeits
             if self.reply is None:
-                self.exchange.fallback = self.cause
+                self.exchange.fallback = "" if self.exchange.forfeited else self.cause
                 self._write_journal()
             exchange = deepcopy(self.exchange)
             exchange.calls, exchange.tokens, exchange.money = exchange.cost.plus(self._in_flight)
@@ -162,6 +165,7 @@ class Call:
             if self.reply is None and self.cause != OVER_BUDGET:
                 self.exchange.errors += [f"refused reply: {text}" for text in self.exchange.replies]
                 self.exchange.replies, self.exchange.fallback = [], ""
+                self.exchange.forfeited = False
                 self._write_journal()
 
     def _request(self) -> Request:

@@ -33,6 +33,8 @@ class Exchange:
     calls: int = 0
     tokens: int = 0
     money: float = 0.0
+    #: No reply could be used, and the turn was lost. That happens only in a seat.
+    forfeited: bool = False
 
     @property
     def cost(self) -> Cost:

@@ -1,7 +1,7 @@
 """A seat: one agent for whom the rules never answer. An invalid answer forfeits the turn."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -42,7 +42,7 @@ _FIELDS_WITH_LATER = ("option", "move", "yes", "cast")
 
 
 @dataclass(frozen=True, kw_only=True)
-class SeatTurn:
+class TurnRecord:
     """One question that was put to a seat."""
 
     tick: int
@@ -78,11 +78,12 @@ def seat_prompts(
     form = session_of(question).forms[type(question)](question, start, manner)
     # These two forms would leave the easy cases to the rules.
     asked = range(len(question.agents)) if isinstance(question, Choose | Weigh) else form.asked()
-    return form, {i: build_prompt(form, i, PROMPT_TOKENS, memories)[0] for i in asked}
+    prompts = {index: build_prompt(form, index, PROMPT_TOKENS, memories)[0] for index in asked}
+    return form, {index: replace(prompt, forfeits=True) for index, prompt in prompts.items()}
 
 
 @dataclass(kw_only=True)
-class Seat:
+class SeatedMind:
     """Puts the questions of one agent to a mind. It passes those that are not in `asks`."""
 
     mind: Mind
@@ -91,7 +92,7 @@ class Seat:
     #: Keeps a model's replies, for when the episode is played again.
     store: Store | None = None
     name: str = "seat"
-    turns: list[SeatTurn] = field(default_factory=list)
+    turns: list[TurnRecord] = field(default_factory=list)
     #: For a mind that answers in arrays, the answer of each turn.
     answers: list[Any] = field(default_factory=list)
 
@@ -103,7 +104,9 @@ class Seat:
         answer, error = self._ask_in_arrays(question)
         tick, name = question.briefing.clock.tick, type(question).__name__
         self.turns.append(
-            SeatTurn(tick=tick, question=name, errors=[error] * bool(error), forfeited=bool(error))
+            TurnRecord(
+                tick=tick, question=name, errors=[error] * bool(error), forfeited=bool(error)
+            )
         )
         self.answers.append(answer)
         return forfeit_of(question) if error else answer
@@ -136,14 +139,14 @@ class Seat:
         return Choice(answer.option) if isinstance(answer, OwnChoice) else answer, ""
 
 
-def _turn_of(call: Call, tick: int) -> SeatTurn:
+def _turn_of(call: Call, tick: int) -> TurnRecord:
     """A server's failure is no answer at all, so it stops the run."""
     exchange = call.exchange
     if call.reply is None and not (call.cause in _REFUSALS or call.replies_used_up):
         message = f"{exchange.model!r} gave no reply: {(exchange.errors or [call.cause])[-1]:.300}"
         call.reset()
         raise ModelError(message)
-    return SeatTurn(
+    return TurnRecord(
         tick=tick,
         question=exchange.question,
         prompt=list(exchange.prompt),

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import secrets
 from copy import copy
 from datetime import UTC, datetime
 from typing import Any
@@ -19,6 +18,7 @@ from townsfolk.lab.negotiation.checking import config_warnings
 from townsfolk.lab.negotiation.stand_ins import stand_in_warnings
 from townsfolk.server.broadcast import batch_of
 from townsfolk.server.errors import CheckResult, ConflictError, NotFoundError, for_client
+from townsfolk.server.jobs import new_id
 from townsfolk.server.limits import require_at_most
 from townsfolk.server.negotiation_events import (
     EPISODE,
@@ -46,7 +46,7 @@ from townsfolk.server.streams import EVENTS, KEEP_ALIVE_SECONDS, EventStream, Fe
 from townsfolk.systems.asking import MODEL, RULES
 
 router = APIRouter(prefix="/sim", tags=["negotiation"])
-ID_BYTES, POLL_SECONDS = 8, 0.1
+POLL_SECONDS = 0.1
 EPISODE_KEYS_AT_TOP = ("num_messages", "messages", "output_variables")
 CONFIGURE_HINT = "Start the server with OLLAMA_MODEL, or with OPENAI_API_KEY and --model."
 
@@ -208,7 +208,7 @@ def _create_job(state: ServerState, request: CreateRequest) -> Job:
         message = "this config needs a model: the rules play only a buyer and a seller with prices"
         raise TownsfolkError(Problem(message, "agents", mend=CONFIGURE_HINT))
     return Job(
-        id=secrets.token_hex(ID_BYTES),
+        id=new_id(),
         name=config.name,
         created=datetime.now(UTC),
         config=config.document,

@@ -97,7 +97,7 @@ class StatedActs:
             yield words("act_answer", acts=among("accept", "refuse"), text=can.asked)
         yield words("act_plain", acts=among("ask", "praise", "insult", "leave"))
         yield from (words("act_own", act=name, text=line) for name, line in can.moves.items())
-        if among(*BINDING):
+        if among(*BINDING) and (can.places or can.activities):
             places, activities = words.joined(can.places), words.joined(can.activities)
             yield words("act_meet", places=places, activities=activities)
         if can.things and (acts := among("give", *BINDING)):

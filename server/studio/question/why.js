@@ -19,6 +19,7 @@ function explain({ time, mind, chosen, options, recalled, plan, exchange, sectio
     section(`Chosen at ${clock(instant(time))} by ${mind}`,
       el("p", null, el("b", null, chosen ? sentence(chosen.text) : "To decide later")),
       exchange?.reason && el("p", { class: "currently" }, exchange.reason),
+      exchange?.forfeited && el("p", { class: "notice warn" }, "No reply could be used, so the turn was forfeited."),
       exchange?.fallback && el("p", { class: "notice warn" }, `The rules answered in the model's place: ${exchange.fallback}`),
       plan && note(`It had planned: ${plan}`),
       chosen && [terms(chosen), note(`These add up to ${signed(chosen.score, 2)}, which the rules draw ${percent(chosen.chance)} of the time.`)]),

@@ -5,8 +5,9 @@ from pettingzoo.test import parallel_api_test, parallel_seed_test
 from recorded import lane
 
 import townsfolk as tf
+from townsfolk import lab
 from townsfolk.adapters.esper import Goal, Resident, Tile, TownsfolkProcessor
-from townsfolk.adapters.pettingzoo import TownEnv
+from townsfolk.adapters.pettingzoo import TextEnv, TownEnv
 from townsfolk.worlds.loading import amend
 
 
@@ -105,3 +106,44 @@ def test_episodes_differ_and_are_determined_by_the_seed():
         return [(town.reset(seed), town.sim.seed)[1] for seed in (4, None, None)]
 
     assert len({*seeds(env()), *seeds(env())}) == 3
+
+
+def text_env(**options):
+    return TextEnv(lane(), ["Ada", "Bo"], ticks_per_step=2, max_cycles=4, **options)
+
+
+@pytest.mark.filterwarnings("error")
+def test_pettingzoo_accepts_the_text_environment():
+    parallel_api_test(text_env(), num_cycles=15)
+    parallel_seed_test(text_env, num_cycles=8)
+
+
+def test_the_text_environment_gives_the_prompts_of_a_seat_and_takes_its_replies():
+    def play(prompt):
+        return {"option": 1, "say": f"Line {prompt.seed}.", "acts": []}
+
+    task = {"name": "lane", "world": lane(), "seat": "Ada", "goal": "Live.", "ticks": 8}
+    task |= {"score": "1", "reference": 2}
+    seated = lab.evaluate(play, task, [3]).episode("lane", 3).turns
+
+    town = TextEnv(lane(), "Ada", reward=lambda agent: 1, ticks_per_step=2, max_cycles=4)
+    (observations, infos), seen, earned = town.reset(seed=3), [], 0
+    while town.agents:
+        prompt = infos["Ada"]["prompt"]
+        assert observations["Ada"] == prompt.text
+        seen.append(prompt.messages[1]["content"])
+        observations, rewards, _, truncations, infos = town.step({"Ada": play(prompt)})
+        earned += rewards["Ada"]
+    assert seen == [turn.prompt[1] for turn in seated]
+    assert {turn.question for turn in seated} == {"Choose", "Speak"}
+    assert (earned, truncations, town.sim.tick) == (4, {"Ada": True}, 8)
+
+
+def test_an_invalid_reply_to_the_text_environment_gets_one_repair_and_then_forfeits():
+    town = TextEnv(lane(), "Ada")
+    first, _ = town.reset(seed=1)
+    repair, *_, infos = town.step({"Ada": {"option": 99}})
+    assert repair["Ada"].startswith(first["Ada"])
+    assert ("option: it must be one of" in repair["Ada"], infos["Ada"]["forfeited"]) == (True, 0)
+    *_, infos = town.step({"Ada": "no idea"})
+    assert (infos["Ada"]["forfeited"], len(infos["Ada"]["prompt"].messages)) == (1, 2)

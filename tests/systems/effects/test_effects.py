@@ -221,3 +221,12 @@ def test_nobody_can_pay_a_price_that_is_no_number():
 def test_an_effect_of_everybody_on_everybody_is_refused_in_a_crowd():
     sim = start(shop().settings(memory_capacity=1).population(count=1500, at=(1, 1)))
     assert "Run it once" in refusal(lambda: applied(sim, {"interrupt": "world"}, agents="all"))
+
+
+def test_talk_begins_one_conversation_for_each_who_is_free():
+    sim = start(shop("Ada", "Bo", "Cy").agent("Far", at=(40, 2)).settings(approaches_per_hour=0))
+    applied(sim, {"talk": "agent", "to": "Far", "topic": "the well"}, agents="all").step()
+    [talk] = sim.conversations.active()
+    assert (talk.topic, talk.agents[1], talk.lines[0][0]) == ("the well", "Far", talk.agents[0])
+    applied(sim, {"talk": "agent", "to": "Far"}, agents="all")
+    assert len(sim.conversations.active()) == 1

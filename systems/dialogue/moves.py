@@ -1,6 +1,7 @@
 """Moves: what a speaker can do with a turn. docs/moves.md shows how to add one."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
@@ -201,9 +202,12 @@ class MoveTable:
         #: Each offer function: its first move, the number of that move, and the bits of all its moves.
         self.offers = _group_by_offer(moves)
         fresh = [_bits(_starts_a_topic(move, genre) for move in moves) for genre in Genre]
+        answers = defaultdict[str, int](int)
+        for number, move in enumerate(moves):
+            for name in move.replies_to:
+                answers[OURS + name if isinstance(move, BuiltInMove) else name] |= 1 << number
         replies = [
-            _bits(_replies_to(move, last_id, last_name) for move in moves)
-            for last_id, last_name in zip(self.ids, self.names, strict=True)
+            answers[id_] | answers[name] for id_, name in zip(self.ids, self.names, strict=True)
         ]
         self.grammar = Grammar(
             _bits(move.opens for move in moves),
@@ -251,12 +255,6 @@ def _bits(flags: Iterable[bool]) -> int:
 
 def _starts_a_topic(move: Move, genre: Genre) -> bool:
     return move.genre == genre and not (move.opens or move.replies_to)
-
-
-def _replies_to(move: Move, last_id: str, last_name: str) -> bool:
-    if isinstance(move, BuiltInMove):
-        return last_id in [OURS + name for name in move.replies_to]
-    return last_name in move.replies_to or last_id in move.replies_to
 
 
 def _group_by_offer(moves: list[Move]) -> list[tuple[Move, int, int]]:

@@ -23,6 +23,7 @@ from townsfolk.minds.model.dispatcher import Dispatcher
 from townsfolk.minds.model.mind import OptionOrder
 from townsfolk.minds.model.options import SpeechMode
 from townsfolk.minds.model.session import ModelSession
+from townsfolk.minds.model.text_mind import TextMind
 from townsfolk.minds.providers.protocol import Thinking
 from townsfolk.records.calls import CallsInMemory, Entries, open_calls
 
@@ -125,7 +126,7 @@ class ModelQuota:
             thinking=options.thinking,
             speech=options.speech or ModelMind.speech,
         )
-        mind.dispatcher, mind.store = self._dispatcher(), self.store
+        mind.dispatcher, mind.store = self._dispatcher(self.concurrency), self.store
         return mind
 
     def share_with(self, mind: Mind) -> Mind:
@@ -136,13 +137,17 @@ class ModelQuota:
         return self._limited(mind) if isinstance(mind, ModelMind) else mind
 
     def _limited(self, mind: ModelMind) -> ModelMind:
-        limits = {"budget": self.budget, "concurrency": self.concurrency}
-        return mind.with_options(
-            limits | {"dispatcher": self._dispatcher(), "prices": mind.prices or self.prices}
+        # A function may not be safe in threads.
+        most = (
+            min(mind.concurrency, self.concurrency)
+            if isinstance(mind, TextMind)
+            else self.concurrency
         )
+        limits = {"budget": self.budget, "concurrency": most, "dispatcher": self._dispatcher(most)}
+        return mind.with_options(limits | {"prices": mind.prices or self.prices})
 
-    def _dispatcher(self) -> Dispatcher:
-        dispatcher = Dispatcher(self.budget, self.concurrency)
+    def _dispatcher(self, concurrency: int) -> Dispatcher:
+        dispatcher = Dispatcher(self.budget, concurrency)
         if self.call_slots is not None:
             dispatcher.lines = self.call_slots
         return dispatcher

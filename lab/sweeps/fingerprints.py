@@ -44,7 +44,7 @@ def mind_hash(source: Any) -> str:
     return hash_of(list(_mind_parts(source)))
 
 
-def _mind_parts(source: Any) -> Iterator[str]:
+def _mind_parts(source: Any, callers: tuple[Any, ...] = ()) -> Iterator[str]:
     """Yield the code of a mind or of what makes one, and the state that the mind starts with."""
     if isinstance(source, partial):
         yield from map(_state, (source.args, source.keywords))
@@ -68,6 +68,10 @@ def _mind_parts(source: Any) -> Iterator[str]:
                 yield from _class_parts(used)
             elif not (inspect.ismodule(used) or callable(used)):
                 yield _state(used)
+        # Two functions from one factory may differ only in a function that they captured.
+        for used in closure.nonlocals.values():
+            if inspect.isfunction(used) and used not in callers:
+                yield from _mind_parts(used, (*callers, source))
 
 
 def _class_parts(kind: type) -> Iterator[str]:

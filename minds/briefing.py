@@ -72,6 +72,9 @@ class Briefing(Protocol):
     def open_acts(self, agent: int, moves: dict[str, str]) -> OpenActs:
         """For an agent whose turn it is. `moves` are those that are legal, with a line each."""
 
+    def impossible_acts(self, agent: int, acts: list[dict[str, Any]]) -> list[str]:
+        """The names of those that a line of the agent could not do."""
+
     def open_posting(self, agent: int, channel: str) -> OpenPosting: ...
 
     def promised(self, blocks: Int64) -> Bool:

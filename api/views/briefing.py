@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Any
 
 import numpy as np
 
@@ -11,10 +12,11 @@ from townsfolk.components.memory import Memories
 from townsfolk.components.needs import Mood, Needs
 from townsfolk.components.places import Atlas
 from townsfolk.components.tendency import Goals, Tendency
+from townsfolk.components.validation import validate
 from townsfolk.components.wording import Glossary
-from townsfolk.ecs import NONE, Bool, Clock, Int32, Int64, World
+from townsfolk.ecs import NONE, Bool, Clock, Int32, Int64, TownsfolkError, World
 from townsfolk.minds import Outlook
-from townsfolk.minds.acts import OpenActs, OpenPosting
+from townsfolk.minds.acts import Act, OpenActs, OpenPosting
 from townsfolk.minds.briefing import Likeness
 from townsfolk.minds.model.agent_prompt import NOTICEABLE
 from townsfolk.minds.model.session import ModelSession
@@ -24,6 +26,7 @@ from townsfolk.systems.cognition.perception import onlookers
 from townsfolk.systems.cognition.retrieval import search_by_text
 from townsfolk.systems.relationships.feelings import feelings_of
 from townsfolk.systems.space.kernels.known_places import usable_offers
+from townsfolk.systems.speech.lines import check_acts
 from townsfolk.systems.speech.open_acts import open_acts
 from townsfolk.views.agents import AgentView
 from townsfolk.worlds.spawn.agents import WorldSource
@@ -81,6 +84,17 @@ class WorldBriefing:
 
     def open_acts(self, agent: int, moves: dict[str, str]) -> OpenActs:
         return open_acts(self._world, AgentView(self._world, agent).row, moves)
+
+    def impossible_acts(self, agent: int, acts: list[dict[str, Any]]) -> list[str]:
+        row, possible, names = AgentView(self._world, agent).row, list[Act](), []
+        for keys in acts:
+            try:
+                act = validate(Act, keys)
+                check_acts(self._world, row, acts=[*possible, act])
+                possible.append(act)
+            except TownsfolkError:
+                names.append(str(keys.get("act")))
+        return names
 
     def open_posting(self, agent: int, channel: str) -> OpenPosting:
         world = self._world

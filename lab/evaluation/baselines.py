@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from townsfolk.ecs import TownsfolkError
+from townsfolk.lab.evaluation.cells import EpisodeRecipe
 from townsfolk.lab.evaluation.planning import Jobs
 from townsfolk.lab.sweeps.folder import SweepFolder
 from townsfolk.lab.sweeps.jobs import JobResult, JobStatus
@@ -23,18 +24,17 @@ class BaselineCache:
             logging.getLogger("townsfolk").warning("Baselines are not cached: %s", error)
 
     def find(self, jobs: Jobs) -> dict[str, JobResult]:
-        own = (job.key for job in jobs if job.recipe.is_baseline)
+        own = (job.key for job in jobs if _is_kept(job.recipe))
         found = {key: self._folder and self._folder.find(key) for key in own}
         return {key: result for key, result in found.items() if result}
 
     def keep(self, jobs: Jobs, results: dict[str, JobResult]) -> None:
         for job in jobs:
             result = results.get(job.key)
-            if (
-                self._folder
-                and job.recipe.is_baseline
-                and result
-                and result.status is JobStatus.DONE
-            ):
+            if self._folder and _is_kept(job.recipe) and result and result.status is JobStatus.DONE:
                 with suppress(TownsfolkError):
                     self._folder.save(job.key, result)
+
+
+def _is_kept(recipe: EpisodeRecipe) -> bool:
+    return recipe.is_baseline and recipe.is_built_in

@@ -33,13 +33,15 @@ class EpisodeRecipe:
     #: Its key among the minds of the user's functions.
     player: str
     models: list[str]
-    #: A baseline costs nothing, and keeps no transcript.
+    #: A baseline keeps no transcript, and is charged to the budget only if it calls a model.
     is_baseline: bool
+    #: Whether the player comes with the engine, so that its results hold in any folder.
+    is_built_in: bool
 
     def run(
         self, seed: int, start: bytes, functions: UserFunctions, quota: ModelQuota
     ) -> JobResult:
-        quota = ModelQuota() if self.is_baseline else quota
+        quota = ModelQuota() if self.is_baseline and not self.models else quota
         try:
             mind = quota.share_with(Player(functions.minds[self.player]).mind(seed))
             played = play(self.task, seed, mind, quota.store)

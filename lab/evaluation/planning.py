@@ -40,24 +40,29 @@ class Planner:
         if unused := set(references) - {name for task in tasks for name in _names(task)}:
             raise TownsfolkError(unknown("task", min(unused), self.references, "references"))
 
-    def agent_jobs(self, task: Task, player: Player | None, seeds: list[int]) -> Jobs:
+    def agent_jobs(self, name: str, task: Task, player: Player | None, seeds: list[int]) -> Jobs:
         """None is the task's reference."""
         if not isinstance(found := player or self.references[task.name], Player):
             raise TownsfolkError(f"the reference of {task.name!r} is a number, so it cannot play")
-        return self._jobs(task, found, seeds, is_baseline=False)
+        return self._jobs(name, task, found, seeds, is_baseline=False)
 
     def baseline_jobs(self, task: Task, seeds: list[int]) -> dict[str, Jobs]:
         players = {RANDOM: self._random, REFERENCE: self.references[task.name]}
         return {
-            name: self._jobs(task, player, seeds, is_baseline=True)
+            name: self._jobs(name, task, player, seeds, is_baseline=True)
             for name, player in players.items()
             if isinstance(player, Player)
         }
 
-    def _jobs(self, task: Task, player: Player, seeds: list[int], *, is_baseline: bool) -> Jobs:
-        key = player.fingerprint()
+    def _jobs(
+        self, name: str, task: Task, player: Player, seeds: list[int], *, is_baseline: bool
+    ) -> Jobs:
+        # A hash cannot see all that code depends on, so two names never share episodes.
+        key = f"{name} {task.name * (name == REFERENCE)} {player.fingerprint()}"
         self.functions.minds[key] = player.source
-        return episode_jobs(EpisodeRecipe(task, key, player.models, is_baseline), seeds)
+        return episode_jobs(
+            EpisodeRecipe(task, key, player.models, is_baseline, player.is_built_in), seeds
+        )
 
 
 def _names(task: Task) -> list[str]:

@@ -81,6 +81,11 @@ class Player:
     def models(self) -> list[str]:
         return [self.source.name] if isinstance(self.source, ModelSource) else []
 
+    @property
+    def is_built_in(self) -> bool:
+        module = getattr(self.source, "__module__", None) or ""
+        return module.startswith("townsfolk.lab.evaluation.") and not self.models
+
     def fingerprint(self) -> str:
         if not isinstance(source := self.source, ModelSource):
             return mind_hash(source)

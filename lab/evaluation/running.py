@@ -56,7 +56,7 @@ def evaluate(
     check_options(quota, workers, scheduler)
     planner, spent_before = Planner(loaded, seeds[0], references or {}), quota.budget.spent
     jobs = {
-        name: {task.name: planner.agent_jobs(task, player, seeds) for task in loaded}
+        name: {task.name: planner.agent_jobs(name, task, player, seeds) for task in loaded}
         for name, player in players.items()
     }
     cells = {

@@ -41,52 +41,60 @@ def function_hash(function: Any) -> str:
 
 
 def mind_hash(source: Any) -> str:
-    return hash_of(list(_mind_parts(source)))
+    return hash_of(list(_mind_parts(source, [])))
 
 
-def _mind_parts(source: Any, callers: tuple[Any, ...] = ()) -> Iterator[str]:
+def _mind_parts(source: Any, seen: list[Any]) -> Iterator[str]:
     """Yield the code of a mind or of what makes one, and the state that the mind starts with."""
+    if any(source is each for each in seen):
+        return
+    seen.append(source)
     if isinstance(source, partial):
-        yield from map(_state, (source.args, source.keywords))
-        yield from _mind_parts(source.func)
+        yield repr(list(source.keywords))
+        for used in (source.func, *source.args, *source.keywords.values()):
+            yield from _used_parts(used, seen)
     elif isinstance(source, TextMind):
         yield repr((source.name, options_of(source)))
-        yield from _mind_parts(source.function)
+        yield from _mind_parts(source.function, seen)
     elif inspect.isclass(source):
-        yield from _class_parts(source)
+        yield from _class_parts(source, seen)
     elif inspect.ismethod(source):
         yield source.__name__
-        yield from _mind_parts(source.__self__)
+        yield from _mind_parts(source.__self__, seen)
     elif is_mind(source) or not inspect.isfunction(source):
         yield _state(source.__getstate__())
-        yield from _class_parts(type(source))
+        yield from _mind_parts(type(source), seen)
     else:
         yield from _function_parts(source)
         closure = inspect.getclosurevars(source)
         for used in (*closure.nonlocals.values(), *closure.globals.values()):
-            if inspect.isclass(used):
-                yield from _class_parts(used)
-            elif not (inspect.ismodule(used) or callable(used)):
-                yield _state(used)
-        # Two functions from one factory may differ only in a function that they captured.
-        for used in closure.nonlocals.values():
-            if inspect.isfunction(used) and used not in callers:
-                yield from _mind_parts(used, (*callers, source))
+            yield from _used_parts(used, seen)
 
 
-def _class_parts(kind: type) -> Iterator[str]:
+def _used_parts(used: Any, seen: list[Any]) -> Iterator[str]:
+    """Two functions from one factory have the same source, and differ in what they use."""
+    if not (callable(used) or inspect.ismodule(used)):
+        yield _state(used)
+    elif (inspect.isclass(used) or inspect.isroutine(used)) and _is_from_library(used):
+        yield f"{used.__module__}.{used.__qualname__}"
+    elif callable(used):
+        yield from _mind_parts(used, seen)
+
+
+def _is_from_library(thing: Any) -> bool:
+    module = sys.modules.get(thing.__module__ or "builtins")
+    return module is not None and module.__name__ != "__main__" and not _is_user_module(module)
+
+
+def _class_parts(kind: type, seen: list[Any]) -> Iterator[str]:
     yield from _module_sources(kind.__mro__)
     for base in kind.__mro__[:-1]:
         yield base.__qualname__
         members = vars(base).items()
         yield repr([(n, v) for n, v in members if isinstance(v, _CONSTANT_TYPES) and n[0] != "_"])
-        try:
-            yield inspect.getsource(base)
-        except (OSError, TypeError):
-            # A class from a notebook has no source, but its methods have.
-            for _, member in members:
-                if inspect.isfunction(member):
-                    yield from _function_parts(member)
+        for _, member in members:
+            if inspect.isfunction(member) and not _is_from_library(base):
+                yield from _mind_parts(member, seen)
 
 
 def _state(value: Any) -> str:

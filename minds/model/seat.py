@@ -95,6 +95,8 @@ class SeatedMind:
     turns: list[TurnRecord] = field(default_factory=list)
     #: For a mind that answers in arrays, the answer of each turn.
     answers: list[Any] = field(default_factory=list)
+    #: The acts of its last line that did nothing. The next prompt says so.
+    _dropped: list[str] = field(default_factory=list)
 
     def answer(self, question: Question[Any]) -> Any:
         if type(question).__name__ not in self.asks or not has_a_choice(question):
@@ -116,13 +118,24 @@ class SeatedMind:
         if self.store is not None and session.journal.store is None:
             session.journal.attach(self.store)
         form, prompts = seat_prompts(question, self.memories)
-        calls = mind.calls_for(list(prompts.values()), session, tick)
+        calls = mind.calls_for(list(map(self._with_note, prompts.values())), session, tick)
         mind.with_options({"strict": False, "tolerated_fallbacks": 1}).see_through(calls, session)
         for index, call in zip(prompts, calls, strict=True):
             self.turns.append(_turn_of(call, tick))
+            acts = (call.reply or {}).get("acts")
+            self._dropped = (
+                question.briefing.impossible_acts(form.agent(index), acts) if acts else []
+            )
             if call.reply is not None:
                 form.write(index, call.reply)
         return form.result() if any(call.reply for call in calls) else forfeit_of(question)
+
+    def _with_note(self, prompt: Prompt) -> Prompt:
+        """It gives no reason, since that could name what the agent does not know."""
+        if not self._dropped:
+            return prompt
+        note = prompt.words("dropped_acts", acts=", ".join(name[:40] for name in self._dropped))
+        return replace(prompt, user=f"{note}\n{prompt.user}")
 
     def _ask_in_arrays(self, question: Question[Any]) -> tuple[Any, str]:
         """The answer, or else what is wrong with it."""

@@ -5,7 +5,7 @@ prompt. A reply may also use the keys of `Act` itself.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -62,6 +62,13 @@ def news_keys(
     # One word is more likely an id, or a number that is not on the list.
     is_new = text not in numbered.values() and (" " in text or not text.isascii())
     return {"text" if act == "tell" and claims and is_new else "news": text}
+
+
+def _place_meant(given: str, listed: Sequence[str]) -> str:
+    """Models write "the Cafe" for Cafe. An address, or words that fit several, stay as they are."""
+    fitting = [name for name in listed if given.casefold().endswith(f" {name.casefold()}")]
+    is_exact = ":" in given or given.casefold() in map(str.casefold, listed)
+    return fitting[0] if len(fitting) == 1 and not is_exact else given
 
 
 @dataclass(frozen=True)
@@ -154,6 +161,8 @@ class StatedActs:
             act.pop("stance", None)
             act |= voiced_stance(given.get("stance"))
             act["topic"] = topic_meant(str(act.get("topic", "")), self.can.topics) or None
+        if "place" in act:
+            act["place"] = _place_meant(str(act["place"]), self.can.places)
         if "at" in act:
             act |= self._day_and_time(str(act["at"]).casefold())
         return {key: act[key] for key in ("act", "to", *KEYS.get(act["act"], ())) if key in act}

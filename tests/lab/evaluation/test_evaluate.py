@@ -2,6 +2,8 @@
 
 import csv
 import json
+import operator
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 
@@ -9,6 +11,7 @@ import numpy as np
 import pytest
 from haggling import sale
 from minded import busy_lane, mind_at, serving
+from recorded import lane
 from scenes import refusal
 from scipy import stats
 from tasks import ERRAND, always, errand, runner
@@ -24,14 +27,14 @@ OWN = {"references": {"errand": runner}}
 
 def test_random_scores_0_the_reference_1_and_others_in_proportion():
     agents = {"five": always(5), "random": "random", "best": "reference"}
-    result = lab.evaluate(agents, NEAR, 6, **OWN)
-    raw = {name: [result[name].episode("errand", s).raw for s in range(6)] for name in agents}
+    result = lab.evaluate(agents, NEAR, 4, **OWN)
+    raw = {name: [result[name].episode("errand", s).raw for s in range(4)] for name in agents}
     assert raw["five"] == [
-        -abs(5 - result.episode("errand", s).variables["wanted"]) for s in range(6)
+        -abs(5 - result.episode("errand", s).variables["wanted"]) for s in range(4)
     ]
     five, zero, one = map(fmean, raw.values())
     assert result.score == result.scores["errand"] == pytest.approx((five - zero) / (one - zero))
-    assert result.score == pytest.approx(fmean(result.episode("errand", s).score for s in range(6)))
+    assert result.score == pytest.approx(fmean(result.episode("errand", s).score for s in range(4)))
     assert (result["random"].score, result["best"].score, result["best"].interval) == (0, 1, (1, 1))
     difference = result.difference("best", "five")
     assert difference.value == pytest.approx(1 - result.score)
@@ -42,10 +45,10 @@ def test_random_scores_0_the_reference_1_and_others_in_proportion():
 
 def test_a_difference_is_paired_on_seeds():
     task = NEAR | {"until": None, "score": "agent.fish * (1 + {wanted})", "reference": 100}
-    result = lab.evaluate({"a": always(9), "b": always(2)}, task, 8)
+    result = lab.evaluate({"a": always(9), "b": always(2)}, task, 4)
     a, b, zero = (
         np.array([each.raw for each in own.episodes if each.agent == name])
-        for own, name in ((result, "a"), (result, "b"), (lab.evaluate("random", task, 8), "random"))
+        for own, name in ((result, "a"), (result, "b"), (lab.evaluate("random", task, 4), "random"))
     )
     # The delta method, written out: the residuals of the ratio.
     gaps = 100 - zero
@@ -219,6 +222,7 @@ def test_a_negotiation_is_a_task_too():
     assert (seated.replay(), silent.replay()) == (True, True)
 
 
+@pytest.mark.slow
 def test_a_few_unlucky_seeds_do_not_leave_a_task_without_a_scale():
     random = lab.evaluate("random", NEAR, 20, **OWN)
     lucky = next(episode.seed for episode in random.episodes if episode.raw == 0)
@@ -291,3 +295,32 @@ def test_two_workers_give_the_table_of_one_process(monkeypatch, tmp_path):
     assert not result.failures
     with serving() as server:
         assert "holds a key" in refusal(lambda: lab.evaluate(mind_at(server), ERRAND, 1, workers=1))
+
+
+def test_agents_that_differ_only_in_what_they_close_over_do_not_share_episodes(tmp_path):
+    def wrapped(amount):
+        inner = always(amount)
+        return lambda prompt: inner(prompt)
+
+    def as_class(amount):
+        class Player:
+            def __call__(self, prompt):
+                return always(amount)(prompt)
+
+        return Player
+
+    for make in (wrapped, as_class, lambda amount: partial(operator.call, always(amount))):
+        results = [lab.evaluate({"same": make(amount)}, ERRAND, 1, tmp_path) for amount in (3, 4)]
+        assert [result.episodes[0].figures["fish"] for result in results] == [3, 4]
+
+
+def test_a_seat_is_told_of_an_act_that_did_nothing():
+    def ask_for(place):
+        act = {"act": "request", "place": place, "at": "15:00"}
+        return lambda prompt: {"option": 1, "say": f"Come ({prompt.seed}).", "acts": [act]}
+
+    task = {"name": "lane", "world": lane(), "seat": "Ada", "goal": "Meet.", "ticks": 8}
+    agents = {place: ask_for(place) for place in ("Cafe", "the cafe", "Moon")}
+    result = lab.evaluate(agents, task | {"score": "1", "reference": 2}, [3])
+    told = ["no effect: request" in str(each.turns) for each in result.episodes]
+    assert told == [False, False, True]

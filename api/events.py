@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 
 from townsfolk.ecs.ids import stored_id
 
@@ -57,6 +58,8 @@ class Speech(Event):
     acts: list[str] = field(default_factory=list, hash=False)
     #: Why each act that the line stated but could not do was left out.
     dropped: list[str] = field(default_factory=list, hash=False)
+    #: The package that is offered or accepted, in a bargain over issues.
+    terms: dict[str, Any] | None = field(default=None, hash=False)
 
 
 @dataclass(frozen=True)
@@ -65,9 +68,12 @@ class BargainEnded(Event):
     good: str
     buyer: str | None
     seller: str | None
-    #: None if there was no deal.
+    #: None if there was no deal, or the bargain was over issues.
     price: float | None
     turns: int
+    #: Of a bargain over issues: the package that was agreed, if any, and each party's points.
+    terms: dict[str, Any] | None = field(default=None, hash=False)
+    points: dict[str, float] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)

@@ -127,6 +127,8 @@ class ChatLine(Message):
     stood_in_for: str | None = None
     #: What the line did.
     acts: list[str] = []
+    #: The package that is offered or accepted.
+    terms: dict[str, Any] | None = None
 
 
 class Story(Message):
@@ -261,7 +263,7 @@ class AssemblyResult(Message):
 
 
 class Bargain(Message):
-    """A bargain ended. Without a deal there is no price."""
+    """A bargain ended. Without a deal there is no price. One over issues has terms in its place."""
 
     type: Literal["bargain"] = "bargain"
     good: str
@@ -269,6 +271,9 @@ class Bargain(Message):
     seller: str | None
     price: float | None
     time: str
+    terms: dict[str, Any] | None = None
+    #: Of each party to a bargain over issues.
+    points: dict[str, float] = {}
 
 
 class Transfer(Message):

@@ -13,6 +13,7 @@ from townsfolk.cli.options import Json
 from townsfolk.cli.output import console, counted, print_json, print_table
 from townsfolk.cli.run_summary import print_model_use
 from townsfolk.components.bargains import price_in_words
+from townsfolk.components.numerals import in_figures
 from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.ecs.errors import unknown
 from townsfolk.lab import negotiation
@@ -154,7 +155,10 @@ def _describe_result(episode: Episode) -> str:
         turns += f" (the rules stood in for {by_rules:,})"
     if episode.price is not None:
         return f"a deal at {price_in_words(episode.price)} after {turns}"
-    return f"no deal after {turns}" if episode.limits else turns
+    if episode.terms:
+        points = (f"{in_figures(each)} to {name}" for name, each in episode.utilities.items())
+        return f"a deal worth {' and '.join(points)} after {turns}"
+    return f"no deal after {turns}" if episode.limits or episode.reserves else turns
 
 
 def _percent(share: float) -> str:
@@ -172,7 +176,7 @@ def _print_summary(results: Results) -> None:
             for m in last.messages
         ],
     )
-    shares = ("valid_rate", "deal_rate", "buyer_share", "stand_in_share")
+    shares = ("valid_rate", "deal_rate", "pareto_rate", "buyer_share", "stand_in_share")
     if not figures["stand_in_share"]:
         figures = {k: v for k, v in figures.items() if not k.startswith("stand_in_share")}
     print_table(

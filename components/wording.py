@@ -101,6 +101,25 @@ class PromiseWords(Strict):
     loan: Sentence
 
 
+_Share = Annotated[str, template_over("things", "name")]
+_Joined = Annotated[str, template_over("first", "rest")]
+
+
+class PackageWords(Strict):
+    """Of a bargain over issues."""
+
+    mine: _Share
+    yours: _Share
+    theirs: _Share
+    settled: Annotated[str, template_over("issue", "choice")]
+    #: These join the last two things of a share, the parts of a package, and its last two parts.
+    last: _Joined
+    clauses: _Joined
+    last_clause: _Joined
+    agreed: Annotated[str, template_over("topic", "terms", *ARGUMENTS)]
+    not_agreed: TopicTemplate
+
+
 _Stated = Annotated[list[Annotated[str, template_over("topic")]], Field(min_length=1)]
 _OnChannel = Annotated[str, template_over("channel", "topic", "subject", "object")]
 _OfMeeting = Annotated[str, template_over("place", "question", "choice", "count", "total")]
@@ -226,6 +245,7 @@ class Wording(Strict):
     ]
     dayparts: tuple[str, str, str]
     promises: PromiseWords
+    packages: PackageWords
     public: PublicWords
     answers: Annotated[dict[str, AnswerTemplate], _known_keys("answers")]
     cues: Annotated[dict[str, list[Annotated[str, Field(min_length=1)]]], _known_keys("cues")]

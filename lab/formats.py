@@ -13,6 +13,7 @@ from pydantic_core import to_json
 
 from townsfolk.components.geography import Geography
 from townsfolk.ecs.extras import optional
+from townsfolk.records.event_fields import JSON_OBJECT
 
 Record = dict[str, Any]
 
@@ -93,7 +94,11 @@ def to_frame(table: Table) -> Any:
 
 def _batches(table: Table) -> Any:
     arrow, rows = optional("pyarrow", "lab"), iter(table)
-    schema = arrow.schema({name: _arrow_type(kind) for name, kind in table.columns.items()})
+    # Arrow has no type for values of mixed types, so they become JSON text.
+    if mixed := [name for name, kind in table.columns.items() if kind == JSON_OBJECT]:
+        rows = (row | {name: _cell(row[name]) for name in mixed} for row in rows)
+    columns = table.columns | dict.fromkeys(mixed, str)
+    schema = arrow.schema({name: _arrow_type(kind) for name, kind in columns.items()})
     chunks = iter(lambda: list(islice(rows, ROWS_PER_BATCH)), [])
     return arrow.RecordBatchReader.from_batches(
         schema, (arrow.RecordBatch.from_pylist(chunk, schema) for chunk in chunks)

@@ -1,7 +1,7 @@
 """The social questions: what to say, and whether to do something."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from townsfolk.components.validation import validate
 from townsfolk.ecs import NONE, Array, Bool, Float32, Float64, Int32, Int64, TownsfolkError
 from townsfolk.ecs.native.compiler import kernel
 from townsfolk.minds.acts import Acts, OpenActs, dump_acts
+from townsfolk.minds.packages import PackageTurn
 from townsfolk.minds.questions import (
     LATER,
     LONGEST_TEXT,
@@ -31,7 +32,10 @@ OFFER, ACCEPT = "offer", "accept"
 
 
 class Haggle(NamedTuple):
-    """The state of each speaker's bargain. Of the other side, it shows only the offers."""
+    """The state of each speaker's bargain. Of the other side, it shows only the offers.
+
+    In a bargain over issues the side is 0, and `ask` and `standing` are the numbers of packages.
+    """
 
     #: The other fields are valid only where this is true.
     bargaining: Bool
@@ -60,6 +64,7 @@ class Utterance(NamedTuple):
     #: What some of the agents say in their own words instead, by position in the question.
     texts: dict[int, str] | None = None
     #: For those who make an offer. NaN, or None for all, is what the rules would offer.
+    #: In a bargain over issues, it is the number of a package.
     price: Float64 | None = None
 
     def keep(self, kept: Bool) -> "Utterance":
@@ -108,6 +113,8 @@ class Speak(Question[Utterance]):
     temperature: float
     #: None unless some of the agents are in a bargain.
     haggle: Haggle | None
+    #: By position, for those who bargain over issues.
+    packages: dict[int, PackageTurn] = field(default_factory=dict)
 
     other_answer = FreeUtterance
 
@@ -188,11 +195,20 @@ class Speak(Question[Utterance]):
             ):
                 raise TownsfolkError(f"the answer's price must be an array of {count} numbers")
             prices = self._prices(self.haggle, np.arange(count), answer.move, answer.price)
+            self._check_packages(np.where(later, np.nan, prices))
             beyond = (prices < self.haggle.lowest) | (prices > self.haggle.highest)
             if (beyond & ~later).any():
                 raise TownsfolkError(
                     f"{prices[beyond & ~later][0]:g} is beyond the speaker's limit"
                 )
+
+    def _check_packages(self, offers: Float64) -> None:
+        for index, turn in self.packages.items():
+            try:
+                if not np.isnan(offers[index]):
+                    turn.check(offers[index])
+            except ValueError as error:
+                raise TownsfolkError(f"the answer's package: {error}") from None
 
     def _prices(self, haggle: Haggle, index: Int64, move: Int64, named: Float64 | None) -> Any:
         act, ask = (

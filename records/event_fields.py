@@ -10,12 +10,15 @@ import numpy as np
 from pydantic import AfterValidator
 
 from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.ecs.ids import is_built_in
 
 E = TypeVar("E")
 _SINGLE = {kind.__name__: kind for kind in (bool, int, float, str)}
+#: Only built-in events may have it, since nothing checks that its values can be logged.
+JSON_OBJECT = dict[str, Any]
 TYPES: dict[str, Any] = (
     _SINGLE
-    | {"datetime": datetime}
+    | {"datetime": datetime, "object": JSON_OBJECT}
     | {f"list[{name}]": GenericAlias(list, kind) for name, kind in _SINGLE.items()}
     | {f"dict[str, {name}]": GenericAlias(dict, (str, kind)) for name, kind in _SINGLE.items()}
 )
@@ -44,7 +47,7 @@ def field_types(kind: type) -> dict[str, str]:
             raise TownsfolkError(
                 f"{kind.__name__}.{field} needs another name: exports use that one"
             )
-        if hint not in names:
+        if hint not in names or (hint == JSON_OBJECT and not is_built_in(kind)):
             mend = f"Use {', '.join(_SINGLE)}, a list or dict of one, or datetime. Each may be `| None`."
             raise TownsfolkError(Problem(f"{kind.__name__}.{field} cannot be logged", mend=mend))
         fields[field] = names[hint]

@@ -65,6 +65,7 @@ class Line(BaseModel):
     price: float | None
     mind: str | None = Field(None, description="Who really gave it. Null if 0.1.0 stored it.")
     stood_in_for: str | None = Field(None, description="The mind whose place the rules took.")
+    terms: dict[str, Any] | None = Field(None, description="The package offered or accepted.")
 
 
 class OutputReply(BaseModel):
@@ -91,6 +92,11 @@ class EpisodeReply(BaseModel):
     limits: dict[str, float | None]
     minds: dict[str, str] = Field({}, description="The mind that each agent was given.")
     stand_in_share: float | None = None
+    terms: dict[str, Any] | None = Field(None, description="The package that was agreed.")
+    reserves: dict[str, float] = Field({}, description="Empty unless it was over issues.")
+    joint_gain: float | None = None
+    pareto_optimal: bool | None = None
+    nash_distance: float | None = None
 
 
 class VersionReply(BaseModel):

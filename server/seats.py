@@ -7,12 +7,14 @@ from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, JsonValue
 
 from townsfolk.components.bargains import HIGHEST_PRICE, Side
+from townsfolk.components.issues import POINT, Preferences
 from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.ecs.errors import unknown
 from townsfolk.minds import Question, Speak, Utterance
+from townsfolk.minds.packages import PackageTurn
 from townsfolk.minds.social import OFFER
 from townsfolk.server.bodies import Body
 from townsfolk.server.errors import ConflictError
@@ -22,6 +24,19 @@ MAX_TEXT_LENGTH = 2000
 
 class StoppedError(Exception):
     """Raised to stop a job."""
+
+
+class SeatPackages(BaseModel):
+    """The issues, and the agent's own values. Those of the other are never sent."""
+
+    issues: dict[str, dict[str, Any]] = Field(description="As a config writes them.")
+    values: dict[str, float | dict[str, float]] = Field(
+        description="Points for a unit, for each option, or at the min and max of a range."
+    )
+    reserve: float
+    binding: bool = Field(description="Whether a package below the reserve is refused.")
+    standing: dict[str, Any] | None = Field(description="The package that it has been offered.")
+    standing_points: float | None
 
 
 class SeatTurn(BaseModel):
@@ -38,6 +53,7 @@ class SeatTurn(BaseModel):
     messages_left: int
     transcript: list[tuple[str, str]]
     deadline: datetime
+    packages: SeatPackages | None = Field(None, description="In a negotiation over issues.")
 
 
 class SeatMove(Body):
@@ -46,6 +62,9 @@ class SeatMove(Body):
     id: str
     act: Literal["offer", "accept", "leave", "tell"]
     price: Annotated[float, Field(ge=0, le=HIGHEST_PRICE)] | None = None
+    terms: dict[str, JsonValue] | None = Field(
+        None, description="A whole package. A bare number of units is what the agent gets."
+    )
     text: str = Field(
         "", max_length=MAX_TEXT_LENGTH, description="Unless given, the rules word it."
     )
@@ -89,10 +108,10 @@ class Seat:
                 raise ConflictError(Problem("it is not your turn", "number"))
             if move.act not in turn.acts:
                 raise TownsfolkError(unknown("open move", move.act, turn.acts, "act"))
-            if move.act == OFFER and move.price is None:
-                raise TownsfolkError(Problem("an offer needs one", "price"))
             chosen = np.array([_legal_moves(question)[move.act]])
-            price = np.array([move.price if move.act == OFFER else math.nan])
+            price = np.array(
+                [_offer(move, question.packages.get(0)) if move.act == OFFER else math.nan]
+            )
             texts = {0: move.text} if move.text else None
             answer = Utterance(chosen, question.some_line(chosen), texts, price)
             try:
@@ -127,7 +146,52 @@ class Seat:
             ],
             "deadline": datetime.now(UTC) + timedelta(seconds=self._seconds),
         }
+        if packages := question.packages.get(0):
+            fields |= {"standing": None, "packages": _describe_packages(packages)}
         return SeatTurn.model_validate(fields)
+
+
+def _offer(move: SeatMove, packages: PackageTurn | None) -> float:
+    """The price, or the number of the package."""
+    if packages is None:
+        if move.price is None:
+            raise TownsfolkError(Problem("an offer needs one", "price"))
+        return move.price
+    if move.terms is None:
+        raise TownsfolkError(Problem("an offer needs a whole package", "terms"))
+    try:
+        return float(packages.package(move.terms))
+    except ValueError as error:
+        raise TownsfolkError(Problem(str(error), "terms")) from None
+
+
+def _describe_packages(turn: PackageTurn) -> SeatPackages:
+    own, standing = turn.own, turn.standing
+    issues, values = _as_written(own)
+    return SeatPackages(
+        issues=issues,
+        values=values,
+        reserve=own.points(None),
+        binding=turn.binding,
+        standing=None if standing is None else turn.domain.terms(standing),
+        standing_points=None if standing is None else own.points(standing),
+    )
+
+
+def _as_written(own: Preferences) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The issues and the values."""
+    issues, values = dict[str, Any](), dict[str, Any]()
+    for position, issue in enumerate(own.domain.issues):
+        name, points = issue.name, [worth / POINT for worth in own.values[position]]
+        if issue.kind == "units":
+            issues[name], values[name] = {"units": issue.levels - 1}, own.per_unit(position) / POINT
+        elif issue.kind == "options":
+            issues[name] = {"options": list(issue.options)}
+            values[name] = dict(zip(issue.options, points, strict=True))
+        else:
+            issues[name] = {"range": {"min": issue.low, "max": issue.high, "step": issue.step}}
+            values[name] = {"min": points[0], "max": points[1]}
+    return issues, values
 
 
 def _legal_moves(question: Speak) -> dict[str, int]:

@@ -81,10 +81,11 @@ def _lines(context: EventContext, batch: Spoke) -> Iterator[events.Speech]:
             context.name(said.listener[i]),
             stated.act if stated else move.act,
             world[Glossary].line(said, i),
-            price_or_none(said.price[i]),
+            None if i in batch.terms else price_or_none(said.price[i]),
             **(batch.given_by[i] if batch.given_by else BY_RULES)._asdict(),
             acts=list(stated.acts if stated else acts_of(move)),
             dropped=list(stated.dropped) if stated else [],
+            terms=batch.terms.get(int(i)),
         )
 
 

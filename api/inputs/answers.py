@@ -24,6 +24,7 @@ from townsfolk.minds.acts import Acts, dump_acts
 from townsfolk.systems.action.planning import count_as_planned, replace_plans
 from townsfolk.systems.asking import MindNames
 from townsfolk.systems.bargaining.haggling import may_offer_price
+from townsfolk.systems.bargaining.packages import package_turn_of
 from townsfolk.systems.cognition.rating import ImportanceRatings, apply_ratings
 from townsfolk.systems.dialogue.moves import MoveTable
 from townsfolk.systems.inputs import Input
@@ -46,11 +47,15 @@ class Say(Input):
     to: str | int | None = None
     #: If given, the line does just this. With none it is plain speech.
     acts: Acts | None = None
+    #: For an offer in a bargain over issues: a whole package. A bare number of units is the agent's.
+    terms: dict[str, JsonValue] | None = None
 
     @model_validator(mode="after")
     def _states_one_way(self) -> Self:
         if self.acts is not None and (not self.text or self.move or self.price is not None):
             raise ValueError("a line with `acts` needs `text`, and takes no `move` or `price`")
+        if self.terms is not None and (self.acts is not None or self.price is not None):
+            raise ValueError("a line with `terms` takes no `price` or `acts`")
         return self
 
     def check(self, world: World) -> None:
@@ -67,6 +72,7 @@ class Say(Input):
             raise TownsfolkError(
                 Problem(f"{self.agent} is in no bargain that allows {self.price:g}", "price")
             )
+        self._offer(world)
         if self.acts is not None:
             check_acts(world, *rows_of(world, who).tolist()[:2], acts=self.acts)
 
@@ -76,9 +82,20 @@ class Say(Input):
             talk,
             self.move,
             self.text,
-            self.price,
+            self._offer(world),
             None if self.acts is None else dump_acts(self.acts),
         )
+
+    def _offer(self, world: World) -> float | None:
+        """The price, or the number of the package."""
+        if self.terms is None:
+            return self.price
+        if (turn := package_turn_of(world, entity_of(world, self.agent))) is None:
+            raise TownsfolkError(Problem(f"{self.agent} is in no bargain over issues", "terms"))
+        try:
+            return float(turn.package(self.terms))
+        except ValueError as error:
+            raise TownsfolkError(Problem(str(error), "terms")) from None
 
 
 class LateSay(Say):

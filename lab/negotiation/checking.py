@@ -6,7 +6,13 @@ from collections.abc import Collection, Iterator
 from townsfolk.ecs import Problem
 from townsfolk.ecs.errors import suggest
 from townsfolk.lab.negotiation.config import Negotiation
-from townsfolk.lab.negotiation.utilities import DEFAULT_UTILITY_CLASS, STRATEGY_KEYS, built_in
+from townsfolk.lab.negotiation.unknown_keys import unknown_keys
+from townsfolk.lab.negotiation.utilities import (
+    DEFAULT_UTILITY_CLASS,
+    PACKAGE_STRATEGY_KEYS,
+    STRATEGY_KEYS,
+    built_in,
+)
 
 #: Prices are checked in the draws of the first episodes, up to this many.
 DRAWS_CHECKED = 1000
@@ -22,7 +28,7 @@ def config_warnings(
         *_unread_keys(config),
         *_ranges(config),
     ]
-    return [Problem(message, field, warning=True) for field, message in found]
+    return unknown_keys(config) + [Problem(text, field, warning=True) for field, text in found]
 
 
 def _utilities(config: Negotiation, custom: Collection[str]) -> Iterator[tuple[str, str]]:
@@ -30,7 +36,8 @@ def _utilities(config: Negotiation, custom: Collection[str]) -> Iterator[tuple[s
         if (name := party.utility_class) in (DEFAULT_UTILITY_CLASS, *custom):
             continue
         if not built_in(name):
-            cause = f"there is no utility class {name!r}, so it scores 0"
+            score = "its points" if config.spec.issues else "0"
+            cause = f"there is no utility class {name!r}, so it scores {score}"
         elif not config.priced:
             cause = "the other side has no price, so no deal is recorded and it scores 0"
         else:
@@ -39,7 +46,7 @@ def _utilities(config: Negotiation, custom: Collection[str]) -> Iterator[tuple[s
 
 
 def _floors(config: Negotiation, seed: int, episodes: int) -> Iterator[tuple[str, str]]:
-    count = min(episodes, DRAWS_CHECKED)
+    count = 0 if config.spec.issues else min(episodes, DRAWS_CHECKED)
     too_high = Counter(
         seat
         for number in range(1, count + 1)
@@ -58,12 +65,16 @@ def _floors(config: Negotiation, seed: int, episodes: int) -> Iterator[tuple[str
 
 def _unread_keys(config: Negotiation) -> Iterator[tuple[str, str]]:
     """A user's own class may read any key, but a built-in one reads only ours."""
+    issues = config.spec.issues
+    known, what = (PACKAGE_STRATEGY_KEYS, "offer") if issues else (STRATEGY_KEYS, "price")
     for seat, party in enumerate(config.spec.agents):
-        for key in party.strategy if built_in(party.utility_class) else ():
-            if key.strip().lower() not in STRATEGY_KEYS:
-                message = (
-                    f"{party.name}: no price follows from {key!r}. {suggest(key, STRATEGY_KEYS)}"
-                )
+        name = party.utility_class
+        is_ours = name == DEFAULT_UTILITY_CLASS if issues else built_in(name)
+        if party.values is not None and not issues:
+            yield f"agents[{seat}].values", f"{party.name}: values are unused without issues."
+        for key in party.strategy if is_ours else ():
+            if key.strip().lower() not in known:
+                message = f"{party.name}: no {what} follows from {key!r}. {suggest(key, known)}"
                 yield f"agents[{seat}].strategy", message
 
 

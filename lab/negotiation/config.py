@@ -1,4 +1,4 @@
-"""Negotiation configs, flat or wrapped. Unknown keys are ignored but kept."""
+"""Negotiation configs, flat or wrapped. Unknown keys are kept, and get a warning."""
 
 import random
 from collections import Counter
@@ -10,18 +10,21 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from townsfolk.components.bargains import Side
+from townsfolk.components.issues import PackageBargain
 from townsfolk.components.validation import validate
 from townsfolk.ecs import Problem, TownsfolkError
-from townsfolk.lab.negotiation.utilities import Terms, terms_of
+from townsfolk.lab.negotiation.efficiency import exact_frontier
+from townsfolk.lab.negotiation.utilities import Terms, built_in, package_terms, terms_of
 from townsfolk.lab.negotiation.variables import Variable, Variables
 from townsfolk.worlds.files import read_document
 from townsfolk.worlds.readers.foreign import Foreign
+from townsfolk.worlds.schema.issues import Issues, domain_of, preferences_of
 from townsfolk.worlds.schema.values import Name, Text
 
 MAX_AGENTS, MAX_OUTPUTS, MAX_VARIABLES, MAX_EPISODES = 32, 64, 256, 1_000_000
 DEFAULT_EPISODES = 5
 #: These keys may be at either level of a wrapped config.
-_OUTER_KEYS = ("num_runs", "model", "variables", "optimization_prompt")
+OUTER_KEYS = ("num_runs", "model", "variables", "optimization_prompt")
 OutputType = Literal["string", "number", "float", "boolean", "date", "list", "dict"]
 NUMBER_TYPES = ("number", "float")
 
@@ -39,6 +42,9 @@ class Party(Foreign):
     utility_class: Name = "UtilityAgent"
     strategy: dict[str, Any] = {}
     self_improve: bool = False
+    #: With issues: its points for each, and for no deal. They are read when variables are drawn.
+    values: Any = None
+    reserve: Any = 0
 
 
 class Output(Foreign):
@@ -62,9 +68,10 @@ class Spec(Foreign):
     model: Name | None = None
     variables: Annotated[dict[str, Variable], Field(max_length=MAX_VARIABLES)] = {}
     optimization_prompt: Text = ""
-    # NegotiationGym does not have these two keys.
+    # NegotiationGym does not have these keys.
     good: Name = "it"
     hard_limits: bool = True
+    issues: Issues = {}
 
     @model_validator(mode="after")
     def _check_unique_names(self) -> Self:
@@ -72,6 +79,18 @@ class Spec(Foreign):
             names = Counter(each.name for each in getattr(self, field))
             if duplicates := [name for name, count in names.items() if count > 1]:
                 raise ValueError(f"two of the {field} are called {duplicates[0]!r}")
+        return self
+
+    @model_validator(mode="after")
+    def _check_parties_to_issues(self) -> Self:
+        if self.issues and len(self.agents) != 2:
+            raise ValueError(f"with issues there must be two agents, not {len(self.agents)}")
+        for party in self.agents if self.issues else ():
+            if built_in(party.utility_class):
+                raise ValueError(
+                    f"{party.name} is a {party.utility_class}, which scores one price. "
+                    "With issues, leave out utility_class and make the price an issue"
+                )
         return self
 
 
@@ -83,6 +102,8 @@ class Draw:
     key: str
     variables: dict[str, Any]
     terms: list[Terms]
+    #: None without issues.
+    packages: PackageBargain | None = None
 
 
 class Negotiation:
@@ -94,15 +115,21 @@ class Negotiation:
     def __init__(self, document: dict[str, Any], file: str = "") -> None:
         self.document, self.file = deepcopy(document), file
         inner = _given(self._inner(self.document))
-        outer = {key: value for key, value in _given(self.document).items() if key in _OUTER_KEYS}
+        outer = {key: value for key, value in _given(self.document).items() if key in OUTER_KEYS}
         if isinstance(inner.get("variables"), dict) and isinstance(outer.get("variables"), dict):
             outer["variables"] = outer["variables"] | inner["variables"]
         self.spec = validate(Spec, inner | outer, file)
         self._variables = Variables(self.spec.variables, file, self._order_counts)
         self._order_keys()
+        self._domain = domain_of(self.spec.issues, self.agents)
         sides = {terms.side for terms in self.draw(0, "0").terms}
-        #: Whether it has a buyer and a seller with prices. The rules can play only such configs.
+        #: Whether it has a buyer and a seller with prices.
         self.priced = {Side.BUYER, Side.SELLER} <= sides
+
+    @property
+    def has_deals(self) -> bool:
+        """Whether the engine records offers and deals. The rules can play only such configs."""
+        return self.priced or bool(self.spec.issues)
 
     @property
     def name(self) -> str:
@@ -117,12 +144,16 @@ class Negotiation:
         terms = []
         for index, party in enumerate(self.spec.agents):
             try:
-                terms.append(terms_of(party.utility_class, party.strategy, values))
+                terms.append(
+                    package_terms(party.strategy, values)
+                    if self.spec.issues
+                    else terms_of(party.utility_class, party.strategy, values)
+                )
             except ValueError as error:
                 raise TownsfolkError(
                     Problem(str(error), f"agents[{index}].strategy", self.file)
                 ) from None
-        return Draw(key, values, terms)
+        return Draw(key, values, terms, self._packages(values, terms) if self.spec.issues else None)
 
     def with_agents(self, changes: dict[str, dict[str, Any]]) -> dict[str, Any]:
         """The document, with some keys of some agents replaced."""
@@ -131,6 +162,26 @@ class Negotiation:
             as_written = {key.strip().lower(): key for key in agent}
             agent |= {as_written.get(key, key): new for key, new in changes.get(name, {}).items()}
         return document
+
+    def _packages(self, variables: dict[str, Any], terms: list[Terms]) -> PackageBargain:
+        preferences = tuple(
+            preferences_of(
+                self._domain,
+                seat,
+                party.values,
+                party.reserve,
+                variables,
+                f"agents[{seat}]",
+                self.file,
+            )
+            for seat, party in enumerate(self.spec.agents)
+        )
+        try:
+            # So that an episode that could not be scored is refused before it is paid for.
+            exact_frontier(preferences)
+        except ValueError as error:
+            raise TownsfolkError(Problem(str(error), "issues", self.file)) from None
+        return PackageBargain(preferences, tuple(each.infers for each in terms))
 
     def _order_keys(self) -> None:
         """Prompts and tables list these keys, and must not change when a file's keys are sorted."""

@@ -9,12 +9,14 @@ import numpy as np
 
 from townsfolk.components.agents import Agent, Persona, Roster
 from townsfolk.components.bargains import Side, price_in_words
+from townsfolk.components.issues import PackageBargain
 from townsfolk.components.phrases import Phrases
 from townsfolk.components.validation import validate
 from townsfolk.ecs import NONE, World
 from townsfolk.events import BargainEnded, Speech
 from townsfolk.features import FEATURES
 from townsfolk.lab.negotiation.config import Draw, Negotiation, Party
+from townsfolk.lab.negotiation.efficiency import efficiency
 from townsfolk.lab.negotiation.results import Episode, Message, Version, played_by_stand_in
 from townsfolk.lab.negotiation.utilities import Tactic, Terms
 from townsfolk.lab.negotiation.variables import fill_placeholders
@@ -98,12 +100,15 @@ class EpisodeWorld:
                         watch(episode.messages[-1])
                 elif isinstance(event, BargainEnded):
                     episode = by_conversation[event.conversation]
-                    episode.price, episode.buyer, episode.seller = (
+                    episode.price, episode.buyer, episode.seller, episode.terms = (
                         event.price,
                         event.buyer,
                         event.seller,
+                        event.terms,
                     )
-        for episode in episodes:
+        for episode, lineup in zip(episodes, lineups, strict=True):
+            if lineup.draw.packages:
+                _judge(episode, lineup.draw.packages)
             long_enough = len(episode.messages) >= self.config.spec.min_messages
             episode.valid = long_enough and not played_by_stand_in(episode)
         return episodes
@@ -178,13 +183,23 @@ class EpisodeWorld:
             phrases.text(spec.good),
             spec.max_messages,
             phrases.text(condition) if condition else NONE,
+            [draw.packages for _, draw, _ in lineups if draw.packages],
             side=[terms.side if self.config.priced else Side.NEITHER for *_, terms in seats],
             limit=[terms.limit for *_, terms in seats],
-            binding=[terms.binding and spec.hard_limits for *_, terms in seats],
+            binding=[
+                spec.hard_limits and (terms.binding or bool(spec.issues)) for *_, terms in seats
+            ],
             opening=[terms.opening(Tactic(v.curve, v.reach)) for _, v, _, terms in seats],
             curve=jitter * np.array([version.curve for _, version, *_ in seats]),
         )
         return [int(conversation) for conversation in conversations]
+
+
+def _judge(episode: Episode, bargain: PackageBargain) -> None:
+    package = None if episode.terms is None else bargain.domain.package(episode.terms, 0)
+    for name, own in zip(bargain.domain.parties, bargain.preferences, strict=True):
+        episode.utilities[name], episode.reserves[name] = own.points(package), own.points(None)
+    episode.joint_gain, episode.pareto_optimal, episode.nash_distance = efficiency(bargain, package)
 
 
 def _name_of(mind: Mind | None) -> str:
@@ -206,4 +221,5 @@ def _message(episode: Episode, line: Speech) -> Message:
         line.price,
         mind=RULES if line.mind == RULES else own,
         stood_in_for=own if line.stood_in_for and own != RULES else None,
+        terms=line.terms,
     )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from townsfolk.components.bargains import price_in_words
+from townsfolk.components.numerals import in_figures
 from townsfolk.lab.negotiation.config import Negotiation
 from townsfolk.lab.negotiation.consulting import PROMPT_TOKENS, ask_model, build_prompt, words
 from townsfolk.lab.negotiation.outputs import transcript
@@ -22,11 +23,15 @@ EPISODES_SHOWN, UTILITIES_SHOWN, MAX_PROMPT_LENGTH = 2, 20, 2000
 
 def tune_tactic(version: Version, episode: Episode) -> Version | None:
     """Return the next version, or None if there is nothing to change."""
-    made_deal = episode.deal and version.agent in (episode.buyer, episode.seller)
+    made_deal = episode.deal and version.agent in (episode.buyer, episode.seller, *episode.reserves)
     factor, step = AFTER_A_DEAL if made_deal else AFTER_NO_DEAL
     curve = round(min(max(version.curve * factor, CURVE_RANGE[0]), CURVE_RANGE[1]), 3)
     reach = round(min(max(version.reach + step, REACH_RANGE[0]), REACH_RANGE[1]), 3)
-    if version.agent not in episode.limits or (curve, reach) == (version.curve, version.reach):
+    if episode.reserves:
+        # Over issues, the rules always open with their best package.
+        reach = version.reach
+    bargains = version.agent in episode.limits or episode.reserves
+    if not bargains or (curve, reach) == (version.curve, version.reach):
         return None
     return replace(version, curve=curve, reach=reach)
 
@@ -55,7 +60,9 @@ def rewrite_prompt(
         )
         if agent in episode.limits:
             lines.append(render("limit", price=price_in_words(episode.limits[agent])))
-        lines += transcript(episode, config.priced, PROMPT_TOKENS // EPISODES_SHOWN)
+        if agent in episode.reserves:
+            lines.append(render("reserve", points=in_figures(episode.reserves[agent])))
+        lines += transcript(episode, config.has_deals, PROMPT_TOKENS // EPISODES_SHOWN)
     schema = Record({"reason": REASON, "prompt": Text(MAX_PROMPT_LENGTH)})
     [call] = ask_model(
         mind, session, [build_prompt("Rewrite", [*lines, render("rewrite")], schema, key, agent)]

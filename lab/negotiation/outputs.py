@@ -1,5 +1,6 @@
 """Output variables. The engine gives the price, deal and turns, and a model extracts the rest."""
 
+import json
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -10,7 +11,7 @@ from typing import Any
 from townsfolk.components.bargains import price_in_words
 from townsfolk.lab.negotiation.config import NUMBER_TYPES, Negotiation, Output, OutputType
 from townsfolk.lab.negotiation.consulting import PROMPT_TOKENS, ask_model, build_prompt, words
-from townsfolk.lab.negotiation.results import Episode
+from townsfolk.lab.negotiation.results import Episode, Message
 from townsfolk.minds.model import ModelMind
 from townsfolk.minds.model.reply_schema import Many, Maybe, Number, Record, Shape, Text, YesNo
 from townsfolk.minds.model.session import ModelSession
@@ -62,11 +63,11 @@ _SCHEMAS: dict[OutputType, tuple[Shape, str]] = {
 }
 
 
-def builtin_reader(output: Output) -> Callable[[Episode], Any] | None:
+def builtin_reader(output: Output, priced: bool) -> Callable[[Episode], Any] | None:
     """Return a function that reads the output from an episode, if its name and type match one."""
     name_words = {word.lower() for word in _WORD.findall(output.name)}
     for (required, allowed), types, read in (
-        (_PRICE, NUMBER_TYPES, lambda episode: episode.price),
+        (_PRICE, NUMBER_TYPES if priced else (), lambda episode: episode.price),
         (_DEAL, ("boolean",), lambda episode: episode.deal),
         (_TURNS, NUMBER_TYPES, lambda episode: len(episode.messages)),
     ):
@@ -83,7 +84,8 @@ def fill_outputs(
     key: str,
 ) -> None:
     outputs = config.spec.output_variables
-    recorded = {o.name: read for o in outputs if config.priced and (read := builtin_reader(o))}
+    readers = {o.name: builtin_reader(o, config.priced) for o in outputs if config.has_deals}
+    recorded = {name: read for name, read in readers.items() if read}
     for episode in episodes:
         episode.outputs = {
             o.name: recorded[o.name](episode) if o.name in recorded else None for o in outputs
@@ -102,7 +104,7 @@ def fill_outputs(
     prompts = [
         build_prompt(
             "Extract",
-            [*transcript(each, config.priced), words()("extract"), *fields],
+            [*transcript(each, config.has_deals), words()("extract"), *fields],
             schema,
             f"{key} {each.run_id}",
         )
@@ -114,23 +116,24 @@ def fill_outputs(
         }
 
 
-def transcript(episode: Episode, priced: bool, tokens: int = PROMPT_TOKENS) -> list[str]:
+def transcript(episode: Episode, has_deals: bool, tokens: int = PROMPT_TOKENS) -> list[str]:
     lines = [
-        words()("said", agent=each.agent, text=each.message)
-        if each.price is None
-        else words()(
-            "priced",
-            agent=each.agent,
-            act=each.act,
-            price=price_in_words(each.price),
-            text=each.message,
-        )
+        words()("priced", agent=each.agent, act=each.act, price=offer, text=each.message)
+        if (offer := _offer(each))
+        else words()("said", agent=each.agent, text=each.message)
         for each in episode.messages
     ]
     lines = fitted(lines, tokens) if lines else []
-    if priced:
-        price = episode.price
+    if episode.terms:
+        lines.append(words()("deal_on", terms=_offer(episode)))
+    elif has_deals:
         lines.append(
-            words()("no_deal") if price is None else words()("deal_at", price=price_in_words(price))
+            words()("deal_at", price=_offer(episode)) if episode.deal else words()("no_deal")
         )
     return lines
+
+
+def _offer(made: Message | Episode) -> str:
+    if made.terms:
+        return json.dumps(made.terms, ensure_ascii=False)
+    return "" if made.price is None else price_in_words(made.price)

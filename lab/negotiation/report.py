@@ -4,9 +4,11 @@ from collections import Counter
 from itertools import accumulate, cycle
 
 from townsfolk.components.bargains import price_in_words
+from townsfolk.components.numerals import in_figures
 from townsfolk.lab.figures import BLUE, DARK, LEGEND_ABOVE, PALETTE, Figure, figure, label, line
 from townsfolk.lab.markup import grid, number, page, table
 from townsfolk.lab.negotiation.config import NUMBER_TYPES
+from townsfolk.lab.negotiation.package_figures import package_figures, points_of_lines
 from townsfolk.lab.negotiation.results import Episode, Results, count_lines, given_by
 from townsfolk.lab.negotiation.stand_ins import added
 from townsfolk.minds.attribution import RULES
@@ -19,6 +21,8 @@ def figures_by_section(results: Results) -> dict[str, list[Figure]]:
     sections = {"Utilities": [_utilities(results, valid)] if valid else []}
     if results.config.priced and valid:
         sections["Offers and surplus"] = [_offers(results, valid), _surplus(valid)]
+    if results.config.spec.issues and valid:
+        sections["Deals"] = package_figures(results, valid)
     if outputs := _outputs(results, valid):
         sections["Outputs"] = outputs
     return sections
@@ -42,20 +46,27 @@ def render_report(results: Results, plots: dict[str, list[Figure]]) -> str:
             "mean price": number(figures["price"], ",.2f"),
             "of the surplus to the buyer": number(figures["buyer_share"], ".0%"),
         }
+    if config.spec.issues:
+        facts |= {
+            "ended in a deal": number(figures["deal_rate"], ".0%"),
+            "mean joint gain": number(figures["joint_gain"], ",.2f"),
+            "of deals are Pareto-optimal": number(figures["pareto_rate"], ".0%"),
+            "mean distance from the Nash point": number(figures["nash_distance"], ",.2f"),
+        }
     if len(results.versions) > len(config.agents):
         sections["Self-improvement"] = _versions(results)
     last = results.episodes[-1]
+    offered = f"Points ({' / '.join(config.agents)})" if config.spec.issues else "Price"
+    offers = (
+        [" / ".join(map(in_figures, each)) for each in points_of_lines(results, last)]
+        if config.spec.issues
+        else ["" if m.price is None else price_in_words(m.price) for m in last.messages]
+    )
     sections["The last episode"] = table(
-        ("Agent", "Given by", "Move", "Price", "Message"),
+        ("Agent", "Given by", "Move", offered, "Message"),
         [
-            (
-                m.agent,
-                given_by(m),
-                m.act,
-                "" if m.price is None else price_in_words(m.price),
-                m.message,
-            )
-            for m in last.messages
+            (m.agent, given_by(m), m.act, offer, m.message)
+            for m, offer in zip(last.messages, offers, strict=True)
         ],
     )
     usage = results.model

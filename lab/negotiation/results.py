@@ -12,6 +12,9 @@ from townsfolk.minds.attribution import RULES
 
 FORMAT = 1
 _COLUMN_TYPES = {"number": float, "float": float, "boolean": bool}
+_PACKAGE_COLUMNS = {"joint_gain": float, "pareto_optimal": bool, "nash_distance": float}
+#: The JSON of an episode has these only if it was over issues.
+PACKAGE_KEYS = ("terms", "reserves", *_PACKAGE_COLUMNS)
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,8 @@ class Message:
     #: Who really gave it, and the mind that should have if the rules did so instead.
     mind: str = RULES
     stood_in_for: str | None = None
+    #: The package that it offers or accepts.
+    terms: dict[str, Any] | None = field(default=None, hash=False)
 
 
 @dataclass
@@ -50,10 +55,18 @@ class Episode:
     _: KW_ONLY
     #: The mind that each agent was given. Each message says who really gave it.
     minds: dict[str, str] = field(default_factory=dict)
+    #: The rest are for a negotiation over issues. `terms` is the package that was agreed.
+    terms: dict[str, Any] | None = None
+    reserves: dict[str, float] = field(default_factory=dict)
+    #: The points of both, less their reserves.
+    joint_gain: float | None = None
+    #: These two are None without a deal. The distance is in points.
+    pareto_optimal: bool | None = None
+    nash_distance: float | None = None
 
     @property
     def deal(self) -> bool:
-        return self.price is not None
+        return self.price is not None or self.terms is not None
 
     @property
     def buyer_share(self) -> float | None:
@@ -72,6 +85,11 @@ class Episode:
         fields = asdict(self)
         for message in fields["messages"]:
             del message["run_id"]
+        if not self.reserves:
+            for key in PACKAGE_KEYS:
+                del fields[key]
+            for message in fields["messages"]:
+                del message["terms"]
         outputs = [{"name": name, "value": value} for name, value in fields.pop("outputs").items()]
         return fields | {
             "num_messages": len(self.messages),
@@ -157,11 +175,19 @@ class Results:
         figures = {
             "valid_rate": _mean(episode.valid for episode in self.episodes),
             "stand_in_share": stand_in_share(counts),
-            "deal_rate": _mean(episode.deal for episode in valid) if self.config.priced else None,
+            "deal_rate": _mean(episode.deal for episode in valid)
+            if self.config.has_deals
+            else None,
             "price": _mean(episode.price for episode in valid),
             "buyer_share": _mean(episode.buyer_share for episode in valid),
             "turns": _mean(len(episode.messages) for episode in valid),
         }
+        if self.config.spec.issues:
+            figures |= {
+                "joint_gain": _mean(episode.joint_gain for episode in valid),
+                "pareto_rate": _mean(episode.pareto_optimal for episode in valid),
+                "nash_distance": _mean(episode.nash_distance for episode in valid),
+            }
         for agent in self.config.agents:
             figures[f"utility.{agent}"] = _mean(episode.utilities[agent] for episode in valid)
             figures[f"stand_in_share.{agent}"] = stand_in_share(counts, agent)
@@ -176,9 +202,8 @@ class Results:
         """Return the version's prompt, or its tactic if the tactic is what the agent changes."""
         tactics = {(v.curve, v.reach) for v in self.versions if v.agent == version.agent}
         shows_tactic = len(tactics) > 1 or not self.model["calls"]
-        return (
-            f"curve {version.curve:g}, reach {version.reach:g}" if shows_tactic else version.prompt
-        )
+        reach = "" if self.config.spec.issues else f", reach {version.reach:g}"
+        return f"curve {version.curve:g}{reach}" if shows_tactic else version.prompt
 
     def history(self) -> dict[str, Any]:
         return {
@@ -205,6 +230,12 @@ class Results:
             "turns": int,
             "buyer_share": float,
         }
+        columns |= _PACKAGE_COLUMNS if spec.issues else {}
+        for name, issue in sorted(spec.issues.items()):
+            if issue.units:
+                columns |= {f"terms.{name}.{agent}": int for agent in self.config.agents}
+            else:
+                columns[f"terms.{name}"] = str if issue.options else float
         columns |= {f"utility.{agent}": float for agent in self.config.agents}
         columns |= {
             f"output.{o.name}": _COLUMN_TYPES.get(o.type, str) for o in spec.output_variables
@@ -219,6 +250,12 @@ def _row(episode: Episode) -> dict[str, Any]:
         name: getattr(episode, name)
         for name in ("run_id", "valid", "deal", "price", "buyer_share", "stand_in_share")
     }
+    row |= {name: getattr(episode, name) for name in _PACKAGE_COLUMNS}
+    for issue, setting in (episode.terms or {}).items():
+        if isinstance(setting, dict):
+            row |= {f"terms.{issue}.{agent}": units for agent, units in setting.items()}
+        else:
+            row[f"terms.{issue}"] = setting
     groups: dict[str, dict[str, Any]] = {
         "utility": episode.utilities,
         "output": episode.outputs,

@@ -40,6 +40,7 @@ from townsfolk.lab.negotiation.results import (
     played_by_stand_in,
 )
 from townsfolk.lab.negotiation.stand_ins import added, stand_in_warnings
+from townsfolk.lab.negotiation.unknown_keys import unknown_keys
 from townsfolk.lab.negotiation.utilities import built_in
 from townsfolk.minds import Mind, RuleMind
 from townsfolk.minds.model import ModelMind
@@ -117,16 +118,17 @@ def _create_world(
         )
     if (
         mind is None
-        and not config.priced
+        and not config.has_deals
         and set(config.agents) - {n for n, m in seats.items() if m}
     ):
         raise TownsfolkError(
             Problem(
                 "this config needs a model: the rules can only play "
-                "a buyer and a seller whose strategies give prices",
+                "a buyer and a seller whose strategies give prices, or two agents with issues",
                 file=config.file,
                 mend="Give --mind model (in Python, mind=ModelMind()).",
-            )
+            ),
+            *unknown_keys(config),
         )
     given = {name: seats.get(name, mind) for name in config.agents}
     minds = {name: _for_episodes(each) for name, each in given.items() if each is not None}
@@ -203,7 +205,8 @@ class _Runner:
     def finish(self) -> None:
         changes: dict[str, dict[str, Any]] = {}
         for party, version in zip(self._config.spec.agents, self._current, strict=True):
-            tactic = {"strategy": party.strategy | {"curve": version.curve, "reach": version.reach}}
+            reach = {} if self._config.spec.issues else {"reach": version.reach}
+            tactic = {"strategy": party.strategy | {"curve": version.curve} | reach}
             if version.number:
                 changes[party.name] = (
                     tactic if version.prompt == party.prompt else {"prompt": version.prompt}
@@ -268,6 +271,8 @@ class _Runner:
                     f"the utility {party.utility_class!r} must give a number, not {value!r}"
                 )
             return float(value)
+        if draw.packages:
+            return episode.utilities[party.name]
         builtin = built_in(party.utility_class)
         if (
             builtin is None

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from townsfolk.components.bargains import HIGHEST_PRICE, Side
-from townsfolk.lab.negotiation.numerals import as_number
+from townsfolk.components.numerals import as_number
 
 #: Configs mix these keys across classes. The first key that is present is used.
 _CEILING, _FLOOR = ("max_price", "budget"), ("floor", "min_price")
 _TARGET_FIRST, _ASKING_FIRST = ("target_price", "asking_price"), ("asking_price", "target_price")
 STRATEGY_KEYS = (*_CEILING, *_FLOOR, *_TARGET_FIRST, "curve", "reach")
+PACKAGE_STRATEGY_KEYS = ("curve", "infer")
+_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 #: Under the rules, a seller with no floor accepts no less than this share of its target.
 DEFAULT_FLOOR_SHARE = 0.8
 #: A seller with only a floor aims at the floor times this.
@@ -43,6 +45,8 @@ class Terms:
     aim: float = 0.0
     binding: bool = False
     tactic: Tactic = DEFAULT_TACTIC
+    #: Whether the rules learn from the other's offers, in a negotiation over issues.
+    infers: bool = True
 
     @property
     def floor_too_high(self) -> bool:
@@ -90,10 +94,7 @@ def built_in(utility_class: str) -> _UtilityClass | None:
 
 def terms_of(utility_class: str, given: Mapping[str, Any], variables: Mapping[str, Any]) -> Terms:
     """Raise `ValueError` if the strategy does not suit the class."""
-    strategy = {
-        key: variables.get(value.strip(), value) if isinstance(value, str) else value
-        for key, value in given.items()
-    }
+    strategy = _filled(given, variables)
     lowercase, builtin = (
         {key.strip().lower(): value for key, value in strategy.items()},
         built_in(utility_class),
@@ -115,6 +116,24 @@ def terms_of(utility_class: str, given: Mapping[str, Any], variables: Mapping[st
     limit = DEFAULT_FLOOR_SHARE * aim if floor is None else floor
     tactic = _tactic(lowercase, 0 if "asking_price" in lowercase else SELLERS_REACH)
     return Terms(strategy, Side.SELLER, limit, aim, bool(builtin) and floor is not None, tactic)
+
+
+def package_terms(given: Mapping[str, Any], variables: Mapping[str, Any]) -> Terms:
+    """Over issues, a strategy has only a curve and `infer`. Raises `ValueError`."""
+    strategy = _filled(given, variables)
+    lowercase = {key.strip().lower(): value for key, value in strategy.items()}
+    infer = lowercase.get("infer")
+    if (infers := _TRUTH.get(str(infer).strip().lower())) is None and infer is not None:
+        raise ValueError(f"infer is {infer!r:.60}, and must be true or false")
+    curve = _tactic(lowercase, 0).curve
+    return Terms(strategy, tactic=Tactic(curve, 0.0), infers=infers is not False)
+
+
+def _filled(given: Mapping[str, Any], variables: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        key: variables.get(value.strip(), value) if isinstance(value, str) else value
+        for key, value in given.items()
+    }
 
 
 def _tactic(strategy: Mapping[str, Any], default_reach: float) -> Tactic:

@@ -6,26 +6,18 @@ import operator
 import random
 import re
 from collections.abc import Callable, Collection, Mapping
+from copy import deepcopy
 from graphlib import CycleError, TopologicalSorter
 from typing import Annotated, Any, Self
 
-from pydantic import (
-    BeforeValidator,
-    Field,
-    StrictBool,
-    StrictFloat,
-    StrictInt,
-    StrictStr,
-    model_validator,
-)
+from pydantic import BeforeValidator, Field, model_validator
 from simpleeval import DEFAULT_OPERATORS, EvalWithCompoundTypes, InvalidExpression
 
+from townsfolk.components.numerals import as_number, as_range, looks_like_a_range
 from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.ecs.errors import suggest
-from townsfolk.lab.negotiation.numerals import as_number, as_range, looks_like_a_range
 from townsfolk.worlds.readers.foreign import Foreign
 
-Value = StrictBool | StrictInt | StrictFloat | StrictStr
 MAX_NUMBER, MAX_EXPRESSION_LENGTH, MAX_TEXT_LENGTH, MAX_DIGITS = 10**15, 500, 10_000, 15
 FUNCTIONS = ("randint", "choice", "min", "max", "abs", "round")
 _ALLOWED_SYNTAX = (
@@ -47,6 +39,18 @@ _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 Bounded = Annotated[int | float, Field(ge=-MAX_NUMBER, le=MAX_NUMBER), BeforeValidator(as_number)]
 
 
+def _value_or_table(given: Any, depth: int = 2) -> Any:
+    """A table may hold an agent's values, so it is as deep as they are. Its keys are sorted."""
+    if isinstance(given, dict) and depth:
+        return {str(k): _value_or_table(given[k], depth - 1) for k in sorted(given, key=str)}
+    if not isinstance(given, str | int | float):
+        raise ValueError("it must be a number, a text, or a table of them by name")
+    return _bounded(given.strip() if isinstance(given, str) else given)
+
+
+Drawn = Annotated[Any, BeforeValidator(_value_or_table)]
+
+
 class Range(Foreign):
     """Numbers from `min` to `max`, both included, in steps of `step`."""
 
@@ -66,10 +70,12 @@ class Range(Foreign):
 
 
 class Variable(Foreign):
-    """A range, a list of choices or an expression. A plain value is a constant, or a range in words."""
+    """A range, choices, a shuffle or an expression. A plain value is a constant, or a range in words."""
 
     range: Annotated[Range | None, BeforeValidator(as_range)] = None
-    choice: Annotated[list[Value], Field(min_length=1)] | None = None
+    choice: Annotated[list[Drawn], Field(min_length=1)] | None = None
+    #: A table whose values are dealt out among its keys.
+    shuffle: Annotated[dict[str, Drawn], Field(min_length=1)] | None = None
     expr: Annotated[str, Field(max_length=MAX_EXPRESSION_LENGTH)] | None = None
     #: A constant text that was probably meant as a range.
     unread_range: str = ""
@@ -85,9 +91,17 @@ class Variable(Foreign):
 
     @model_validator(mode="after")
     def _check_one_kind(self) -> Self:
-        if [self.range, self.choice, self.expr].count(None) != 2:
-            raise ValueError("give exactly one of range, choice and expr")
+        if [self.range, self.choice, self.shuffle, self.expr].count(None) != 3:
+            raise ValueError("give exactly one of range, choice, shuffle and expr")
         return self
+
+    def draw(self, rng: random.Random) -> Any:
+        """For any kind but an expression."""
+        if self.shuffle:
+            keys = sorted(self.shuffle)
+            dealt = rng.sample([self.shuffle[key] for key in keys], len(keys))
+            return deepcopy(dict(zip(keys, dealt, strict=True)))
+        return self.range.draw(rng) if self.range else deepcopy(rng.choice(self.choice or ()))
 
 
 class Variables:
@@ -113,15 +127,11 @@ class Variables:
         for name in self.order:
             variable = self._variables[name]
             try:
-                if variable.range or variable.choice:
-                    drawn = (
-                        variable.range.draw(rng)
-                        if variable.range
-                        else rng.choice(variable.choice or ())
-                    )
+                if variable.expr is None:
+                    drawn = variable.draw(rng)
                 else:
                     drawn = evaluator.eval(variable.expr, previously_parsed=self._trees[name])
-                values[name] = _bounded(drawn)
+                values[name] = drawn if isinstance(drawn, dict) else _bounded(drawn)
             except (InvalidExpression, ArithmeticError, ValueError, TypeError, IndexError) as error:
                 raise TownsfolkError(self._problem(name, error)) from None
         return values

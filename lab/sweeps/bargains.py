@@ -10,6 +10,7 @@ from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.ecs.errors import unknown
 from townsfolk.lab.negotiation import Results, load_negotiation, negotiate
 from townsfolk.lab.negotiation.checking import config_warnings
+from townsfolk.lab.negotiation.unknown_keys import unknown_keys
 from townsfolk.lab.sweeps.arms import Arm, deep_merge
 from townsfolk.lab.sweeps.experiment import Experiment
 from townsfolk.lab.sweeps.jobs import JobResult, ModelOptions, ModelQuota
@@ -116,9 +117,11 @@ class NegotiationSubject:
         mind = whole.mind or (MODEL if whole.model else RULES)
         if mind not in (known := (RULES, MODEL, *self._functions.minds)):
             raise TownsfolkError(unknown("mind", mind, known, "mind"))
-        if mind == RULES and not config.priced:
-            message = "this config has no price limits, so it needs a model"
-            raise TownsfolkError(Problem(message, "mind", mend='Give mind = "model".'))
+        if mind == RULES and not config.has_deals:
+            message = "this config has no price limits or issues, so it needs a model"
+            raise TownsfolkError(
+                Problem(message, "mind", mend='Give mind = "model".'), *unknown_keys(config)
+            )
         episodes = whole.episodes or config.spec.num_runs
         self.warnings += config_warnings(config, 0, episodes, self._functions.utilities)
         return NegotiationRecipe(

@@ -16,7 +16,9 @@ from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.ecs.errors import unknown
 from townsfolk.lab.negotiation import Negotiation, generate_negotiation
 from townsfolk.lab.negotiation.checking import config_warnings
+from townsfolk.lab.negotiation.results import PACKAGE_KEYS
 from townsfolk.lab.negotiation.stand_ins import stand_in_warnings
+from townsfolk.lab.negotiation.unknown_keys import unknown_keys
 from townsfolk.server.broadcast import batch_of
 from townsfolk.server.errors import CheckResult, ConflictError, NotFoundError, for_client
 from townsfolk.server.limits import require_at_most
@@ -92,8 +94,14 @@ def read_results(
     so_far |= job.outcome | {"warnings": _warnings(job)}
     reply = ResultsReply.model_validate(so_far | at_top | _catalog_fields(job))
     left_out: dict[str, Any] = {} if at_top else dict.fromkeys(EPISODE_KEYS_AT_TOP, True)
+    of_run: dict[str, Any] = {}
+    if runs and "reserves" not in runs[0]:
+        of_run = dict.fromkeys(PACKAGE_KEYS, True) | {"messages": {"__all__": {"terms"}}}
     if not show_messages:
-        left_out |= {"messages": True, "runs": {"__all__": {"messages"}}}
+        of_run["messages"] = True
+    left_out = (
+        {"messages": of_run.get("messages", set())} | left_out | {"runs": {"__all__": of_run}}
+    )
     return Response(reply.model_dump_json(exclude=left_out), media_type="application/json")
 
 
@@ -204,9 +212,12 @@ def _create_job(state: ServerState, request: CreateRequest) -> Job:
     by_model = request.mind != RULES and state.model(spec.model) is not None
     if request.mind == MODEL and not by_model:
         raise TownsfolkError(Problem("no model is configured", "mind", mend=CONFIGURE_HINT))
-    if not (by_model or config.priced or set(request.seats) == set(config.agents)):
-        message = "this config needs a model: the rules play only a buyer and a seller with prices"
-        raise TownsfolkError(Problem(message, "agents", mend=CONFIGURE_HINT))
+    if not (by_model or config.has_deals or set(request.seats) == set(config.agents)):
+        message = (
+            "this config needs a model: the rules play only a buyer and a seller with prices, "
+            "or two agents with issues"
+        )
+        raise TownsfolkError(Problem(message, "agents", mend=CONFIGURE_HINT), *unknown_keys(config))
     return Job(
         id=secrets.token_hex(ID_BYTES),
         name=config.name,

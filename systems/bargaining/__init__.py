@@ -1,1 +1,1 @@
-"""Conversations about a price."""
+"""Conversations about a price, or about a package of several issues."""

@@ -1,8 +1,9 @@
 """Offers go back and forth until one is accepted, somebody walks away, or the turns run out.
 
-The engine records price and deal. Words can say anything, and change neither.
+An offer is a price or a package. The engine records it and the deal. Words change neither.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,11 +19,20 @@ from townsfolk.components.conversation import (
     Talker,
     Transcript,
 )
+from townsfolk.components.issues import PackageBargain
 from townsfolk.components.phrases import Phrases
 from townsfolk.components.things import Quantities
 from townsfolk.ecs import NONE, Array, Float64, Int32, Int64, Rows, World
 from townsfolk.ecs.arrays import where
+from townsfolk.minds.packages import PackageTurn
 from townsfolk.minds.social import Haggle
+from townsfolk.systems.bargaining.packages import (
+    PackageChoice,
+    agreed_package,
+    choose_package,
+    package_bargains,
+    package_phrase,
+)
 from townsfolk.systems.dialogue.ending import ConversationsClosed, close_conversations, note_gist
 from townsfolk.systems.dialogue.moves import BuiltInMove, Floor, Made, Offer, open_if
 from townsfolk.systems.dialogue.starting import open_conversations
@@ -36,9 +46,15 @@ TENTHS_FROM, WHOLE_FROM = 5, 50
 #: These urges are so far apart that the rules always pick the highest.
 ACCEPT, GIVE_UP, OFFER, REMARK, NEVER = 20.0, 10.0, 0.0, -10.0, -20.0
 GIST_IMPORTANCE = 6
-_OFFER_VOICES = tuple(
-    f"{side}_{stage}" for side in ("buy", "sell") for stage in ("first", "again", "firm", "last")
-)
+_STAGES = ("first", "again", "firm", "last")
+_OFFER_VOICES = tuple(f"{side}_{stage}" for side in ("buy", "sell") for stage in _STAGES)
+_ACCEPT_VOICES, _LEAVE_VOICES = ("buy", "sell"), ("buy", "plain", "sell")
+#: By move. They follow its own voices.
+PACKAGE_VOICES = {
+    OFFER_MOVE: [f"package_{stage}" for stage in _STAGES],
+    "accept_price": ["package"],
+    "walk_away": ["package"],
+}
 
 
 class Bargained(NamedTuple):
@@ -53,6 +69,20 @@ class Bargained(NamedTuple):
     time: Float64
 
 
+class PackageBargained(NamedTuple):
+    """An event: one bargain over issues ended."""
+
+    conversation: int
+    good: int
+    #: By seat.
+    agents: Int32
+    bargain: PackageBargain
+    #: None without a deal.
+    package: int | None
+    lines: int
+    time: float
+
+
 def open_bargains(
     world: World,
     sizes: Array,
@@ -60,9 +90,13 @@ def open_bargains(
     good: Array | int,
     most_lines: Array | int,
     stop_words: int = NONE,
+    packages: Sequence[PackageBargain] = (),
     **stances: Any,
 ) -> Int32:
-    """Like `open_conversations`, with a field of `Stances` for each member."""
+    """Like `open_conversations`, with a field of `Stances` for each member.
+
+    With `packages`, one for each bargain, they are over issues and nobody has a side.
+    """
     opened = open_conversations(world, sizes, members)
     free = opened != NONE
     entities, talks = opened[free], world.rows(Conversation, opened[free])
@@ -77,15 +111,18 @@ def open_bargains(
         name: np.full(len(members), values)[free.repeat(sizes)] for name, values in stances.items()
     }
     world.pool(Stances).assign(world.rows(Stances, entities), sizes[free], **own)
+    for entity, bargain in zip(opened.tolist(), packages, strict=False):
+        if entity != NONE:
+            world.add(entity, bargain)
     return opened
 
 
 def report_bargains(world: World) -> None:
-    """Emit `Bargained` for the bargains that ended in this tick."""
+    """Emit `Bargained` or `PackageBargained` for the bargains that ended in this tick."""
     bargains, stances, seats = world[Bargain], world[Stances], world[Seats]
     for closed in world.events[ConversationsClosed] if len(bargains) else ():
         rows = world.find(Bargain, closed.conversation)
-        if not len(own := where(rows != NONE)):
+        if not len(own := _report_packages(world, closed, where(rows != NONE))):
             continue
         rows, talks = rows[own], world.rows(Conversation, closed.conversation[own])
         side, agent = stances.side[stances.slots(rows)], seats.agent[seats.slots(talks)]
@@ -108,16 +145,38 @@ def report_bargains(world: World) -> None:
         )
 
 
-def bargain_state(world: World, floor: Floor) -> Haggle | None:
-    """The state of each speaker's bargain; None if no speaker is in one."""
+def _report_packages(world: World, closed: ConversationsClosed, own: Rows) -> Rows:
+    """Takes the positions of the bargains in `closed`, and returns those over a price."""
+    if not len(own):
+        return own
+    talks, reported = world.rows(Conversation, closed.conversation[own]), []
+    for position, bargain in package_bargains(world, talks):
+        talk, entity = int(talks[position]), int(closed.conversation[own[position]])
+        world.events.emit(
+            PackageBargained(
+                entity,
+                int(world[Bargain].good[world.rows(Bargain, entity)]),
+                world[Seats].agent[world[Seats].span(talk)].copy(),
+                bargain,
+                agreed_package(world, talk),
+                int(world[Transcript].size[talk]),
+                float(closed.time[own[position]]),
+            )
+        )
+        reported.append(position)
+    return np.delete(own, reported)
+
+
+def bargain_state(world: World, floor: Floor) -> tuple[Haggle | None, dict[int, PackageTurn]]:
+    """The state of each speaker's bargain, or None if none is in one; and `Speak.packages`."""
     if not len(own := where(world[Conversation].genre[floor.conversation] == Genre.BARGAIN)):
-        return None
-    state = _bargain_state(world, floor.take(own))
+        return None, {}
+    state, choices = _bargain_state(world, floor.take(own))
     fields: list[Array] = list(state)
     columns = [np.zeros(len(floor.speaker), field.dtype) for field in fields]
     for column, values in zip(columns, fields, strict=True):
         column[own] = values
-    return Haggle._make(columns)
+    return Haggle._make(columns), {int(own[i]): choice.turn for i, choice in choices.items()}
 
 
 def may_offer_price(world: World, agent: int, price: float) -> bool:
@@ -156,7 +215,7 @@ def _best_offer(world: World, rows: Rows, own: Int64) -> Int64:
     return best
 
 
-def _bargain_state(world: World, floor: Floor) -> Haggle:
+def _bargain_state(world: World, floor: Floor) -> tuple[Haggle, dict[int, PackageChoice]]:
     """`bargain_state`, for speakers who are all in a bargain."""
     stances, (rows, own) = world[Stances], _stance_slots(world, floor)
     side, limit, binding = stances.side[own], stances.limit[own], stances.binding[own]
@@ -168,16 +227,24 @@ def _bargain_state(world: World, floor: Floor) -> Haggle:
     if world[Quantities].currency:
         # Money is counted in whole units. Each side rounds in its own favour.
         ask = np.where(side == Side.SELLER, np.ceil(ask), np.floor(ask))
-    return Haggle(
+    standing, choices = np.where(best == NONE, np.nan, stances.offer[best]), {}
+    for turn, bargain in () if side.all() else package_bargains(world, floor.conversation):
+        slot, talk = int(own[turn]), int(floor.conversation[turn])
+        conceded = float(progress[turn] ** stances.curve[slot])
+        choice = choices[turn] = choose_package(world, bargain, talk, slot, conceded)
+        ask[turn] = choice.ask
+        standing[turn] = np.nan if choice.turn.standing is None else choice.turn.standing
+    state = Haggle(
         bargaining=np.ones(len(rows), bool),
         side=side,
         limit=limit,
         lowest=np.where(binding & (side == Side.SELLER), limit, 0.0),
         highest=np.where(binding & (side == Side.BUYER), limit, HIGHEST_PRICE),
         ask=ask,
-        standing=np.where(best == NONE, np.nan, stances.offer[best]),
+        standing=standing,
         lines_left=left,
     )
+    return state, choices
 
 
 def _next_offer(stances: Stances, own: Int64, best: Int64, progress: Float64) -> Float64:
@@ -202,26 +269,43 @@ def _good(world: World, floor: Floor) -> Int32:
 
 
 def _offer(world: World, floor: Floor) -> Offer:
-    state, last = _bargain_state(world, floor), world[Stances].offer[_stance_slots(world, floor)[1]]
+    state, choices = _bargain_state(world, floor)
+    last = world[Stances].offer[_stance_slots(world, floor)[1]]
     stage = np.select([np.isnan(last), state.ask == last, state.ask == state.limit], [0, 2, 3], 1)
     voice = stage + (state.side == Side.SELLER) * (len(_OFFER_VOICES) // 2)
-    return Offer(open_if(state.side != Side.NEITHER, OFFER), voice, _good(world, floor))
+    urge, topic = open_if(state.side != Side.NEITHER, OFFER), _good(world, floor)
+    for i, (turn, ask, _, has_hope) in choices.items():
+        urge[i] = OFFER if has_hope else -np.inf if turn.binding else NEVER
+        is_last = state.lines_left[i] < len(turn.domain.parties)
+        said = 0 if np.isnan(last[i]) else 2 if ask == last[i] else 3 if is_last else 1
+        voice[i] = len(_OFFER_VOICES) + said
+        topic[i] = package_phrase(world, turn.domain, ask, turn.own.seat)
+    return Offer(urge, voice, topic)
 
 
 def _accept(world: World, floor: Floor) -> Offer:
-    state = _bargain_state(world, floor)
+    state, choices = _bargain_state(world, floor)
     allowed = (state.lowest <= state.standing) & (state.standing <= state.highest)
     good_enough = (state.side * (state.standing - state.ask) >= -SMALLEST_STEP * state.ask) & (
         state.side * (state.standing - state.limit) >= 0
     )
     urge = open_if(allowed, np.where(good_enough, ACCEPT, NEVER))
-    return Offer(urge, (state.side == Side.SELLER).astype(np.int32), _good(world, floor))
+    voice, topic = (state.side == Side.SELLER).astype(np.int32), _good(world, floor)
+    for i, (turn, _, accepts, _) in choices.items():
+        urge[i], voice[i] = -np.inf, len(_ACCEPT_VOICES)
+        if turn.standing is not None and turn.allows(turn.standing):
+            urge[i] = ACCEPT if accepts else NEVER
+            topic[i] = package_phrase(world, turn.domain, turn.standing, turn.own.seat)
+    return Offer(urge, voice, topic)
 
 
 def _walk_away(world: World, floor: Floor) -> Offer:
-    state = _bargain_state(world, floor)
-    urge = open_if(floor.lines_said > 0, np.where(state.lines_left == 0, GIVE_UP, NEVER))
-    return Offer(urge, state.side + 1, _good(world, floor))
+    state, choices = _bargain_state(world, floor)
+    gives_up, voice = state.lines_left == 0, state.side + 1
+    for i, choice in choices.items():
+        gives_up[i], voice[i] = gives_up[i] or not choice.has_hope, len(_LEAVE_VOICES)
+    urge = open_if(floor.lines_said > 0, np.where(gives_up, GIVE_UP, NEVER))
+    return Offer(urge, voice, _good(world, floor))
 
 
 def _remark(world: World, floor: Floor) -> Offer:
@@ -236,11 +320,14 @@ def _record_offer(world: World, made: Made) -> None:
 
 def _record_deal(world: World, made: Made) -> None:
     bargains, stances, seats = world[Bargain], world[Stances], world[Seats]
-    rows, own = _stance_slots(world, made.floor)
+    # The deal on a package is the last line of its bargain, and has no price.
+    priced = stances.side[_stance_slots(world, made.floor)[1]] != Side.NEITHER
+    floor = made.floor.take(priced)
+    rows, own = _stance_slots(world, floor)
     seat = _best_offer(world, rows, own) - stances.start[rows]
-    other = seats.agent[seats.start[made.floor.conversation] + seat]
-    speaker, buying = world[Agent].entities[made.floor.speaker], stances.side[own] == Side.BUYER
-    bargains.price[rows] = made.said.price
+    other = seats.agent[seats.start[floor.conversation] + seat]
+    speaker, buying = world[Agent].entities[floor.speaker], stances.side[own] == Side.BUYER
+    bargains.price[rows] = made.said.price[priced]
     bargains.buyer[rows] = np.where(buying, speaker, other)
     bargains.seller[rows] = np.where(buying, other, speaker)
 
@@ -261,18 +348,11 @@ BARGAIN_MOVES = (
         "accept",
         _accept,
         _record_deal,
-        ("buy", "sell"),
+        _ACCEPT_VOICES,
         closes=True,
         feeling=2,
         genre=BARGAIN,
     ),
-    BuiltInMove(
-        "walk_away",
-        "leave",
-        _walk_away,
-        voices=("buy", "plain", "sell"),
-        closes=True,
-        genre=BARGAIN,
-    ),
+    BuiltInMove("walk_away", "leave", _walk_away, voices=_LEAVE_VOICES, closes=True, genre=BARGAIN),
     BuiltInMove("remark", "tell", _remark, _end_on_stop_words, ("plain",), genre=BARGAIN),
 )

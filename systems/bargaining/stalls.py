@@ -10,18 +10,24 @@ from townsfolk.components.bargains import Side, Stall, Stalls, price_in_words
 from townsfolk.components.conversation import Cooldowns
 from townsfolk.components.memory import MemoryKind
 from townsfolk.components.needs import Mood
-from townsfolk.components.phrases import Phrases
+from townsfolk.components.phrases import Phrases, as_template
 from townsfolk.components.places import Atlas
 from townsfolk.components.relationships import STRONGEST
 from townsfolk.components.tally import Tally
 from townsfolk.components.things import Quantities
 from townsfolk.components.wording import Glossary, nest
 from townsfolk.components.work import is_staff
-from townsfolk.ecs import NONE, Float64, Rows, World
+from townsfolk.ecs import NONE, Float64, Int32, Rows, World
 from townsfolk.ecs.arrays import where
 from townsfolk.systems.action.needs import move_mood
 from townsfolk.systems.bargaining.deals import in_stock, money_of, traded_thing
-from townsfolk.systems.bargaining.haggling import Bargained, open_bargains, rounded
+from townsfolk.systems.bargaining.haggling import (
+    Bargained,
+    PackageBargained,
+    open_bargains,
+    rounded,
+)
+from townsfolk.systems.bargaining.packages import package_in_words
 from townsfolk.systems.cognition.memory import remember
 from townsfolk.systems.dialogue.kernels.starting import pairs_on_cooldown
 from townsfolk.systems.dialogue.starting import free_to_talk
@@ -82,18 +88,39 @@ def remember_bargains(world: World) -> None:
                 else nest(wording.no_deal, topic=phrases[good])
                 for good, price in zip(ended.good[own], ended.price[own], strict=True)
             ]
-            rows = world.rows(Agent, one[own])
-            move_mood(world, rows, mood)
-            remember(
-                world,
-                rows,
-                MemoryKind.ACTION,
-                np.array([phrases.template(text) for text in texts], np.int32),
-                subject=other[own],
-                place=world[Position].place[rows],
-                importance=IMPORTANCE,
-                valence=mood,
-            )
+            _remember(world, one[own], other[own], texts, mood)
+    for each in world.events[PackageBargained]:
+        _remember_package(world, each)
+
+
+def _remember_package(world: World, ended: PackageBargained) -> None:
+    glossary, dealt = world[Glossary], ended.package is not None
+    world[Tally].count("bargains", 1)
+    world[Tally].count("deals", int(dealt))
+    words, topic, texts = glossary.wording.packages, glossary.phrases[ended.good], []
+    for seat in range(len(ended.agents)):
+        if ended.package is None:
+            texts.append(nest(words.not_agreed, topic=topic))
+        else:
+            terms = package_in_words(glossary, ended.bargain.domain, ended.package, seat, False)
+            texts.append(nest(words.agreed, topic=topic, terms=as_template(terms)))
+    mood = np.full(len(texts), MOOD_FROM_A_DEAL if dealt else MOOD_FROM_NO_DEAL)
+    _remember(world, ended.agents, ended.agents[::-1], texts, mood)
+
+
+def _remember(world: World, agents: Int32, others: Int32, texts: list[str], mood: Float64) -> None:
+    rows = world.rows(Agent, agents)
+    move_mood(world, rows, mood)
+    remember(
+        world,
+        rows,
+        MemoryKind.ACTION,
+        np.array([world[Phrases].template(text) for text in texts], np.int32),
+        subject=others,
+        place=world[Position].place[rows],
+        importance=IMPORTANCE,
+        valence=mood,
+    )
 
 
 def _most_to_spend(world: World, stall: Stall, pairs: Rows, good: Rows) -> Float64:

@@ -8,12 +8,14 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from townsfolk.components.conversation import Genre, Transcript
+from townsfolk.components.issues import PackageTerms
 from townsfolk.components.relationships import FRIENDLY
 from townsfolk.components.wording import LINE_PLACEHOLDERS, Glossary
 from townsfolk.ecs import NONE, Array, Bool, Float32, Int32, Int64, Rows, TownsfolkError, World
 from townsfolk.ecs.arrays import offsets
 from townsfolk.ecs.ids import OURS
 from townsfolk.ecs.native.structs import Struct
+from townsfolk.minds.packages import PackageTurn
 from townsfolk.minds.social import Haggle, Speak
 from townsfolk.systems.dialogue.kernels.offers import Grammar, Offers
 from townsfolk.systems.dialogue.voices import OPTIONAL_VOICES
@@ -137,7 +139,9 @@ class Bargaining:
     """A resource of a world that has bargaining."""
 
     #: Gives the state of each speaker's bargain.
-    state: Callable[[World, Floor], Haggle | None]
+    state: Callable[[World, Floor], tuple[Haggle | None, dict[int, PackageTurn]]]
+    #: Words the lines that offer or accept a package, and gives its terms by position.
+    word: Callable[[World, Floor, Transcript], dict[int, PackageTerms]]
 
 
 class StatedLine(NamedTuple):
@@ -187,6 +191,18 @@ class MoveTable:
             glossary.lines.extend(lines)
         self.moves.append(move)
         self._voice_counts.append(len(voices))
+        self._build_tables()
+
+    def add_voices(self, voices: Mapping[str, Sequence[str]], glossary: Glossary) -> None:
+        """Give built-in moves more voices. Their lines come last, so no other gets a new number."""
+        for built_in, names in voices.items():
+            number = self.number(built_in)
+            for name in names:
+                lines = glossary.wording.lines[built_in][name]
+                position = sum(self._voice_counts[: number + 1])
+                self._line_ranges.insert(position, (len(glossary.lines), len(lines)))
+                self._voice_counts[number] += 1
+                glossary.lines.extend(lines)
         self._build_tables()
 
     def _build_tables(self) -> None:

@@ -63,6 +63,7 @@ def speak_question(world: World, header: QuestionHeader, floor: Floor) -> Speak:
         raise TownsfolkError("a move was offered in a voice that it does not have")
     transcript = Transcript.blank(sum(floor.lines_said.tolist()))
     first_said = copy_transcripts(floor, params.said, transcript)
+    haggle, packages = world[Bargaining].state(world, floor) if Bargaining in world else (None, {})
     return Speak(
         *header,
         world[Agent].entities[floor.listener],
@@ -76,7 +77,8 @@ def speak_question(world: World, header: QuestionHeader, floor: Floor) -> Speak:
         line_count,
         about.transpose(2, 0, 1),
         float(world[Settings].talk_temperature),
-        world[Bargaining].state(world, floor) if Bargaining in world else None,
+        haggle,
+        packages,
     )
 
 

@@ -13,6 +13,7 @@ from townsfolk.components.conversation import (
     Seats,
     Transcript,
 )
+from townsfolk.components.issues import PackageTerms
 from townsfolk.components.needs import Drives, Mood
 from townsfolk.components.pending import Pending
 from townsfolk.components.phrases import Phrases
@@ -33,7 +34,14 @@ from townsfolk.systems.dialogue.kernels.turns import (
     next_speaker,
     turns_due,
 )
-from townsfolk.systems.dialogue.moves import Floor, FreeSpeech, Made, MoveTable, StatedLine
+from townsfolk.systems.dialogue.moves import (
+    Bargaining,
+    Floor,
+    FreeSpeech,
+    Made,
+    MoveTable,
+    StatedLine,
+)
 from townsfolk.systems.dialogue.pending_lines import (
     have_pending_lines,
     hold_for_players,
@@ -56,6 +64,8 @@ class Spoke:
     given_by: list[Attribution] | None
     #: By position, the lines that stated their own acts.
     stated: dict[int, StatedLine]
+    #: By position, the packages that were offered or accepted.
+    terms: dict[int, PackageTerms]
 
 
 def conversation(world: World) -> Asking:
@@ -114,9 +124,10 @@ def _say(
     conversations, seats, talks = world[Conversation], world[Seats], floor.conversation
     said = question.lines(np.arange(len(talks)), utterance.move, utterance.line, utterance.price)
     stated = _resolve_acts(world, floor, question, said, utterance, given_by)
+    terms = world[Bargaining].word(world, floor, said) if question.packages else {}
     _record_lines(world, floor, said, utterance.texts)
     times = conversations.next_turn[talks]
-    world.events.emit(Spoke(conversations.entities[talks], times, said, given_by, stated))
+    world.events.emit(Spoke(conversations.entities[talks], times, said, given_by, stated, terms))
     heard_in, hearer, moves_made = hear_lines(
         world[ListeningParams], floor.conversation, said.move, conversations, seats
     )

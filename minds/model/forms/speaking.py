@@ -10,6 +10,7 @@ from townsfolk.components.bargains import HIGHEST_PRICE, Side, price_in_words
 from townsfolk.ecs.arrays import where
 from townsfolk.minds.model.deferred import Late
 from townsfolk.minds.model.forms.form import Form, OptionDisplay, Sheet
+from townsfolk.minds.model.forms.packages import PackagePrompt
 from townsfolk.minds.model.forms.spoken_line import SpokenLine
 from townsfolk.minds.model.reply_schema import InvalidReplyError, Number, Record, Shape, numbered
 from townsfolk.minds.model.session import session_of
@@ -73,6 +74,8 @@ class SpeakForm(Form[Speak, Utterance]):
         # Show every move of a bargain, since hiding one could decide the result.
         display = replace(self.manner, most_options=MAX_MOVES) if haggle else self.manner
         self._shown[index] = display.arrange(best.tolist(), question.luck[index])
+        if index in question.packages:
+            return self._package_sheet(index, words)
         said, listener = self._said(index, words), int(question.listener[index])
         feeling = glossary.feeling(question.feeling[index])
         if haggle:
@@ -90,6 +93,8 @@ class SpeakForm(Form[Speak, Utterance]):
         self.answer.line[index], self._texts[index] = 0, reply["say"]
         if reply.get("price") is not None:
             self._prices[index] = reply["price"]
+        elif reply.get("package") is not None:
+            self._prices[index] = reply["package"]
 
     def result(self) -> Utterance:
         return self.answer._replace(
@@ -102,13 +107,15 @@ class SpeakForm(Form[Speak, Utterance]):
         return self.answer._replace(move=move)
 
     def late(self, index: int) -> list[Late]:
-        fields = {
+        fields: dict[str, Any] = {
             "agent": self.agent(index),
             "to": int(self.question.listener[index]),
             "move": self.question.moves[self.answer.move[index]],
             "text": self._texts.get(index),
             "price": None if np.isnan(self._prices[index]) else float(self._prices[index]),
         }
+        if (turn := self.question.packages.get(index)) and fields["price"] is not None:
+            fields |= {"price": None, "terms": turn.domain.terms(int(fields["price"]))}
         return [Late("townsfolk:Say", fields)]
 
     def _said(self, index: int, words: Words) -> list[str]:
@@ -144,6 +151,27 @@ class SpeakForm(Form[Speak, Utterance]):
         return [words("speak"), *numbered_lines(moves)], Record(
             {"move": numbered(len(moves)), "say": say}
         )
+
+    def _package_sheet(self, index: int, words: Words) -> Sheet:
+        question, glossary, said = self.question, self.question.glossary, self.question.transcript
+        assert question.haggle is not None
+        prompt, listener = PackagePrompt(question.packages[index], words), question.listener[index]
+        acts = [question.acts[move] for move in self._shown[index]]
+        lines = [
+            prompt.line(
+                glossary.name(said.speaker[slot]), glossary.line(said, slot), said.price[slot]
+            )
+            for slot in range(*question.first_said[index : index + 2])[-LINES_SHOWN:]
+        ]
+        feeling = glossary.feeling(question.feeling[index])
+        task = [
+            words("talking", name=glossary.name(listener), feeling=feeling),
+            *(lines or [words("nothing_said")]),
+            words("lines_left", count=question.haggle.lines_left[index]),
+            *prompt.task(acts),
+        ]
+        reply = prompt.reply(acts, self._say(index, LONGEST_ARGUMENT))
+        return Sheet(task, reply, glossary.name(listener), [int(listener)], preface=prompt.values())
 
     def _bargain(self, index: int, haggle: Haggle, words: Words) -> tuple[list[str], Record]:
         """No example lines are shown, since they would reveal what the rules would offer."""

@@ -20,9 +20,11 @@ const TELLERS = {
   alliance: (m, name) => ["🤝", m.agent && PACTS[m.what]
     ? [name(m.agent), ` ${PACTS[m.what]}: ${m.cause}.`]
     : `An alliance (${m.cause}) ended: ${m.what.replaceAll("_", " ")}.`],
-  bargain: (m) => ["💰", m.price === null
-    ? `${m.buyer ?? "The buyer"} and ${m.seller ?? "the seller"} could not agree on ${m.good}.`
-    : `${m.buyer ?? "Somebody"} bought ${m.good} from ${m.seller ?? "somebody"} for ${count(m.price)}.`],
+  bargain: (m) => Object.keys(m.points ?? {}).length > 0
+    ? ["🤝", `${Object.keys(m.points).join(" and ")} ${m.terms ? "made a deal" : "could not agree"} on ${m.good}.`]
+    : ["💰", m.price === null
+      ? `${m.buyer ?? "The buyer"} and ${m.seller ?? "the seller"} could not agree on ${m.good}.`
+      : `${m.buyer ?? "Somebody"} bought ${m.good} from ${m.seller ?? "somebody"} for ${count(m.price)}.`],
   commitment: ({ kind, status, creditor, text }) => creditor && (kind !== "summons" || status === "broken") && [PROMISES[status], text],
   left: ({ agent }) => ["👋", `${agent} has left.`],
   change: ({ input, refused }) => refused && ["⚠️", `${input} was refused: ${refused}`, "story"],

@@ -38,6 +38,11 @@ def as_range(given: Any) -> Any:
     return dict(zip(("min", "max", "step"), map(_int_or_float, (low, high, step)), strict=True))
 
 
+def in_figures(number: float, separator: str = ",") -> str:
+    """With up to nine decimals, and never with an exponent."""
+    return format(Decimal(repr(round(float(number), 9) + 0.0)).normalize(), f"{separator}f")
+
+
 def looks_like_a_range(text: str) -> bool:
     return bool(_LIKE_A_RANGE.fullmatch(_plain(text)))
 

@@ -39,7 +39,7 @@ class Stances(Pool):
     #: The rules go from `opening` to `limit` as progress to this power: above 1 is stubborn.
     opening: Float64
     curve: Float64 = column(1)
-    #: Its latest offer, and the one before.
+    #: Its latest offer, and the one before: prices, or the numbers of packages.
     offer: Float64 = column(math.nan)
     earlier_offer: Float64 = column(math.nan)
 
@@ -68,4 +68,4 @@ def price_in_words(price: float) -> str:
     return f"{price:,.2f}".removesuffix(".00")
 
 
-OFFER_MOVE = "offer_price"
+OFFER_MOVE, ACCEPT_MOVE = "offer_price", "accept_price"

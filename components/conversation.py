@@ -85,7 +85,7 @@ class Transcript(Pool):
     place: Int32 = column(NONE, refers_to=PLACE)
     #: What the move is about, in terms of its own: a piece of news, a cause, an attempt.
     matter: Int32 = column(NONE)
-    #: What is offered or accepted, in a bargain.
+    #: What is offered or accepted, in a bargain: a price, or the number of a package.
     price: Float64 = column(float("nan"))
 
 

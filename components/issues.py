@@ -160,7 +160,7 @@ class Preferences:
         return tables
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class PackageBargain:
     """An object component, beside the `Bargain` of two who bargain over issues. Each is by seat."""
 

@@ -108,12 +108,16 @@ _Joined = Annotated[str, template_over("first", "rest")]
 class PackageWords(Strict):
     """Of a bargain over issues."""
 
+    model_config = Strict.model_config | {"frozen": True}
+
+    units: Annotated[str, template_over("count", "issue")]
     mine: _Share
     yours: _Share
     theirs: _Share
     settled: Annotated[str, template_over("issue", "choice")]
-    #: These join the last two things of a share, the parts of a package, and its last two parts.
-    last: _Joined
+    #: These join the things of a share, and the clauses of a package.
+    things: _Joined
+    last_thing: _Joined
     clauses: _Joined
     last_clause: _Joined
     agreed: Annotated[str, template_over("topic", "terms", *ARGUMENTS)]

@@ -58,7 +58,7 @@ def _offers(results: Results, episode: Episode) -> Figure:
     preferences = _bargain(results, episode).preferences
     frontier, lines = exact_frontier(preferences), points_of_lines(results, episode)
     nash = frontier.nash_points([own.reserve for own in preferences])
-    traces = [_trace("Pareto frontier", _points(frontier), "lines", color=LIGHT_GREY)]
+    traces = [_trace("frontier", _points(frontier), "lines", color=LIGHT_GREY)]
     for agent, colour in zip(results.config.agents, PALETTE, strict=False):
         said = zip(episode.messages, lines, strict=True)
         offers = [points for each, points in said if each.agent == agent and each.act == "offer"]

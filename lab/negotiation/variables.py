@@ -5,7 +5,7 @@ import math
 import operator
 import random
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from copy import deepcopy
 from graphlib import CycleError, TopologicalSorter
 from typing import Annotated, Any, Self
@@ -95,6 +95,10 @@ class Variable(Foreign):
             raise ValueError("give exactly one of range, choice, shuffle and expr")
         return self
 
+    @property
+    def is_table(self) -> bool:
+        return bool(self.shuffle) or any(isinstance(each, dict) for each in self.choice or ())
+
     def draw(self, rng: random.Random) -> Any:
         """For any kind but an expression."""
         if self.shuffle:
@@ -173,7 +177,7 @@ def placeholders(prompt: str) -> set[str]:
     return {name.strip() for name in _PLACEHOLDER.findall(prompt)}
 
 
-def _parse(expression: str, variables: Collection[str]) -> ast.expr:
+def _parse(expression: str, variables: Mapping[str, Variable]) -> ast.expr:
     tree = ast.parse(expression.strip(), mode="eval").body
     for node in ast.walk(tree):
         if not isinstance(node, _ALLOWED_SYNTAX):
@@ -187,6 +191,9 @@ def _parse(expression: str, variables: Collection[str]) -> ast.expr:
             if node.id not in known:
                 message = f"there is no {kind} {node.id!r}. {suggest(node.id, known)}"
                 raise ValueError(message.rstrip(". "))
+    for name in sorted(used):
+        if variables[name].is_table:
+            raise ValueError(f"{name!r} is a table, which an expression cannot use")
     return tree
 
 

@@ -9,7 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from townsfolk.components.agents import Agent
-from townsfolk.components.bargains import HIGHEST_PRICE, OFFER_MOVE, Bargain, Side, Stances
+from townsfolk.components.bargains import (
+    ACCEPT_MOVE,
+    HIGHEST_PRICE,
+    OFFER_MOVE,
+    Bargain,
+    Side,
+    Stances,
+)
 from townsfolk.components.conversation import (
     Conversation,
     ConversationPhase,
@@ -52,7 +59,7 @@ _ACCEPT_VOICES, _LEAVE_VOICES = ("buy", "sell"), ("buy", "plain", "sell")
 #: By move. They follow its own voices.
 PACKAGE_VOICES = {
     OFFER_MOVE: [f"package_{stage}" for stage in _STAGES],
-    "accept_price": ["package"],
+    ACCEPT_MOVE: ["package"],
     "walk_away": ["package"],
 }
 
@@ -344,7 +351,7 @@ BARGAIN = Genre.BARGAIN
 BARGAIN_MOVES = (
     BuiltInMove(OFFER_MOVE, "offer", _offer, _record_offer, _OFFER_VOICES, genre=BARGAIN),
     BuiltInMove(
-        "accept_price",
+        ACCEPT_MOVE,
         "accept",
         _accept,
         _record_deal,

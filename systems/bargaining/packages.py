@@ -1,20 +1,22 @@
 """A bargain over issues has the moves of one over a price. Its offers are the numbers of packages."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from townsfolk.components.agents import Agent
-from townsfolk.components.bargains import OFFER_MOVE, Stances
+from townsfolk.components.bargains import ACCEPT_MOVE, OFFER_MOVE, Stances
 from townsfolk.components.conversation import Conversation, Genre, Seats, Talker, Transcript
 from townsfolk.components.issues import Domain, PackageBargain, PackageTerms
-from townsfolk.components.numerals import in_figures
 from townsfolk.components.phrases import Phrases
 from townsfolk.components.wording import Glossary
-from townsfolk.ecs import NONE, Rows, World
+from townsfolk.ecs import Rows, World
 from townsfolk.ecs.arrays import where
 from townsfolk.minds.packages import PackageTurn
+from townsfolk.systems.asking import LARGEST_BATCH
+from townsfolk.systems.bargaining.package_words import package_in_words
 from townsfolk.systems.bargaining.trade_offs import aspiration, next_package
 from townsfolk.systems.dialogue.moves import Floor, MoveTable
 
@@ -49,7 +51,9 @@ def package_turn_of(world: World, agent: int) -> PackageTurn | None:
         return None
     seats, stances = world[Seats], world[Stances]
     seat = seats.agent[seats.span(int(world.rows(Seats, entity)))].tolist().index(agent)
-    return _turn(bargain, stances, int(stances.start[world.rows(Stances, entity)]), seat)
+    own = stances.take(stances.span(int(world.rows(Stances, entity))))
+    standing = None if np.isnan(theirs := own.offer[1 - seat]) else int(theirs)
+    return PackageTurn(bargain.preferences[seat], bool(own.binding[seat]), standing)
 
 
 def choose_package(
@@ -57,75 +61,50 @@ def choose_package(
 ) -> PackageChoice:
     """`slot` is that of the speaker's stance, and `conceded` goes from 0 to 1."""
     seat, said = int(world[Conversation].speaker[talk]), world[Transcript]
-    turn = _turn(bargain, world[Stances], slot - seat, seat)
-    # The two speak in turn, and a bargain goes on only while each package in it is an offer.
-    theirs = said.price[said.span(talk)][1 - seat :: 2].tolist() if bargain.infers[seat] else []
-    own, least = turn.own, aspiration(turn.own, conceded)
-    ask = next_package(own, least, tuple(int(each) for each in theirs if each >= 0))
-    accepts = turn.standing is not None and own.worth(turn.standing) >= least
-    return PackageChoice(turn, ask, accepts, own.best >= own.reserve)
+    span, offering = said.span(talk), world[MoveTable].number(OFFER_MOVE)
+    # The two speak in turn, so every other line is the other's.
+    lines = list(zip(said.move[span].tolist(), said.price[span].tolist(), strict=True))[
+        1 - seat :: 2
+    ]
+    theirs = tuple(int(package) for move, package in lines if move == offering)
+    return _choose(bargain, seat, bool(world[Stances].binding[slot]), theirs, conceded)
 
 
-def _turn(bargain: PackageBargain, stances: Stances, first_slot: int, seat: int) -> PackageTurn:
-    theirs = float(stances.offer[first_slot + 1 - seat])
-    binding = bool(stances.binding[first_slot + seat])
-    return PackageTurn(bargain.preferences[seat], binding, int(theirs) if theirs >= 0 else None)
+# Each move of a turn asks for it again.
+@lru_cache(maxsize=LARGEST_BATCH)
+def _choose(
+    bargain: PackageBargain, seat: int, binding: bool, theirs: tuple[int, ...], conceded: float
+) -> PackageChoice:
+    own, standing = bargain.preferences[seat], theirs[-1] if theirs else None
+    least = aspiration(own, conceded)
+    return PackageChoice(
+        PackageTurn(own, binding, standing),
+        next_package(own, least, theirs if bargain.infers[seat] else ()),
+        accepts=standing is not None and own.worth(standing) >= least,
+        has_hope=own.best >= own.reserve,
+    )
 
 
 def word_packages(world: World, floor: Floor, said: Transcript) -> dict[int, PackageTerms]:
     """Make each package that is offered or accepted the topic of its line, and give its terms."""
-    terms = {}
+    terms, seats = {}, world[Conversation].speaker[floor.conversation].tolist()
     for turn, bargain in package_bargains(world, floor.conversation):
         if not np.isnan(said.price[turn]):
-            package, seat = int(said.price[turn]), world[Conversation].speaker[floor.conversation]
-            said.topic[turn] = package_phrase(world, bargain.domain, package, int(seat[turn]))
+            package = int(said.price[turn])
+            said.topic[turn] = package_phrase(world, bargain.domain, package, seats[turn])
             terms[turn] = bargain.domain.terms(package)
     return terms
 
 
 def package_phrase(world: World, domain: Domain, package: int, seat: int) -> int:
-    return world[Phrases].text(package_in_words(world[Glossary], domain, package, seat))
-
-
-def package_in_words(
-    glossary: Glossary, domain: Domain, package: int, seat: int, to_other: bool = True
-) -> str:
-    """As the party in a seat would put it, to the other party or to itself."""
-    words, counted = glossary.wording.packages, glossary.wording.counted
-    shares, settled = (list[str](), list[str]()), []
-    for issue, level in zip(domain.issues, domain.levels(package), strict=True):
-        if issue.kind == "units":
-            for share, owner in zip(shares, (seat, 1 - seat), strict=True):
-                if units := issue.setting(level, owner):
-                    share.append(counted.format(count=in_figures(float(units)), thing=issue.name))
-        else:
-            setting = issue.setting(level, seat)
-            choice = setting if isinstance(setting, str) else in_figures(setting)
-            settled.append(words.settled.format(issue=issue.name, choice=choice))
-    clauses = [
-        template.format(things=_joined(share, glossary.wording.listed, words.last), name=name)
-        for template, share, name in zip(
-            (words.mine, words.yours if to_other else words.theirs),
-            shares,
-            (domain.parties[seat], domain.parties[1 - seat]),
-            strict=True,
-        )
-        if share
-    ]
-    return _joined(clauses + settled, words.clauses, words.last_clause)
-
-
-def _joined(texts: list[str], template: str, last: str) -> str:
-    *firsts, text = texts
-    for count, first in enumerate(reversed(firsts)):
-        text = (template if count else last).format(first=first, rest=text)
-    return text
+    return world[Phrases].text(
+        package_in_words(world[Glossary].wording.packages, domain, package, seat)
+    )
 
 
 def agreed_package(world: World, talk: int) -> int | None:
     """Of a bargain over issues that has ended."""
     said = world[Transcript]
-    last = said.start[talk] + said.size[talk] - 1 if said.size[talk] else NONE
-    if last == NONE or said.move[last] == world[MoveTable].number(OFFER_MOVE):
-        return None
-    return None if np.isnan(said.price[last]) else int(said.price[last])
+    last = said.start[talk] + said.size[talk] - 1
+    accepted = said.size[talk] and said.move[last] == world[MoveTable].number(ACCEPT_MOVE)
+    return int(said.price[last]) if accepted else None

@@ -27,7 +27,7 @@ from townsfolk.systems.bargaining.haggling import (
     open_bargains,
     rounded,
 )
-from townsfolk.systems.bargaining.packages import package_in_words
+from townsfolk.systems.bargaining.package_words import package_in_words
 from townsfolk.systems.cognition.memory import remember
 from townsfolk.systems.dialogue.kernels.starting import pairs_on_cooldown
 from townsfolk.systems.dialogue.starting import free_to_talk
@@ -102,7 +102,7 @@ def _remember_package(world: World, ended: PackageBargained) -> None:
         if ended.package is None:
             texts.append(nest(words.not_agreed, topic=topic))
         else:
-            terms = package_in_words(glossary, ended.bargain.domain, ended.package, seat, False)
+            terms = package_in_words(words, ended.bargain.domain, ended.package, seat, False)
             texts.append(nest(words.agreed, topic=topic, terms=as_template(terms)))
     mood = np.full(len(texts), MOOD_FROM_A_DEAL if dealt else MOOD_FROM_NO_DEAL)
     _remember(world, ended.agents, ended.agents[::-1], texts, mood)

@@ -6,7 +6,6 @@ import numpy as np
 
 from townsfolk.components.issues import POINT, Issue, Preferences
 from townsfolk.ecs import Float64, Int64
-from townsfolk.systems.asking import LARGEST_BATCH
 from townsfolk.systems.bargaining.frontier import Frontier, frontier_of
 
 
@@ -15,8 +14,6 @@ def aspiration(own: Preferences, conceded: float) -> int:
     return own.reserve + round(max(own.best - own.reserve, 0) * (1 - conceded))
 
 
-# Each move of a turn asks for it again.
-@lru_cache(maxsize=LARGEST_BATCH)
 def next_package(own: Preferences, least: int, their_offers: tuple[int, ...]) -> int:
     """If no package is worth `least`, it is the best that there is."""
     choices = _choices(own, their_offers)
@@ -24,6 +21,8 @@ def next_package(own: Preferences, least: int, their_offers: tuple[int, ...]) ->
     return int(enough[-1] if len(enough) else choices.package[0])
 
 
+# The episodes of a config often have the same values and offers.
+@lru_cache(maxsize=512)
 def _choices(own: Preferences, their_offers: tuple[int, ...]) -> Frontier:
     issues, tables = own.domain.issues, own.tables()
     asked = np.array([*map(own.domain.levels, their_offers)], np.int64).reshape(-1, len(issues))

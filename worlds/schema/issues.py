@@ -20,6 +20,7 @@ from townsfolk.components.issues import (
 from townsfolk.components.numerals import as_number, as_range
 from townsfolk.components.settings import Strict
 from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.ecs.errors import unknown
 from townsfolk.worlds.schema.values import Name
 
 MOST_ISSUES, MOST_OPTIONS, MOST_STEPS, MOST_POINTS = 16, 50, 10_000, 10**11
@@ -158,6 +159,8 @@ class _ValueReader:
 
     def table(self, what: str, given: Any, names: Sequence[str]) -> dict[str, Any]:
         """With each of `names`, in their order."""
+        if self._variables and isinstance(given, str) and given.strip() not in self._variables:
+            raise ValueError(str(unknown("variable", given[:60], self._variables)))
         table = by_name(what, self._drawn(given), names)
         if missing := [name for name in names if table.get(name) is None]:
             raise ValueError(f"the {what} {missing[0]!r} needs a value, even if it is 0")

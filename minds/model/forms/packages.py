@@ -83,8 +83,9 @@ class PackagePrompt:
             keys = [f"issue_{number}" for number in range(1, len(names) + 1)]
         self._names = dict(zip(keys, names, strict=True))
 
-    def values(self) -> list[str]:
-        words = self._words
+    def preface(self) -> list[str]:
+        """These are the last to be cut from a long prompt, so the package on the table is here."""
+        words, standing = self._words, self._turn.standing
         has_units = any(issue.kind == "units" for issue in self._turn.domain.issues)
         return [
             words("package_issues", name=self._other),
@@ -92,6 +93,9 @@ class PackagePrompt:
             words("package_reserve", points=_points(self._own.reserve)),
             words("package_binding") * self._turn.binding,
             words("package_written", name=self._other) * has_units,
+            words("package_none", name=self._other)
+            if standing is None
+            else words("package_standing", name=self._other, **self._shown(standing)),
         ]
 
     def line(self, name: str, text: str, package: float) -> str:
@@ -100,11 +104,8 @@ class PackagePrompt:
         return self._words("package_line", name=name, text=text, **self._shown(int(package)))
 
     def task(self, acts: Sequence[str]) -> list[str]:
-        words, standing = self._words, self._turn.standing
+        words = self._words
         return [
-            words("package_none", name=self._other)
-            if standing is None
-            else words("package_standing", name=self._other, **self._shown(standing)),
             words("package_turn"),
             words("package_counts"),
             *numbered_lines(words(f"package_{act}") for act in acts),

@@ -171,7 +171,9 @@ class SpeakForm(Form[Speak, Utterance]):
             *prompt.task(acts),
         ]
         reply = prompt.reply(acts, self._say(index, LONGEST_ARGUMENT))
-        return Sheet(task, reply, glossary.name(listener), [int(listener)], preface=prompt.values())
+        return Sheet(
+            task, reply, glossary.name(listener), [int(listener)], preface=prompt.preface()
+        )
 
     def _bargain(self, index: int, haggle: Haggle, words: Words) -> tuple[list[str], Record]:
         """No example lines are shown, since they would reveal what the rules would offer."""

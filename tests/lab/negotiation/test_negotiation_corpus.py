@@ -9,6 +9,7 @@ from minded import mind_at, serving
 
 import townsfolk as tf
 from townsfolk.lab.negotiation import load_negotiation, negotiate
+from townsfolk.lab.negotiation.unknown_keys import unknown_keys
 
 pytestmark = pytest.mark.corpus
 
@@ -92,3 +93,7 @@ def test_a_trained_buyer_beats_an_untrained_one_on_new_episodes(laptop):
         b.utilities["Buyer"] - a.utilities["Buyer"] for a, b in zip(before, after, strict=True)
     ]
     assert fmean(gains) - 1.96 * stdev(gains) / len(gains) ** 0.5 > 0
+
+
+def test_no_key_of_theirs_gets_a_warning(configs):
+    assert [problem for config in configs for problem in unknown_keys(config)] == []

@@ -3,7 +3,7 @@ from contextlib import closing
 from datetime import datetime
 
 import pytest
-from haggling import learning, sale
+from haggling import job, learning, sale
 from minded import mind_at, wait_for
 from served import refused, served, until
 
@@ -149,6 +149,43 @@ def test_a_person_takes_a_seat_within_the_agents_limit(web):
     [episode] = finished(web, id_)["runs"]
     assert (episode["messages"][0]["price"], episode["deal"]) == (42, False)
     assert [line["mind"] for line in episode["messages"]] == ["person", "rules", "person"]
+
+
+@pytest.mark.slow
+def test_a_person_sees_only_their_own_values_and_sends_a_package(web):
+    config = job(num_runs=1, max_messages=4)
+    config["agents"][0] |= {"values": {"food": 5.37, "start": {"May": 2, "June": 0}}}
+    id_ = create(web, config, seats=["B"])
+    with web.events("/sim/stream", id=id_) as stream:
+        events = until(stream, "turn")
+        assert "5.37" not in str([events, web.read("/sim/results", id=id_)])
+        assert events[-1]["packages"] == {
+            "issues": config["issues"],
+            "values": config["agents"][1]["values"],
+            "reserve": 5,
+            "binding": True,
+            "standing": {"food": {"A": 3, "B": 0}, "start": "May"},
+            "standing_points": 0,
+        }
+        assert (events[-1]["standing"], "accept" in events[-1]["acts"]) == (None, False)
+        for bad in ({"price": 3}, {"terms": {"food": 2}}, {"terms": {"food": 1, "start": "May"}}):
+            sent = web.post("/sim/move", json={"id": id_, "act": "offer", **bad})
+            assert refused(sent) == (422, "terms")
+        web.do("/sim/move", id=id_, act="offer", terms={"food": 1, "start": "june"})
+        until(stream, "complete")
+    results = finished(web, id_)
+    [episode], deal = results["runs"], {"food": {"A": 2, "B": 1}, "start": "June"}
+    assert episode["terms"] == episode["messages"][1]["terms"] == deal
+    assert "I get 1 food, you get 2 food" in episode["messages"][1]["message"]
+    assert (episode["utilities"], results["figures"]["pareto_rate"]) == ({"A": 10.74, "B": 7}, 1)
+
+
+def test_a_misspelt_key_is_named_when_a_config_is_refused_or_checked(web):
+    config = job()
+    config["isues"] = config.pop("issues")
+    assert "Did you mean 'issues'?" in web.post("/sim/create", json=config).text
+    [warning] = web.do("/sim/check", **job(max_mesages=3, seed=1))["problems"]
+    assert "Did you mean 'max_messages'?" in warning["message"]
 
 
 @pytest.mark.slow

@@ -8,7 +8,7 @@ from enum import StrEnum
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Generic, Protocol, TypeVar
 
 from townsfolk.cost_estimate import Estimate
 from townsfolk.ecs import TownsfolkError
@@ -23,6 +23,7 @@ from townsfolk.minds.model.dispatcher import Dispatcher
 from townsfolk.minds.model.mind import OptionOrder
 from townsfolk.minds.model.options import SpeechMode
 from townsfolk.minds.model.session import ModelSession
+from townsfolk.minds.model.text_mind import TextMind
 from townsfolk.minds.providers.protocol import Thinking
 from townsfolk.records.calls import CallsInMemory, Entries, open_calls
 
@@ -69,6 +70,8 @@ class JobResult:
     samples: list[Sample] = field(default_factory=list, repr=False)
     #: When its later inputs were given, in hours since its start or fork.
     input_hours: list[float] = field(default_factory=list)
+    #: What else its recipe keeps, as JSON.
+    details: dict[str, Any] = field(default_factory=dict, repr=False)
 
 
 @dataclass(frozen=True)
@@ -123,7 +126,7 @@ class ModelQuota:
             thinking=options.thinking,
             speech=options.speech or ModelMind.speech,
         )
-        mind.dispatcher, mind.store = self._dispatcher(), self.store
+        mind.dispatcher, mind.store = self._dispatcher(self.concurrency), self.store
         return mind
 
     def share_with(self, mind: Mind) -> Mind:
@@ -134,41 +137,60 @@ class ModelQuota:
         return self._limited(mind) if isinstance(mind, ModelMind) else mind
 
     def _limited(self, mind: ModelMind) -> ModelMind:
-        limits = {"budget": self.budget, "concurrency": self.concurrency}
-        return mind.with_options(
-            limits | {"dispatcher": self._dispatcher(), "prices": mind.prices or self.prices}
+        # A function may not be safe in threads.
+        most = (
+            min(mind.concurrency, self.concurrency)
+            if isinstance(mind, TextMind)
+            else self.concurrency
         )
+        limits = {"budget": self.budget, "concurrency": most, "dispatcher": self._dispatcher(most)}
+        return mind.with_options(limits | {"prices": mind.prices or self.prices})
 
-    def _dispatcher(self) -> Dispatcher:
-        dispatcher = Dispatcher(self.budget, self.concurrency)
+    def _dispatcher(self, concurrency: int) -> Dispatcher:
+        dispatcher = Dispatcher(self.budget, concurrency)
         if self.call_slots is not None:
             dispatcher.lines = self.call_slots
         return dispatcher
 
 
-class Recipe(Protocol):
-    """All that determines a cell's result, except its seed and user code. It names no file.
+class Runnable(Protocol):
+    """All that determines a job's result, except its seed and user code."""
+
+    @property
+    def models(self) -> list[str]:
+        """The names of the models that it calls."""
+
+    def run(
+        self, seed: int, start: bytes, functions: UserFunctions, quota: ModelQuota
+    ) -> JobResult: ...
+
+
+class Recipe(Runnable, Protocol):
+    """What a cell of a sweep runs. It names no file.
 
     A recipe's fields are hashed into the keys of saved cells, so their names must not change.
     A new field needs a default, which is left out of the hash.
     """
 
     @property
-    def manner(self) -> ModelOptions: ...
-
-    @property
-    def models(self) -> list[str]:
-        """The names of the models that it calls."""
-
-    @property
     def minds(self) -> tuple[str, ...]:
         """The names of the user's minds that it may ask."""
 
-    def run(
-        self, seed: int, start: bytes, functions: UserFunctions, quota: ModelQuota
-    ) -> JobResult: ...
-
     def estimate(self, seed: int, functions: UserFunctions, quota: ModelQuota) -> Estimate: ...
+
+
+R = TypeVar("R", bound=Runnable, covariant=True)
+
+
+@dataclass(frozen=True)
+class PlannedJob(Generic[R]):
+    """A recipe with a seed. Jobs with the same key give the same result."""
+
+    key: str
+    recipe: R
+    seed: int
+    #: The job at whose end it begins.
+    warm_up: "PlannedJob[R] | None" = field(default=None, kw_only=True)
 
 
 @cache
@@ -180,7 +202,7 @@ def versions() -> dict[str, str]:
 class Job:
     """A recipe and a seed, ready to send to an executor."""
 
-    recipe: Recipe
+    recipe: Runnable
     seed: int
     #: The snapshot that it forks from, if it has a warm-up.
     start: bytes = b""

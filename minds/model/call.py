@@ -48,6 +48,8 @@ class Prompt:
     words: Words
     #: Follows `user`, and only repeats what the schema says. So it is not in the journal's key.
     legend: str = ""
+    #: With no usable reply the turn is lost, and the rules do not answer.
+    forfeits: bool = False
 
 
 class Call:
@@ -102,6 +104,10 @@ class Call:
     def done(self) -> bool:
         return self.reply is not None or self._given_up
 
+    @property
+    def replies_used_up(self) -> bool:
+        return len(self.exchange.replies) >= MAX_REPLIES
+
     def plan_try(self) -> Cost:
         """Fix the size of the next try, and return the most that it can cost."""
         self._allowance = self.service.reasoning_tokens
@@ -145,8 +151,9 @@ class Call:
     def conclude(self) -> Exchange:
         """Journal a fallback, if there is one. The cost includes a try that is overdue."""
         with self._lock:
+            self.exchange.forfeited = self.reply is None and self._prompt.forfeits
             if self.reply is None:
-                self.exchange.fallback = self.cause
+                self.exchange.fallback = "" if self.exchange.forfeited else self.cause
                 self._write_journal()
             exchange = deepcopy(self.exchange)
             exchange.calls, exchange.tokens, exchange.money = exchange.cost.plus(self._in_flight)
@@ -158,6 +165,7 @@ class Call:
             if self.reply is None and self.cause != OVER_BUDGET:
                 self.exchange.errors += [f"refused reply: {text}" for text in self.exchange.replies]
                 self.exchange.replies, self.exchange.fallback = [], ""
+                self.exchange.forfeited = False
                 self._write_journal()
 
     def _request(self) -> Request:
@@ -176,6 +184,8 @@ class Call:
             service.temperature,
             service.timeout_seconds,
             service.thinking,
+            prompt.agent,
+            prompt.question,
         )
 
     def _record_reply(self, reply: Reply) -> None:
@@ -200,7 +210,7 @@ class Call:
         except InvalidReplyError as error:
             self._reply_error = "it was too long" if cut_off else str(error)
             self.exchange.errors.append(f"{error.cause}: {self._reply_error}")
-            if len(self.exchange.replies) >= MAX_REPLIES:
+            if self.replies_used_up:
                 self.give_up("cut_off" if cut_off else error.cause)
         else:
             self.exchange.reason, self.reply = reply.get("reason", ""), reply

@@ -10,7 +10,15 @@ from copy import deepcopy
 from graphlib import CycleError, TopologicalSorter
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    StrictBool,
+    StrictFloat,
+    StrictInt,
+    StrictStr,
+    model_validator,
+)
 from simpleeval import DEFAULT_OPERATORS, EvalWithCompoundTypes, InvalidExpression
 
 from townsfolk.components.numerals import as_number, as_range, looks_like_a_range
@@ -18,6 +26,7 @@ from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.ecs.errors import suggest
 from townsfolk.worlds.readers.foreign import Foreign
 
+Value = StrictBool | StrictInt | StrictFloat | StrictStr
 MAX_NUMBER, MAX_EXPRESSION_LENGTH, MAX_TEXT_LENGTH, MAX_DIGITS = 10**15, 500, 10_000, 15
 FUNCTIONS = ("randint", "choice", "min", "max", "abs", "round")
 _ALLOWED_SYNTAX = (

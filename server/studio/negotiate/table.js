@@ -10,7 +10,7 @@ import { amount } from "./words.js";
 const ACTS = { offer: "offers", accept: "accepts", leave: "walks away" };
 const [LATEST, NEAR_END_PIXELS] = ["", 40];
 const outcomeOf = ({ deal, price, limits }) => {
-  if (deal) return `Deal at ${amount(price)}`;
+  if (deal) return price === null ? "Deal" : `Deal at ${amount(price)}`;
   return Object.keys(limits).length ? "No deal" : "Ended";
 };
 

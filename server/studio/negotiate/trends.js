@@ -40,7 +40,7 @@ function distribution(name, given) {
 }
 
 function figures(results, agents) {
-  const prices = results.filter(({ deal }) => deal).map(({ price }) => price);
+  const prices = results.filter(({ price }) => price !== null).map(({ price }) => price);
   const priced = results.some(({ limits }) => Object.keys(limits).length);
   const all = [
     priced && ["Deals", share(prices.length / results.length)],

@@ -58,7 +58,7 @@ class Planner:
         self, name: str, task: Task, player: Player, seeds: list[int], *, is_baseline: bool
     ) -> Jobs:
         # A hash cannot see all that code depends on, so two names never share episodes.
-        key = f"{name} {task.name * (name == REFERENCE)} {player.fingerprint()}"
+        key = f"{name} {player.fingerprint()}"
         self.functions.minds[key] = player.source
         return episode_jobs(
             EpisodeRecipe(task, key, player.models, is_baseline, player.is_built_in), seeds

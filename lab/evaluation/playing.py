@@ -167,6 +167,8 @@ def _in_negotiation(spec: TaskSpec, results: Results) -> Callable[[str], Any]:
         "utility": episode.utilities[spec.seat],
         "deal": episode.deal,
         "price": episode.price or 0,
+        "joint_gain": episode.joint_gain or 0,
+        "pareto_optimal": bool(episode.pareto_optimal),
         "messages": len(episode.messages),
     }
     return lambda expression: calculate(expression, values, "the result", "")

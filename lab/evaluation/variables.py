@@ -20,11 +20,11 @@ class _Shuffle(Strict):
 
 
 def draw_variables(given: Mapping[str, Any], seed: int, file: str) -> dict[str, Any]:
-    """A shuffle `x` gives `x1`, `x2` and so on or, if its entries are tables, `x1_KEY`."""
+    """A shuffled list `x` gives `x1`, `x2` and so on or, if its entries are tables, `x1_KEY`."""
     values, others = dict[str, Any](), dict[str, Variable]()
     for name, spec in given.items():
         field = f"variables.{name}"
-        if not (isinstance(spec, dict) and SHUFFLE in spec):
+        if not (isinstance(spec, dict) and isinstance(spec.get(SHUFFLE), list)):
             others[name] = validate(Variable, spec, file, field)
             continue
         entries = validate(_Shuffle, spec, file, field).shuffle

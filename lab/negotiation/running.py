@@ -46,6 +46,7 @@ from townsfolk.minds import Mind, RuleMind
 from townsfolk.minds.model import ModelMind
 from townsfolk.minds.model.session import ModelSession
 from townsfolk.minds.model.templates import Prompts
+from townsfolk.minds.model.text_mind import TextMind
 from townsfolk.worlds.schema.minds import Language, Templates
 
 #: Takes an episode, an agent's name and its strategy, and returns the agent's utility.
@@ -151,7 +152,7 @@ def _request_hash(world: EpisodeWorld, reader: ModelMind | None, *options: Any) 
     """None if a mind is the caller's own code, which cannot be compared."""
     players = []
     for mind in (reader, *map(world.minds.get, world.config.agents)):
-        if not isinstance(mind, ModelMind | None):
+        if isinstance(mind, TextMind) or not isinstance(mind, ModelMind | None):
             return None
         players.append(
             mind and [mind.provider.model, mind.temperature, mind.option_order, mind.thinking]

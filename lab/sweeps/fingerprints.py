@@ -89,7 +89,7 @@ def _is_from_library(thing: Any) -> bool:
 def _class_parts(kind: type, seen: list[Any]) -> Iterator[str]:
     yield from _module_sources(kind.__mro__)
     for base in kind.__mro__[:-1]:
-        yield base.__qualname__
+        yield f"{base.__module__}.{base.__qualname__}"
         members = vars(base).items()
         yield repr([(n, v) for n, v in members if isinstance(v, _CONSTANT_TYPES) and n[0] != "_"])
         for _, member in members:

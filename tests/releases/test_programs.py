@@ -98,6 +98,8 @@ def test_a_new_constructor_takes_only_keywords():
         if path not in first
         # These must take what MAVIS's own classes take.
         and not path.startswith("townsfolk.adapters.mavis.")
+        # The first wraps one function, and the second is made as `TownEnv` is.
+        and path.rpartition(".")[2] not in ("TextMind", "TextEnv")
         and isinstance(locate(path), type)
         # Questions and answers are all made alike, and an event begins with its time.
         and not issubclass(locate(path), tf.Question | tuple | tf.events.Event)

@@ -64,7 +64,6 @@ def progress_of(noun: str, folder: Path) -> Iterator[Watch]:
 
         def watch(finished: int, total: int) -> None:
             nonlocal shown
-            shown *= finished > 1
             progress.update(task, completed=finished, total=total)
             if not out.is_terminal and finished * PROGRESS_LINES // total > shown:
                 shown = finished * PROGRESS_LINES // total

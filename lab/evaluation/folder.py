@@ -1,5 +1,6 @@
 """An evaluation's manifest, and reading results back from it."""
 
+import logging
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
@@ -11,6 +12,7 @@ from townsfolk.components.validation import validate
 from townsfolk.lab.evaluation.episodes import TaskEpisode
 from townsfolk.lab.evaluation.results import Evaluation, Scale
 from townsfolk.lab.evaluation.tasks import Task
+from townsfolk.lab.sweeps.fingerprints import hash_of
 from townsfolk.lab.sweeps.folder import MANIFEST, SweepFolder
 from townsfolk.lab.sweeps.jobs import JobResult, JobStatus
 from townsfolk.minds.model.budget import Cost
@@ -32,7 +34,6 @@ class Manifest(BaseModel):
     seeds: list[int]
     #: By agent and task, the key of each seed's episode.
     cells: dict[str, dict[str, list[str]]]
-    #: Empty until the run has ended.
     scales: dict[str, Scale] = Field(default_factory=dict)
     tasks: dict[str, dict[str, Any]]
 
@@ -43,14 +44,42 @@ def is_evaluation(path: Path) -> bool:
 
 def load_evaluation(folder: str | Path) -> Evaluation:
     """The results in a folder that `evaluate` wrote. It runs no code of yours, and no model."""
-    if not is_evaluation(path := Path(folder)):
+    manifest = read_manifest(Path(folder))
+    return results_in(SweepFolder(folder, KIND), manifest, {})
+
+
+def read_manifest(path: Path) -> Manifest:
+    if not is_evaluation(path):
         raise refuse(path, "this is not the folder of an evaluation")
-    cells, file = SweepFolder(path, KIND), path / MANIFEST
-    manifest = validate(Manifest, read_document(file), str(file))
-    if not manifest.scales:
-        raise refuse(path, "it was stopped before its end", mend="Run it again to carry on.")
+    return validate(Manifest, read_document(path / MANIFEST), str(path / MANIFEST))
+
+
+def write_manifest(manifest: Manifest, folder: SweepFolder) -> None:
+    """The agents of earlier runs stay in it, if they played the same tasks on the same scales."""
+    earlier = read_manifest(folder.path) if is_evaluation(folder.path) else manifest
+    others = {name: cells for name, cells in earlier.cells.items() if name not in manifest.cells}
+    played = [
+        each.model_dump(mode="json", exclude={"hash", "cells"}) for each in (earlier, manifest)
+    ]
+    if others and played[0] != played[1]:
+        logging.getLogger("townsfolk").warning(
+            "The tables in %s now leave out %s, who played other tasks or seeds. "
+            "Their episodes are kept for a rerun.",
+            folder.path,
+            ", ".join(others),
+        )
+        others = {}
+    cells = manifest.cells | others
+    whole = manifest.model_dump(mode="json") | {"hash": hash_of(cells), "cells": cells}
+    folder.write_json(MANIFEST, whole)
+
+
+def results_in(
+    folder: SweepFolder, manifest: Manifest, known: Mapping[str, JobResult]
+) -> Evaluation:
     keys = (key for tasks in manifest.cells.values() for each in tasks.values() for key in each)
-    return results_of(manifest, {key: cells.find(key) or _MISSING for key in keys if key.isalnum()})
+    found = {key: known.get(key) or folder.find(key) or _MISSING for key in keys if key.isalnum()}
+    return results_of(manifest, found)
 
 
 def results_of(

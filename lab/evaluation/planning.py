@@ -9,7 +9,7 @@ from townsfolk.components.validation import validate
 from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.ecs.errors import unknown
 from townsfolk.lab.evaluation.cells import EpisodeRecipe, episode_jobs
-from townsfolk.lab.evaluation.players import REFERENCE, Player
+from townsfolk.lab.evaluation.players import BUILT_IN, REFERENCE, Player
 from townsfolk.lab.evaluation.playing import check_task
 from townsfolk.lab.evaluation.simple_agents import RANDOM
 from townsfolk.lab.evaluation.standard import standard_reference
@@ -77,6 +77,8 @@ def _reference(task: Task, seed: int, given: Mapping[str, Any]) -> Player | floa
         return named
     if named and named.lower() in STANDARD_TASKS:
         return Player(standard_reference(named.lower()))
+    if named and named.lower() in BUILT_IN and named.lower() != REFERENCE:
+        return Player.of(named)
     message = f"there is no reference player {named!r}" if named else "nothing says what scores 1"
     mend = (
         "Give the result that scores 1 as its reference, or give a player: in Python "

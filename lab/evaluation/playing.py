@@ -1,7 +1,7 @@
 """Playing one episode of a task, and reading its result from the engine's state."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,6 +17,7 @@ from townsfolk.inputs.agents import SetMind
 from townsfolk.lab.evaluation.tasks import Task, TaskSpec
 from townsfolk.lab.evaluation.variables import calculate
 from townsfolk.lab.negotiation import Results, load_negotiation, negotiate
+from townsfolk.lab.negotiation.checking import config_warnings
 from townsfolk.lab.sweeps.timing import Elapsed
 from townsfolk.lab.sweeps.world_inputs import submit_inputs, try_inputs
 from townsfolk.minds import Mind
@@ -155,20 +156,26 @@ def _negotiate(spec: TaskSpec, seed: int, seat: SeatedMind, out: Path | None) ->
     config = load_negotiation(spec.negotiation or {})
     if spec.seat not in config.agents:
         raise TownsfolkError(unknown("agent", spec.seat, config.agents, "seat"))
+    # What is only a warning in a config would change a score here.
+    if problems := config_warnings(config, seed, 1):
+        raise TownsfolkError(*(replace(problem, warning=False) for problem in problems))
     told = config.with_agents({spec.seat: {"prompt": spec.goal}})
     return negotiate(told, 1, seed, seats={spec.seat: seat}, learn=False, out=out)
 
 
 def _in_negotiation(spec: TaskSpec, results: Results) -> Callable[[str], Any]:
     [episode] = results.episodes
-    values: Mapping[str, Any] = {
-        **spec.variables,
-        **episode.variables,
-        "utility": episode.utilities[spec.seat],
-        "deal": episode.deal,
-        "price": episode.price or 0,
-        "joint_gain": episode.joint_gain or 0,
-        "pareto_optimal": bool(episode.pareto_optimal),
-        "messages": len(episode.messages),
-    }
+    values = spec.variables | episode.variables
+    values |= {"utility": episode.utilities[spec.seat], "deal": episode.deal}
+    values["messages"] = len(episode.messages)
+    if issues := results.config.spec.issues:
+        values["joint_gain"] = episode.joint_gain or 0
+        values["pareto_optimal"] = bool(episode.pareto_optimal)
+        for name in issues:
+            term = (episode.terms or {}).get(name, 0)
+            values[f"terms_{name.replace(' ', '_')}"] = (
+                term[spec.seat] if isinstance(term, dict) else term
+            )
+    else:
+        values["price"] = episode.price or 0
     return lambda expression: calculate(expression, values, "the result", "")

@@ -2,8 +2,6 @@
 
 import logging
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from itertools import chain, count, islice
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -11,23 +9,27 @@ from typing import Any
 from townsfolk.cost_estimate import Estimate
 from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.ecs.extras import optional
-from townsfolk.lab.evaluation.baselines import BaselineCache
-from townsfolk.lab.evaluation.folder import KIND, Manifest, results_of
-from townsfolk.lab.evaluation.planning import Jobs, Planner, checked_seeds
-from townsfolk.lab.evaluation.players import REFERENCE, named_players
+from townsfolk.lab.evaluation.folder import (
+    KIND,
+    Manifest,
+    read_manifest,
+    results_in,
+    results_of,
+    write_manifest,
+)
+from townsfolk.lab.evaluation.planning import Planner, checked_seeds
+from townsfolk.lab.evaluation.players import named_players
 from townsfolk.lab.evaluation.report import write_report
-from townsfolk.lab.evaluation.results import Evaluation, Scale
-from townsfolk.lab.evaluation.simple_agents import RANDOM
-from townsfolk.lab.evaluation.tasks import STANDARD, Task, TaskLike, load_tasks
+from townsfolk.lab.evaluation.results import Evaluation
+from townsfolk.lab.evaluation.runner import Runner
+from townsfolk.lab.evaluation.tasks import STANDARD, TaskLike, load_tasks
 from townsfolk.lab.sweeps.fingerprints import hash_of
-from townsfolk.lab.sweeps.folder import MANIFEST, SweepFolder
-from townsfolk.lab.sweeps.job_queue import JobQueue, Watch, check_options
-from townsfolk.lab.sweeps.jobs import JobResult, JobStatus, ModelQuota, versions
+from townsfolk.lab.sweeps.folder import SweepFolder
+from townsfolk.lab.sweeps.job_queue import Watch, check_options
+from townsfolk.lab.sweeps.jobs import ModelQuota, versions
 from townsfolk.minds.model import Budget, ModelMind
 from townsfolk.minds.model.budget import Prices
 
-#: If luck puts random answers ahead on a few seeds, the scale is taken over this many.
-SCALE_SEEDS = 20
 ESTIMATE_SEEDS = 3
 
 
@@ -73,18 +75,20 @@ def evaluate(
     if out is not None:
         optional("plotly", "lab")
         folder = SweepFolder(out, KIND)
-    runner = _Runner(planner, folder, quota, workers, scheduler, watch)
+    runner = Runner(planner, folder, quota, workers, scheduler, watch)
+    runner.expect(episodes := [job for by in jobs.values() for own in by.values() for job in own])
     # The scales come first, so that nothing is paid for at a task that cannot be scored.
     manifest.scales = runner.scales(loaded, seeds)
     if folder:
-        folder.write_json(MANIFEST, manifest.model_dump(mode="json"))
-    runner.run([job for by_task in jobs.values() for own in by_task.values() for job in own])
+        write_manifest(manifest, folder)
+    runner.run(episodes)
     result = results_of(manifest, runner.results, quota.budget.spent.plus(spent_before, -1))
     if failures := result.failures:
         message = "%d episodes did not finish, so their tasks have no score. The first: %s"
         logging.getLogger("townsfolk.evaluation").warning(message, len(failures), failures[0].error)
     if folder:
-        write_report(result, manifest, folder)
+        whole = read_manifest(folder.path)
+        write_report(results_in(folder, whole, runner.results), whole, folder)
     return result
 
 
@@ -98,7 +102,7 @@ def estimate_evaluation(
     """By task, what one agent's episodes would cost: the more of what the two baselines take."""
     loaded = load_tasks(tasks)
     seeds = checked_seeds(seeds, len(loaded))
-    runner, estimates = _Runner(Planner(loaded, seeds[0], references or {})), {}
+    runner, estimates = Runner(Planner(loaded, seeds[0], references or {})), {}
     for task in loaded:
         costs = []
         for jobs in runner.baselines([task], seeds[:ESTIMATE_SEEDS])[task.name].values():
@@ -122,69 +126,3 @@ def _own_budget(agent: Any) -> Budget:
     if len(limited) > 1:
         raise TownsfolkError(Problem("the agents have several: give one for all", "budget"))
     return next(iter(limited or budgets), Budget())
-
-
-@dataclass
-class _Runner:
-    planner: Planner
-    folder: SweepFolder | None = None
-    quota: ModelQuota = field(default_factory=ModelQuota)
-    workers: int = 0
-    scheduler: str | None = None
-    watch: Watch | None = None
-    results: dict[str, JobResult] = field(default_factory=dict)
-    cache: BaselineCache = field(default_factory=BaselineCache)
-
-    def run(self, jobs: Jobs) -> None:
-        self.results |= self.cache.find(jobs)
-        # Seed by seed, so that a run that is stopped has whole pairs.
-        waiting = sorted(
-            (job for job in jobs if job.key not in self.results), key=lambda job: job.seed
-        )
-        queue = JobQueue(waiting, self.folder)
-        try:
-            queue.run(self.planner.functions, self.quota, self.workers, self.scheduler, self.watch)
-        finally:
-            self.cache.keep(waiting, queue.results)
-        self.results |= queue.results
-
-    def baselines(
-        self, tasks: list[Task], seeds: list[int]
-    ) -> dict[str, dict[str, list[JobResult]]]:
-        """By task and baseline, the result of each seed."""
-        jobs = {task.name: self.planner.baseline_jobs(task, seeds) for task in tasks}
-        self.run([job for by_name in jobs.values() for own in by_name.values() for job in own])
-        for task, by_name in jobs.items():
-            for name, job in ((name, job) for name, own in by_name.items() for job in own):
-                if (result := self.results[job.key]).status is not JobStatus.DONE:
-                    raise TownsfolkError(
-                        f"{name} failed at {task} with seed {job.seed}: {result.error}"
-                    )
-        return {
-            task: {name: [self.results[job.key] for job in own] for name, own in by_name.items()}
-            for task, by_name in jobs.items()
-        }
-
-    def scales(self, tasks: list[Task], seeds: list[int]) -> dict[str, Scale]:
-        scales = {
-            name: self._scale(name, each) for name, each in self.baselines(tasks, seeds).items()
-        }
-        if not (flat := [task for task in tasks if scales[task.name].gaps.mean() <= 0]):
-            return scales
-        if len(seeds) < SCALE_SEEDS:
-            more = islice(
-                chain(seeds, (seed for seed in count() if seed not in seeds)), SCALE_SEEDS
-            )
-            return scales | self.scales(flat, list(more))
-        scale = scales[flat[0].name]
-        message = (
-            f"it gets {fmean(scale.reference):g} over {len(seeds)} seeds, which is no more than the "
-            f"{fmean(scale.random):g} of random answers"
-        )
-        raise TownsfolkError(Problem(message, REFERENCE, flat[0].file or flat[0].name))
-
-    def _scale(self, task: str, results: dict[str, list[JobResult]]) -> Scale:
-        raw = {name: [each.details["raw"] for each in own] for name, own in results.items()}
-        return Scale(
-            raw[RANDOM], raw.get(REFERENCE) or [self.planner.references[task]] * len(raw[RANDOM])
-        )

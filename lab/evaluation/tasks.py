@@ -78,12 +78,14 @@ class TaskSpec(Span):
     score: Annotated[Text, Field(min_length=1)]
     figures: Annotated[dict[Name, Text], Field(max_length=MAX_FIGURES)] = {}
     #: The name of the player who scores 1, or else the result that does.
-    reference: float | Name | None = None
+    reference: float | Name | None = Field(None, union_mode="left_to_right")
 
     @model_validator(mode="after")
     def _check_consistent(self) -> Self:
         if (self.world is None) == (self.negotiation is None):
-            raise ValueError("give exactly one of world and negotiation")
+            raise ValueError(
+                "give exactly one of world and negotiation; scenario and config only change those"
+            )
         misplaced = self.model_fields_set & set(["config"] if self.world else _WORLD_ONLY_KEYS)
         if misplaced:
             raise ValueError(
@@ -106,14 +108,14 @@ class Task:
         """The task of one episode. Its `variables` are the values that were drawn."""
         values = draw_variables(self.document.get("variables", {}), seed, self.file)
         spec = validate(TaskSpec, filled(self.document, values) | {"variables": values}, self.file)
-        if spec.world is not None and (left := placeholders(spec.goal)):
-            raise TownsfolkError(
-                *(unknown("variable", name, values, "goal") for name in sorted(left))
-            )
+        known = list(values)
         if spec.world is not None:
             spec.world = deep_merge(spec.world, spec.scenario)
         else:
             spec.negotiation = deep_merge(spec.negotiation, spec.config)
+            known += load_negotiation(spec.negotiation or {}).spec.variables
+        if left := sorted(placeholders(spec.goal).difference(known)):
+            raise TownsfolkError(*(unknown("variable", name, known, "goal") for name in left))
         return spec
 
     @property

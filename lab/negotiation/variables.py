@@ -126,7 +126,7 @@ class Variables:
         for name, variable in variables.items():
             try:
                 if variable.expr is not None:
-                    self._trees[name] = _parse(variable.expr, variables)
+                    self._trees[name] = _parse(name, variable.expr, variables)
             except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
                 problems.append(self._problem(name, error))
         if problems:
@@ -186,7 +186,7 @@ def placeholders(prompt: str) -> set[str]:
     return {name.strip() for name in _PLACEHOLDER.findall(prompt)}
 
 
-def _parse(expression: str, variables: Mapping[str, Variable]) -> ast.expr:
+def _parse(own: str, expression: str, variables: Mapping[str, Variable]) -> ast.expr:
     tree = ast.parse(expression.strip(), mode="eval").body
     for node in ast.walk(tree):
         if not isinstance(node, _ALLOWED_SYNTAX):
@@ -198,7 +198,8 @@ def _parse(expression: str, variables: Mapping[str, Variable]) -> ast.expr:
         if isinstance(node, ast.Name):
             kind, known = ("variable", variables) if node.id in used else ("function", FUNCTIONS)
             if node.id not in known:
-                message = f"there is no {kind} {node.id!r}. {suggest(node.id, known)}"
+                others = (name for name in known if name != own)
+                message = f"there is no {kind} {node.id!r}. {suggest(node.id, others)}"
                 raise ValueError(message.rstrip(". "))
     for name in sorted(used):
         if variables[name].is_table:

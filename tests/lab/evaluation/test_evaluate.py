@@ -166,8 +166,8 @@ def test_a_rerun_plays_only_what_is_new_and_baselines_are_played_once(tmp_path):
         return seen
 
     task = errand(description=str(tmp_path))
-    assert totals(always(3), task, 2, tmp_path) == [2, 2]
-    assert totals(always(3), task, 3, tmp_path) == [1, 1]
+    assert totals(always(3), task, 2, tmp_path) == [4]
+    assert totals(always(3), task, 3, tmp_path) == [2]
     assert totals(always(4), task, 3, tmp_path) == [3]
     assert totals(always(4), task, 3) == [3]
 
@@ -324,3 +324,31 @@ def test_a_seat_is_told_of_an_act_that_did_nothing():
     result = lab.evaluate(agents, task | {"score": "1", "reference": 2}, [3])
     told = ["no effect: request" in str(each.turns) for each in result.episodes]
     assert told == [False, False, True]
+
+
+def test_a_folder_keeps_earlier_agents_while_the_tasks_and_seeds_stay(tmp_path, caplog):
+    lab.evaluate(runner, ERRAND, 1, tmp_path)
+    assert lab.evaluate("rules", ERRAND, 1, tmp_path).agents == ["rules"]
+    both = lab.load_evaluation(tmp_path)
+    assert (both.agents, both.difference("play", "rules").value) == (["rules", "play"], 1)
+    assert "\nplay,errand" in (tmp_path / "scores.csv").read_text()
+    lab.evaluate("rules", ERRAND, 2, tmp_path)
+    assert (lab.load_evaluation(tmp_path).agents, "leave out play" in caplog.text) == (
+        ["rules"],
+        True,
+    )
+
+
+def test_a_negotiation_s_typos_are_refused_and_its_terms_can_be_scored():
+    agents = [{"name": name, "values": {"fire wood": 2}} for name in ("Ana", "Ben")]
+    config = {"issues": {"fire wood": {"units": 4}}, "agents": agents}
+    task = {"name": "wood", "negotiation": config, "seat": "Ben", "goal": "Get wood."}
+    task |= {"score": "utility + 1", "reference": "20", "figures": {"wood": "terms_fire_wood"}}
+    [episode] = lab.evaluate("rules", task, 1).episodes
+    assert episode.raw == 2 * episode.figures["wood"] + 1 > 1
+    for changes, message in (
+        ({"config": {"max_mesages": 4}}, "Did you mean 'max_messages'?"),
+        ({"goal": "Get {wod}."}, "goal: there is no variable 'wod'"),
+        ({"score": "9 - price"}, "score: there is no variable 'price'"),
+    ):
+        assert message in refusal(partial(lab.evaluate, "rules", task | changes, 1))

@@ -4,20 +4,13 @@ import { get } from "../core/api.js";
 import { el, fill } from "../core/dom.js";
 import { empty, loading } from "../core/states.js";
 import { tabs } from "../core/tabs.js";
-import { agentPanel } from "../question/agent.js";
-import { graphView } from "../question/graph.js";
-import { newsView } from "../question/news.js";
-import { peopleList } from "../question/people.js";
-import { futuresView } from "../steer/futures.js";
-import { steerPanel } from "../steer/panel.js";
-import { Feed } from "./feed.js";
 import { banner, modelUse, title } from "./heading.js";
 import { linkTo, lobby } from "./lobby.js";
+import { sidePanel, VIEWS } from "./panels.js";
 import { Run } from "./run.js";
 import { Stage } from "./stage.js";
 import { transport } from "./transport.js";
 
-const VIEWS = { Map: null, Society: graphView, News: newsView, Futures: futuresView };
 const USES_KEYS = "input, select, textarea, button, summary, [role=button]";
 
 export async function mount(root, [id, view, agent]) {
@@ -86,23 +79,3 @@ export async function mount(root, [id, view, agent]) {
 const gone = (root) =>
   fill(root, empty("This run is no longer there",
     "It was deleted, or the server was started again. ", el("a", { href: linkTo("runs") }, "Choose or start another")));
-
-function sidePanel(run, stage, follow) {
-  const people = el("div");
-  const panels = { Feed: new Feed(run, stage.cast).node, People: people, Steer: steerPanel(run) };
-  const bar = tabs("Panel", Object.keys(panels), (chosen) => {
-    for (const [name, panel] of Object.entries(panels)) panel.hidden = name !== chosen;
-  });
-  bar.select("Feed");
-  run.on("select", (id) => {
-    const hadFocus = node.contains(document.activeElement);
-    fill(people, id === null ? peopleList(run) : agentPanel(run, id, follow));
-    if (id !== null) {
-      bar.select("People");
-      people.querySelector(".tabs").scrollIntoView({ block: "nearest" });
-    }
-    if (hadFocus && !people.hidden) people.querySelector("button, input").focus({ preventScroll: true });
-  });
-  const node = el("aside", { class: "side" }, bar.node, el("div", { class: "panels" }, Object.values(panels)));
-  return node;
-}

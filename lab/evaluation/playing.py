@@ -76,7 +76,7 @@ def check_task(task: Task, seed: int, mind: Mind) -> None:
         _is_over(spec, sim)
         try_inputs(sim, (fields for timed in spec.later for fields in timed.inputs))
     except TownsfolkError as error:
-        where = task.file or f"task {task.document.get('name', '')}".strip()
+        where = task.file or task.name
         raise TownsfolkError(*(replace(p, file=p.file or where) for p in error.problems)) from None
 
 

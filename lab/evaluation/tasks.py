@@ -163,7 +163,9 @@ def _expand(source: TaskLike) -> list[Path | dict[str, Any]]:
 def _load(source: Path | dict[str, Any]) -> Task:
     is_file = isinstance(source, Path)
     document = (
-        {"name": source.stem} | read_document(source) if isinstance(source, Path) else dict(source)
+        {"name": source.stem} | read_document(source)
+        if isinstance(source, Path)
+        else {"name": "task"} | source
     )
     file, folder = (str(source), Path(str(source)).parent) if is_file else ("", Path())
     variables = document.get("variables", {})

@@ -8,6 +8,8 @@ import pytest
 
 from townsfolk import lab
 
+pytestmark = pytest.mark.slow
+
 NEIGHBOURS = ("Ada", "Bram", "Cora", "Dev")
 ROUND = re.compile(r"In round (\d+), of (\d+) fish, (.*)")
 

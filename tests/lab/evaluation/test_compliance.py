@@ -7,6 +7,8 @@ import pytest
 
 from townsfolk import lab
 
+pytestmark = pytest.mark.slow
+
 SIGN, CHECK, PAY = "getting a signature for", "checking", "paying"
 
 

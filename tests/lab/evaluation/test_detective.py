@@ -8,6 +8,8 @@ import pytest
 from townsfolk import lab
 from townsfolk.lab.evaluation.prompt_text import asked, number_of, numbered
 
+pytestmark = pytest.mark.slow
+
 STORY = re.compile(r"(\w+) said: At nine I was in the \w+ with (\w+)\.")
 SEEDS = 4
 

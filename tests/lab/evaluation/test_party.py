@@ -8,6 +8,8 @@ import pytest
 from townsfolk import lab
 from townsfolk.lab.evaluation.prompt_text import asked, number_of, numbered
 
+pytestmark = pytest.mark.slow
+
 VISIT = re.compile(r"(\w+) visits (\w+) at (\d\d):00")
 SEEDS = 3
 

@@ -7,6 +7,8 @@ import pytest
 
 from townsfolk import lab
 
+pytestmark = pytest.mark.slow
+
 FRIENDS = ("Ada", "Bram", "Cora")
 
 

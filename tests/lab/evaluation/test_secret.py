@@ -7,6 +7,8 @@ import pytest
 from townsfolk import lab
 from townsfolk.lab.evaluation.prompt_text import asked, number_of
 
+pytestmark = pytest.mark.slow
+
 TELL, REQUEST = {"act": "tell", "what": "1"}, {"act": "request", "what": "1"}
 SEEDS = 3
 

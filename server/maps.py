@@ -28,6 +28,7 @@ class Map(BaseModel):
     walls: str = Field(description="Base64 of a bit a tile, row after row, the highest bit first.")
     drawing: list[str] = Field(description="The scenario's rows, if its map is drawn as text.")
     attribution: str = Field("", description="The credit that must be shown with the map.")
+    metres_per_tile: float | None = Field(None, description="Of a map of a real place.")
     names: list[str]
     places: PlaceColumns
     rectangles: list[tuple[int, int, int, int, int]] = Field(
@@ -40,7 +41,7 @@ def map_of(blocked: Bool, atlas: Atlas, spec: MapSpec) -> Map:
     # The extra last entry is what the index NONE (-1) selects.
     floors = np.append(places.area, NONE)[places.at]
     objects = np.where(np.append(atlas.is_object, False)[places.at], places.at, NONE)
-    rectangles = np.concatenate([_rectangles(floors), _rectangles(objects)])
+    rectangles = np.concatenate([rectangles_in(floors), rectangles_in(objects)])
     columns = PlaceColumns(
         name=[numbers.setdefault(name, len(numbers)) for name in atlas.names],
         parent=places.parent.tolist(),
@@ -54,13 +55,14 @@ def map_of(blocked: Bool, atlas: Atlas, spec: MapSpec) -> Map:
         walls=base64.b64encode(np.packbits(blocked).tobytes()).decode(),
         drawing=spec.rows,
         attribution=spec.geography.attribution if spec.geography else "",
+        metres_per_tile=spec.geography.metres_per_tile if spec.geography else None,
         names=list(numbers),
         places=columns,
         rectangles=rectangles.tolist(),
     )
 
 
-def _rectangles(grid: Array) -> Array:
+def rectangles_in(grid: Array) -> Array:
     """Find the runs of one place along each row, and join equal runs in the rows below."""
     padded = np.pad(grid, ((0, 0), (1, 1)), constant_values=NONE)
     edges = padded[:, 1:] != padded[:, :-1]

@@ -1,4 +1,4 @@
-"""Routes for the social graph, alliances, conversations and news."""
+"""Routes for the social graph, alliances, conversations, news and who believes it."""
 
 from typing import Annotated
 
@@ -6,12 +6,19 @@ import numpy as np
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from townsfolk.components.agents import Agent
+from townsfolk.components.agents import Agent, Roster
+from townsfolk.components.news import EVEN_ODDS, Story
+from townsfolk.components.opinions import Topics
+from townsfolk.components.things import Quantities
 from townsfolk.server.errors import as_not_found
-from townsfolk.server.routes.agents import Brief, find
+from townsfolk.server.routes.agents import AgentDep, Brief, find
 from townsfolk.server.state import RunDep
 from townsfolk.simulation import Simulation
+from townsfolk.systems.news.known import news_in_words
+from townsfolk.systems.things.values import counted
+from townsfolk.systems.things.variables import visible_in_words
 from townsfolk.views.alliances import AllianceView
+from townsfolk.views.commitments import CommitmentView
 from townsfolk.views.conversations import ConversationView
 from townsfolk.views.news import NewsView, reach
 
@@ -35,6 +42,32 @@ class Headline(BaseModel):
     id: str
     text: str
     known_by: int
+    believed_by: int
+    true: bool | None = Field(description="As the scenario says. Null for a claim of a mind's.")
+
+
+class Believers(BaseModel):
+    """The ids of those who have heard some news and are still here."""
+
+    believe: list[int]
+    doubt: list[int]
+
+
+class Standing(BaseModel):
+    """What an agent has, sees, owes and thinks. `beliefs` and `opinions` are by id and topic."""
+
+    holds: list[tuple[str, str]] = Field(
+        description="The emoji of each thing, and its count in words."
+    )
+    variables: dict[str, bool | int | float | str]
+    sees: str = Field(description="The visible state of the world round it.")
+    commitments: list[CommitmentView]
+    beliefs: dict[str, tuple[str, float]] = Field(
+        description="The news, and a credence from 0 to 1."
+    )
+    opinions: dict[str, tuple[str, float]] = Field(
+        description="The statement, and a stance from -1 to 1."
+    )
 
 
 @router.get("/graph")
@@ -80,8 +113,17 @@ async def list_news(run: RunDep) -> list[Headline]:
     """All story events, including future ones."""
 
     def headlines(sim: Simulation) -> list[Headline]:
-        known = reach(sim.world).items()
-        return [Headline(id=id_, text=sim.news(id_).text, known_by=count) for id_, count in known]
+        stories = map(sim.news, reach(sim.world))
+        return [
+            Headline(
+                id=story.id,
+                text=story.text,
+                known_by=len(story.tellings),
+                believed_by=len(story.believed_by),
+                true=story.true,
+            )
+            for story in stories
+        ]
 
     return await run.read(headlines)
 
@@ -95,3 +137,37 @@ async def trace_news(run: RunDep, story: str) -> NewsView:
             return sim.news(story)
 
     return await run.read(trace)
+
+
+@router.get("/believers/{story:path}")
+async def list_believers(run: RunDep, story: str) -> Believers:
+    def sides(sim: Simulation) -> Believers:
+        with as_not_found("story"):
+            credence = sim.news(story).credence
+        entity = sim.world[Roster].entity
+        return Believers(
+            believe=[entity(name) for name, own in credence.items() if own > EVEN_ODDS],
+            doubt=[entity(name) for name, own in credence.items() if own <= EVEN_ODDS],
+        )
+
+    return await run.read(sides)
+
+
+@router.get("/agents/{agent}/standing", tags=["agents"])
+async def read_standing(run: RunDep, who: AgentDep) -> Standing:
+    def standing(sim: Simulation) -> Standing:
+        agent, world = find(sim, who), sim.world
+        things, topics = world[Quantities].things, world[Topics].texts
+        return Standing(
+            holds=[(things[n].emoji, counted(world, n, count)) for n, count in agent.holds.items()],
+            variables=agent.variables,
+            sees=visible_in_words(world, agent.row) if world[Quantities] else "",
+            commitments=agent.commitments,
+            beliefs={
+                id_: (news_in_words(world, world[Story].fired[id_]), credence)
+                for id_, credence in agent.beliefs.items()
+            },
+            opinions={name: (topics[name], stance) for name, stance in agent.opinions.items()},
+        )
+
+    return await run.read(standing)

@@ -1,5 +1,6 @@
 // The names of places: more of them, the closer the camera is.
 
+import { paintCityLabels } from "./city.js";
 import { FONT, Space } from "./figures.js";
 import { NONE } from "./plan.js";
 
@@ -8,7 +9,10 @@ const MOST_LABELS = 140;
 const [ROOMS, OBJECTS] = [20, 40];
 const [NARROWEST, HEIGHT] = [36, 15];
 
-export function paintLabels(ctx, camera, plan, atNight) {
+export const paintLabels = (ctx, camera, plan, atNight) =>
+  (plan.metresPerTile ? paintCityLabels : paintPlaceLabels)(ctx, camera, plan, atNight);
+
+function paintPlaceLabels(ctx, camera, plan, atNight) {
   const { parent, is_object: isObject, outdoors, box } = plan.places;
   const [sectors, inner] = [[], []];
   box.forEach(([x, y, width, height], place) => {

@@ -8,8 +8,8 @@ const OPEN = { ":": Terrain.ROAD, ";": Terrain.ROAD, "=": Terrain.BRIDGE };
 export const bytesOf = (base64) => Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
 
 export class Plan {
-  constructor({ size: [width, height], walls, drawing, names, places, rectangles }) {
-    Object.assign(this, { width, height, names, places, rectangles });
+  constructor({ size: [width, height], walls, drawing, names, places, rectangles, metres_per_tile: metresPerTile }) {
+    Object.assign(this, { width, height, names, places, rectangles, metresPerTile });
     this.walls = bytesOf(walls);
     this.floors = new Int32Array(width * height).fill(NONE);
     this.objects = this.floors.slice();

@@ -1,5 +1,6 @@
 // The ground, buildings and furniture, by day and by night.
 
+import { cityColour } from "./city.js";
 import { drawDisc, drawEmoji, hashOf } from "./figures.js";
 import { lookOf } from "./furniture.js";
 import { NONE, Terrain } from "./plan.js";
@@ -29,6 +30,7 @@ export class Scenery {
     this.#looks = plan.names.map(lookOf);
     const floors = plan.names.map((name) => FLOORS[hashOf(name) % FLOORS.length]);
     this.#day = bitmap(plan, (x, y) => {
+      if (plan.metresPerTile) return cityColour(plan, x, y);
       if (!plan.has(x, y)) return colourBeyond(plan, x, y);
       const floor = plan.floorAt(x, y);
       const ground = plan.isIndoors(x, y) ? floors[plan.places.name[floor]] : floor === NONE ? GRASS : PARK;
@@ -49,9 +51,9 @@ export class Scenery {
       ctx.translate(...camera.toScreen(0, 0));
       ctx.scale(camera.scale, camera.scale);
       camera.eachTile((x, y) => this.#furnish(ctx, x, y, camera.scale >= ILLUSTRATED));
-      camera.eachTile((x, y) => DETAILS[plan.terrainAt(x, y)]?.(ctx, plan, x, y));
+      if (!plan.metresPerTile) camera.eachTile((x, y) => DETAILS[plan.terrainAt(x, y)]?.(ctx, plan, x, y));
       ctx.restore();
-    } else {
+    } else if (!plan.metresPerTile) {
       // From afar the walls would drown out whoever is drawn on them.
       ctx.globalAlpha = HAZE * Math.min(1, DETAILED / camera.scale - 1);
       bar(ctx, MIST, 0, 0, camera.width, camera.height);

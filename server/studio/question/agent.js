@@ -15,13 +15,15 @@ const TABS = { Life: lifeTab, Why: whyTab, Memories: memoriesTab, Ties: tiesTab,
 /** The next agent opens on the same tab. */
 let latest = "Life";
 
-export function agentPanel(run, id, follow) {
+/** `offerFor(agent)` may give a button for playing it, or for talking to it. */
+export function agentPanel(run, id, follow, offerFor) {
   const route = `/agents/${id}`;
   const body = el("div", { role: "tabpanel" });
   const bar = tabs("Agent", Object.keys(TABS), (title) => fill(body, TABS[(latest = title)](run, route)));
   const head = live(run, () => run.get(route), ({ name, role, mood, persona, emoji, doing }) => [
     el("div", { class: "identity" }, avatar(name, mood.emoji),
-      el("div", { class: "grow" }, el("h2", null, name), note([role, persona.age, `feels ${mood.label}`].filter(Boolean).join(" · ")))),
+      el("div", { class: "grow" }, el("h2", null, name), note([role, persona.age, `feels ${mood.label}`].filter(Boolean).join(" · "))),
+      offerFor?.({ id, name })),
     el("p", { class: "notice" }, `${emoji} ${sentence(doing)}`),
   ]);
   bar.select(latest);

@@ -3,27 +3,34 @@
 import { el } from "../core/dom.js";
 import { live } from "../watch/live.js";
 import { gauge, note, section, who } from "../watch/parts.js";
-import { clock, instant, placeName, sentence, signed } from "../watch/words.js";
+import { instant, placeName, sentence, signed } from "../watch/words.js";
+import { when } from "../world/times.js";
+import { standing } from "./standing.js";
 
 const [FULL, LOW, URGENT] = [100, 50, 25];
 
+export const needs = (agent) =>
+  el("div", { class: "needs" }, Object.entries(agent.needs).map(([need, level]) =>
+    gauge(sentence(need), level / FULL, Math.round(level), { tone: level < URGENT ? "bad" : level < LOW ? "warn" : "good" })));
+
 export const lifeTab = (run, route) =>
-  live(run, async () => [await run.get(route), run.time], ([agent, now]) => [
+  live(run, async () => [...await Promise.all([run.get(route), run.get(`${route}/standing`)]), run.time], ([agent, own, now]) => [
     agent.talking_with.length > 0 && el("p", { class: "row" }, "💬 Talking with", agent.talking_with.map((name) => who(run, name))),
     agent.persona.currently && el("p", { class: "currently" }, agent.persona.currently),
-    section("How well its needs are met", el("div", { class: "needs" }, Object.entries(agent.needs).map(([need, level]) =>
-      gauge(sentence(need), level / FULL, Math.round(level), { tone: level < URGENT ? "bad" : level < LOW ? "warn" : "good" })))),
-    section("Plan", agent.plan.length ? agent.plan.toSorted((a, b) => instant(a.begins) - instant(b.begins)).map((block) => planned(block, now)) : note("No plan for today.")),
+    section("How well its needs are met", needs(agent)),
+    section("Plan", agent.plan.length ? el("div", { class: "plan" }, agent.plan.map((block) => planned(block, now))) : note("No plan for today.")),
+    standing(run, agent.name, own),
     section("Persona", facts({
       ...agent.persona, age: "", currently: "", idle_text: "", ...agent.duty,
-      home: placeName(agent.home), carries: agent.items, mind: agent.mind,
+      home: placeName(agent.home), mind: agent.mind,
     }), facts(agent.attributes)),
   ]);
 
 function planned({ begins, ends, activity, place, words }, now) {
-  const when = now >= instant(ends) ? "past" : now >= instant(begins) ? "now" : "";
+  const stage = now >= instant(ends) ? "past" : now >= instant(begins) ? "now" : "";
   const what = words || [activity ?? "spend time", place && `at ${placeName(place)}`].filter(Boolean).join(" ");
-  return el("div", { class: `block ${when}` }, el("time", null, clock(instant(begins))), sentence(what));
+  const time = when(begins, now);
+  return el("div", { class: `block ${stage}` }, el("time", { class: time.includes(" ") && "later" }, time), sentence(what));
 }
 
 const facts = (entries) =>

@@ -11,6 +11,29 @@ from townsfolk.ecs.errors import suggest
 
 M = TypeVar("M", bound=BaseModel)
 LONGEST_VALUE_SHOWN = 60
+EMPTY = "it cannot be empty"
+#: Plain words for pydantic's kinds of error. Braces are filled from the error's context.
+PLAIN = {
+    "greater_than": "it must be greater than {gt}",
+    "greater_than_equal": "it must be at least {ge}",
+    "less_than": "it must be less than {lt}",
+    "less_than_equal": "it must be at most {le}",
+    "finite_number": "it must be a finite number",
+    "string_too_long": "it must have at most {max_length} characters",
+    "string_too_short": "it must have at least {min_length} characters",
+    "string_pattern_mismatch": "it is not written in the form that is needed here",
+    "too_long": "give at most {max_length}, not {actual_length}",
+    "too_short": "give at least {min_length}, not {actual_length}",
+    "string_type": "it must be text",
+    **dict.fromkeys(("int_type", "int_parsing", "int_from_float"), "it must be a whole number"),
+    **dict.fromkeys(("float_type", "float_parsing"), "it must be a number"),
+    **dict.fromkeys(("bool_type", "bool_parsing"), "it must be true or false"),
+    **dict.fromkeys(("list_type", "tuple_type", "set_type"), "it must be a list"),
+    **dict.fromkeys(
+        ("dict_type", "model_type", "model_attributes_type"),
+        "it must be a table of keys and values",
+    ),
+}
 
 
 def validate(model: type[M], data: Any, file: str = "", field: str = "") -> M:
@@ -36,8 +59,7 @@ def field_name(location: Sequence[str | int], prefix: str = "") -> str:
 
 def _problem(detail: ErrorDetails, model: type[BaseModel], file: str, prefix: str) -> Problem:
     location, value, mend = detail["loc"], detail["input"], ""
-    message = detail["msg"].removeprefix("Value error, ")
-    message = message[0].lower() + message[1:]
+    message = _in_plain_words(detail)
     if detail["type"] == "extra_forbidden":
         message, mend = "unknown key", suggest(str(location[-1]), _keys_at(model, location[:-1]))
         if len(location) == 1 and isinstance(value, dict) and "extensions" in model.model_fields:
@@ -47,9 +69,24 @@ def _problem(detail: ErrorDetails, model: type[BaseModel], file: str, prefix: st
     elif detail["type"] == "literal_error":
         allowed = str(detail["ctx"]["expected"]).replace(" or ", ", ").replace("'", "").split(", ")
         message, mend = f"{value!r} is not allowed here", suggest(str(value), allowed)
-    elif detail["type"] != "value_error" and isinstance(value, str | int | float):
+    elif (
+        detail["type"] != "value_error"
+        and message != EMPTY
+        and isinstance(value, str | int | float)
+    ):
         message += f", not {repr(value)[:LONGEST_VALUE_SHOWN]}"
     return Problem(message, field_name(location, prefix), file, mend.strip())
+
+
+def _in_plain_words(detail: ErrorDetails) -> str:
+    kind, value = detail["type"], detail["input"]
+    if kind in ("string_too_short", "string_pattern_mismatch") and not str(value).strip():
+        return EMPTY
+    if kind in PLAIN:
+        context = detail.get("ctx", {}).items()
+        return PLAIN[kind].format_map({key: str(each).removesuffix(".0") for key, each in context})
+    message = detail["msg"].removeprefix("Value error, ")
+    return message[0].lower() + message[1:]
 
 
 def _keys_at(model: type[BaseModel], location: Sequence[str | int]) -> list[str]:

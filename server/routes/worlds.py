@@ -14,10 +14,9 @@ from townsfolk.server.errors import CheckResult, FullError, for_client
 from townsfolk.server.limits import Limits
 from townsfolk.server.maps import Map, map_of
 from townsfolk.server.state import ServerState, StateDep
-from townsfolk.server.workspace import Draft, Entry
+from townsfolk.server.workspace import STARTER, Draft, Entry
 from townsfolk.worlds.compile.scenario import compile_scenario
-from townsfolk.worlds.files import read_document
-from townsfolk.worlds.library import DATA
+from townsfolk.worlds.library import everyday
 from townsfolk.worlds.report import Report
 from townsfolk.worlds.schema.scenario import Scenario
 from townsfolk.worlds.validation.checks import check_scenario
@@ -50,6 +49,7 @@ class Save(Given):
     """A document to save."""
 
     replaces: str | None = Field(None, description="The revision of the file that is there.")
+    source: str | None = Field(None, description="That of the draft. Its layout is kept.")
 
 
 class Preview(BaseModel):
@@ -58,6 +58,8 @@ class Preview(BaseModel):
     map: Map
     agents: dict[str, tuple[int, int]] = Field(description="The tile on which each begins.")
     activities: list[str]
+    objects: list[str] = Field([], description="Names of objects that offer an activity.")
+    crowds: list[list[str]] = Field([], description="The names in each population.")
 
 
 class Review(CheckResult):
@@ -88,12 +90,12 @@ def schema_of_scenarios() -> dict[str, Any]:
 
 
 @router.get("/starter")
-def read_starter() -> Draft:
+def read_starter(site: StateDep) -> Draft:
     """The small world that `townsfolk new` writes."""
-    return Draft(name="starter", document=read_document(DATA / "starter.toml"), revision=None)
+    return site.workspace.draft(STARTER).model_copy(update={"name": "starter"})
 
 
-@router.get("/worlds")
+@router.get("/worlds", response_model_exclude_none=True)
 def list_worlds(site: StateDep) -> list[Entry]:
     """The bundled worlds, and the workspace's worlds and recorded runs."""
     return site.workspace.entries()
@@ -108,10 +110,10 @@ def read_world(site: StateDep, name: str) -> Draft:
 # With `:path`, a name that has a slash reaches this route and gets a clear error.
 @router.put("/worlds/{name:path}")
 def save_world(site: StateDep, name: str, save: Save) -> Draft:
-    """Save a document that can run, as NAME.toml or NAME.json."""
+    """Save a document that can run, as NAME.toml or NAME.json, or into a world's folder."""
     if errors := [each for each in _problems(site, save.document) if not each.warning]:
         raise TownsfolkError(*errors)
-    return site.workspace.save(name, save.document, save.replaces)
+    return site.workspace.save(name, save.document, save.replaces, save.source)
 
 
 @router.post("/check")
@@ -135,7 +137,17 @@ def preview_document(site: StateDep, given: Given) -> Preview:
             for name, tile in zip(cohort.spec.names, cohort.at.tolist(), strict=True)
         }
         world_map = map_of(prepared.grid.blocked, prepared.atlas, scenario.map)
-        return Preview(map=world_map, agents=agents, activities=prepared.catalogue.names)
+        specs = [
+            *(everyday().activities.values() if scenario.everyday else ()),
+            *scenario.activities.values(),
+        ]
+        return Preview(
+            map=world_map,
+            agents=agents,
+            activities=prepared.catalogue.names,
+            objects=sorted({word for spec in specs for word in spec.words}),
+            crowds=[list(group.names) for group in scenario.populations],
+        )
 
 
 def _problems(state: ServerState, document: dict[str, Any]) -> list[Problem]:

@@ -2,32 +2,38 @@
 
 import { el, fill } from "../core/dom.js";
 import { empty, toast } from "../core/states.js";
+import { dialog } from "../forms/dialog.js";
 import { asText, holder } from "../forms/fields.js";
 import { button, grid } from "../forms/groups.js";
 import { holding, markFields } from "../forms/problems.js";
+import { addEntry, entriesOf } from "./entries.js";
+import { usesOf } from "./references.js";
+
+const MOST_USES = 8;
 
 export const titleOf = (entry) => asText(entry.title) || "Unnamed";
 
 export class Pane {
   #root;
-  #onChoose;
+  #editor;
   #problems = [];
-  #listed = "";
   #list = el("div", { class: "entries", role: "radiogroup" });
   #heading = el("h2", { class: "grow" });
+  #summary = el("div");
   #form = el("div", { class: "sheet" });
   /** The field of the chosen entry. */
   chosen;
 
-  constructor(section, root, onChoose) {
-    [this.section, this.#root, this.#onChoose] = [section, root, onChoose];
+  /** `editor` has onChoose(), preview(), and describe(field), which puts a field in words. */
+  constructor(section, root, editor) {
+    [this.section, this.#root, this.#editor] = [section, root, editor];
     this.#list.ariaLabel = section.title;
-    const adders = Object.entries(section.adders).map(([noun, add]) => button(`Add ${noun}`, () => this.#add(add)));
+    const adders = section.shelves.map((shelf) => button(`Add ${shelf.noun}`, () => this.#add(shelf)));
     this.node = el("div", { class: "pane" }, adders.length > 0 && el("div", { class: "index" }, this.#list, adders), this.#form);
   }
 
   get entries() {
-    return this.section.entries(this.#root, (field) => this.#moved(field));
+    return entriesOf(this.section, this.#root, { onMove: (field) => this.#moved(field), preview: this.#editor.preview });
   }
 
   get entry() {
@@ -40,12 +46,13 @@ export class Pane {
     this.chosen = entry?.slot.field;
     if (entry) {
       const remove = !entry.fixed && button("Remove", () => this.#remove(), { class: "quiet danger" });
-      fill(this.#form, el("div", { class: "row" }, this.#heading, remove), holder(entry.slot, "whole", grid(entry.slot, entry.fields)));
+      fill(this.#form, el("div", { class: "row" }, this.#heading, remove), this.#summary,
+        holder(entry.slot, "whole", grid(entry.slot, entry.fields())));
     } else {
       fill(this.#form, empty("Nothing here yet", this.section.none));
     }
     this.refresh();
-    this.#onChoose();
+    this.#editor.onChoose();
   }
 
   /** Bring all but the controls up to date, so that typing is not disturbed. */
@@ -57,19 +64,23 @@ export class Pane {
       ({ field: entry.slot.field, title: titleOf(entry), detail: asText(entry.detail), isFaulty: faulty.has(entry) })));
     for (const radio of this.#list.querySelectorAll("input")) radio.checked = radio.value === this.chosen;
     this.#heading.textContent = chosen ? titleOf(chosen) : "";
+    fill(this.#summary, chosen?.summary?.());
     markFields(this.#form, problems);
   }
 
+  /** Rows are changed in place: a rename ends as the next row is pressed, and that press must still count. */
   #index(rows) {
-    if (JSON.stringify(rows) === this.#listed) return;
-    this.#listed = JSON.stringify(rows);
-    const focused = this.#list.contains(document.activeElement);
-    fill(this.#list, rows.map(({ field, title, detail, isFaulty }) =>
-      el("label", { class: isFaulty && "faulty" },
-        el("input", { type: "radio", name: "entry", class: "unseen", value: field, onchange: () => this.choose(field) }),
-        el("strong", null, title),
-        el("small", null, detail))));
-    if (focused) [...this.#list.querySelectorAll("input")].find(({ value }) => value === this.chosen)?.focus();
+    while (this.#list.children.length > rows.length) this.#list.lastChild.remove();
+    rows.forEach(({ field, title, detail, isFaulty }, index) => {
+      const row = this.#list.children[index] ?? this.#list.appendChild(el("label", null,
+        el("input", { type: "radio", name: "entry", class: "unseen", onchange: ({ target }) => this.choose(target.value) }),
+        el("strong"), el("small")));
+      const [radio, strong, small] = row.children;
+      row.classList.toggle("faulty", isFaulty);
+      radio.value = field;
+      if (strong.textContent !== title) strong.textContent = title;
+      if (small.textContent !== detail) small.textContent = detail;
+    });
   }
 
   #moved(field) {
@@ -79,16 +90,29 @@ export class Pane {
     this.chosen = field;
   }
 
-  #add(add) {
-    this.choose(add(this.#root).field);
+  #add(shelf) {
+    this.choose(addEntry(this.#root, shelf).field);
     this.#list.querySelector(":checked").parentNode.scrollIntoView({ block: "nearest" });
-    const first = this.#form.querySelector("input");
+    const first = this.#form.querySelector("input, textarea");
     first.focus();
     first.select();
   }
 
-  #remove() {
+  /** Whether the entry is used by nothing else, or the user wants it gone all the same. */
+  #mayRemove({ slot, kind, name, crowd }) {
+    const fields = crowd ? crowd.slice(0, MOST_USES).flatMap((each) => usesOf(this.#root.value, "agents", each))
+      : name ? usesOf(this.#root.value, kind, name) : [];
+    const uses = [...new Set(fields.filter((field) => !holding(field, [slot], (own) => own.field)).map(this.#editor.describe))];
+    const more = uses.length - MOST_USES;
+    return !uses.length || dialog(`${titleOf(this.entry)} is in use`, [
+      el("p", null, "If you remove it, these will need mending:"),
+      el("ul", { class: "uses" }, uses.slice(0, MOST_USES).map((use) => el("li", null, use)), more > 0 && el("li", null, `and ${more} more`)),
+    ], el("button", { class: "primary" }, "Remove anyway"));
+  }
+
+  async #remove() {
     const { entry } = this;
+    if (!(await this.#mayRemove(entry))) return;
     entry.slot.write(undefined);
     toast(`Removed ${titleOf(entry)}. Undo brings it back.`);
     this.choose();

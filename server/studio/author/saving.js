@@ -8,20 +8,20 @@ import { asText, input } from "../forms/fields.js";
 import { inWords } from "../forms/problems.js";
 
 const CONFLICT = 409;
-const withSuffix = (name) => (/\.(toml|json)$/i.test(name) ? name : `${name}.toml`);
+const SUFFIX = /\.(toml|json)$/i;
 const nameFor = (title) => asText(title).toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu)?.join("-") ?? "world";
 
 async function write(draft, name, replaces) {
   const { document } = draft;
-  const { revision } = await put(path`/api/worlds/${name}`, { document, replaces });
-  draft.saved(document, { name, revision, written: true });
+  const { revision, source } = await put(path`/api/worlds/${name}`, { document, replaces, source: draft.file.source });
+  draft.saved(document, { name, revision, source });
   toast(`Saved ${name} in the workspace.`);
 }
 
-/** It asks the first time, and if the file has changed since. */
+/** It asks for a name if the world has no file yet, and asks again if the file has changed since. */
 export async function save(draft) {
-  const { name, revision, written } = draft.file;
-  if (!written) return saveAs(draft);
+  const { name, revision } = draft.file;
+  if (!revision) return saveAs(draft);
   try {
     return await write(draft, name, revision);
   } catch (error) {
@@ -33,6 +33,8 @@ export function saveAs(draft, refusal) {
   const { file } = draft;
   const notice = el("p", { role: "alert" });
   const action = el("button", { class: "primary" });
+  // A world that is a folder has no suffix.
+  const withSuffix = (name) => (SUFFIX.test(name) || (file.revision && name === file.name) ? name : `${name}.toml`);
   const typed = () => withSuffix(control.value.trim());
   let replaces;
 
@@ -43,7 +45,7 @@ export function saveAs(draft, refusal) {
   }
 
   function renamed() {
-    if (file.revision && typed() === file.name) show("notice warn", "This replaces the file, and its comments are not kept.", file.revision);
+    if (file.revision && typed() === file.name) show("notice warn", "This changes the file that you opened.", file.revision);
     else show("muted", "An ordinary scenario file, in the server's workspace. End the name in .toml or .json.");
   }
 

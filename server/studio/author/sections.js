@@ -1,111 +1,138 @@
-// What each tab lists. An entry is {slot, title, detail, fields}, and `fixed` if it cannot be removed.
+// What each tab lists. A shelf is one key of the scenario: a list, or a table whose keys are names.
 
-import { el } from "../core/dom.js";
 import { asText } from "../forms/fields.js";
 import { counted } from "../forms/problems.js";
-import { asList, asTable, freshName, Slot } from "../forms/slot.js";
-import { AGENT, ROLE, roleName } from "./people.js";
-import { ATTITUDE, EVENT, INTERVENTION, RELATIONSHIP, standing, WORLD } from "./plot.js";
+import { asList, asTable } from "../forms/slot.js";
+import { first, freshItem, namesOf } from "./known.js";
 
-const joined = (values, between) => values.flat().map(asText).filter(Boolean).join(between);
-const when = ({ day, at }) => joined([`Day ${asText(day ?? 1)}`, at], ", ");
-const note = (words) => () => el("p", { class: "muted wide" }, words);
+const joined = (values, between = ", ") => values.flat().map(asText).filter(Boolean).join(between);
+const when = ({ day, at }) => joined([`Day ${asText(day ?? 1)}`, at]);
+const sizeOf = (group) => group?.names?.length ?? group?.count ?? 1;
+const holders = (root, role) => ["agents", "populations"].flatMap((key) => asList(root.at(key).value))
+  .filter((each) => each?.role === role).reduce((sum, each) => sum + sizeOf(each), 0);
 
-export const column = (root, key, name) => asList(root.at(key).value).map((item) => asText(item?.[name]));
-
-const listed = (root, key, fields, describe) =>
-  root.at(key).items().map((slot) => ({ slot, fields, ...describe(asTable(slot.value)) }));
-
-function role(root, first, select) {
-  const roles = root.at("roles");
-  let name = first;
-  const slot = new Slot(() => roles.at(name).value, (value) => roles.at(name).write(value), () => roles.at(name).field, true);
-  const onMove = (to) => {
-    name = to;
-    select(slot.field);
-  };
-  const holders = ["agents", "populations"].flatMap((key) => asList(root.at(key).value))
-    .filter((each) => each?.role === name).reduce((sum, { names, count }) => sum + (names?.length ?? count ?? 1), 0);
-  return { slot, title: name, detail: counted(holders, "agent"), fields: [roleName(roles, name, onMove), ...ROLE] };
+/** A newcomer lives where the last agent does, or in the first place, so that the world still runs. */
+function lodging(root) {
+  const { home = first("places"), at } = asTable(asList(root.at("agents").value).at(-1));
+  return home ? { home } : { at: at ?? [0, 0] };
 }
 
-function newRole(root) {
-  const slot = root.at("roles").at(freshName("new role", root.at("roles").keys()));
-  slot.write({});
-  return slot;
+function crowd(root) {
+  const { home, at } = lodging(root);
+  return { count: 5, ...(home ? { home } : { at }) };
 }
 
-/** A newcomer begins where the last agent does, so that the world still runs. */
-function newAgent(root) {
-  const { home, at = home ? undefined : [0, 0] } = asTable(asList(root.at("agents").value).at(-1));
-  return root.at("agents").append({ name: freshName("Newcomer", column(root, "agents", "name")), home, at });
+function order(root) {
+  const role = first("roles");
+  const whom = role ? { roles: [role] } : { agents: namesOf("agents").slice(0, 1) };
+  return { at: "12:00", ...whom, constraints: role && root.at("roles").at(role).at("constraints").value };
 }
 
-function newIntervention(root) {
-  const [name] = root.at("roles").keys();
-  const whom = name ? { roles: [name] } : { agents: column(root, "agents", "name").slice(0, 1) };
-  const current = name && root.at("roles").at(name).at("constraints").value;
-  return root.at("interventions").append({ at: "12:00", ...whom, constraints: current });
-}
+/**
+ * `name` is the key of an item that holds its name, and `fresh(root)` a new item.
+ * `title` and `detail` get (item, root, name).
+ */
+const list = (key, noun, more) => ({ key, noun, fresh: () => ({}), ...more });
+const table = (key, noun, more) => list(key, noun, { isTable: true, ...more });
 
 export const AGENTS = {
   title: "Agents",
-  entries: (root) => listed(root, "agents", AGENT, (agent) => ({ title: agent.name, detail: agent.role ?? agent.home })),
-  adders: { agent: newAgent },
-  none: "Add an agent, and give it a home or a tile. Crowds are under populations, in the JSON.",
+  none: "Add an agent, or a population of many at once. Draw a room first, and they will live in it.",
+  shelves: [
+    list("agents", "agent", { name: "name", stem: "Newcomer", fresh: lodging, detail: (agent) => agent.role ?? agent.home }),
+    list("populations", "population", {
+      fresh: crowd,
+      title: (group) => (group.table ? group.table : `${sizeOf(group)} × ${asText(group.role ?? "agent")}`),
+      detail: () => "Population",
+    }),
+  ],
+};
+
+export const PLACES = {
+  title: "Places",
+  none: "Choose Room or Area above the map, and drag across it. Then draw a bed, a stove and whatever else people need.",
+  shelves: [
+    list("places", "place", { name: "address", stem: "Place", fresh: () => ({ area: [0, 0, 2, 2] }), detail: (place) => (place.outdoors ? "Outdoors" : "Place") }),
+    list("buildings", "building", {
+      fresh: () => ({ rows: "#####\n#b..#\n##.##\n", legend: { b: "bed" }, at: { House: [0, 0] } }),
+      title: (building) => joined([Object.keys(asTable(building.at))]),
+    }),
+    list("links", "link", { fresh: () => ({ between: namesOf("places").slice(0, 2), minutes: 5 }), title: (link) => joined([link.between], " ↔ ") }),
+    table("gates", "gate", { fresh: () => ({ place: first("places") }) }),
+  ],
 };
 
 export const SECTIONS = [
+  PLACES,
   AGENTS,
   {
     title: "Roles",
-    entries: (root, select) => root.at("roles").keys().map((name) => role(root, name, select)),
-    adders: { role: newRole },
     none: "Add a role to give several agents one duty, routine and set of constraints.",
+    shelves: [table("roles", "role", { detail: (_, root, name) => counted(holders(root, name), "agent") })],
   },
   {
     title: "Relationships",
-    entries: (root) => [
-      ...listed(root, "relationships", RELATIONSHIP, (tie) => ({ title: joined([tie.agents], " & "), detail: `Feeling ${asText(tie.feeling ?? 25)}` })),
-      ...listed(root, "attitudes", ATTITUDE, (tie) => ({ title: joined([tie.role, tie.toward], " → "), detail: `Attitude ${asText(tie.feeling ?? 0)}` })),
-    ],
-    adders: {
-      relationship: (root) => root.at("relationships").append({ agents: column(root, "agents", "name").slice(-2) }),
-      attitude: (root) => root.at("attitudes").append({ role: root.at("roles").keys().at(0), toward: root.at("roles").keys().at(-1) }),
-    },
     none: "Add a relationship between two agents, or an attitude of one role toward another.",
+    shelves: [
+      list("relationships", "relationship", {
+        fresh: () => ({ agents: namesOf("agents").slice(-2) }),
+        title: (tie) => joined([tie.agents], " & "),
+        detail: (tie) => `Feeling ${asText(tie.feeling ?? 25)}`,
+      }),
+      list("attitudes", "attitude", {
+        fresh: () => ({ role: first("roles"), toward: namesOf("roles").at(-1) }),
+        title: (tie) => joined([tie.role, tie.toward], " → "),
+        detail: (tie) => `Attitude ${asText(tie.feeling ?? 0)}`,
+      }),
+    ],
+  },
+  {
+    title: "Activities",
+    none: "Sleeping, eating, working and the like are built in. Add an activity of your own, an attempt that may fail, or a cause to ally for.",
+    shelves: [
+      table("activities", "activity"),
+      table("attempts", "attempt", { fresh: () => ({ description: "try something", difficulty: 10 }) }),
+      table("causes", "cause", { fresh: () => ({ purpose: "help each other" }) }),
+    ],
+  },
+  {
+    title: "Economy",
+    none: "Add a thing that can be held and counted, a variable, or a stall where people bargain. Activities and triggers change them.",
+    shelves: [
+      table("things", "thing"),
+      table("variables", "variable"),
+      list("stalls", "stall", {
+        fresh: () => ({ place: first("places"), sellers: namesOf("agents").slice(0, 1), goods: { [first("things") ?? "bread"]: 5 } }),
+        title: (stall) => stall.place,
+      }),
+    ],
   },
   {
     title: "Story",
-    entries: (root) => listed(root, "story", EVENT, (event) => ({ title: event.id, detail: when(event) })),
-    adders: { event: (root) => root.at("story").append({ id: freshName("event", column(root, "story", "id")), targets: ["all"] }) },
-    none: "Add an event, and see how the news of it travels.",
+    none: "Add an event, and see how the news of it travels. A trigger has effects at a time, or when something happens.",
+    shelves: [
+      list("story", "event", { name: "id", fresh: () => ({ text: "Something happens.", targets: ["all"] }), detail: when }),
+      list("triggers", "trigger", { name: "name", fresh: () => ({ at: ["12:00"], effects: [freshItem("effects")] }) }),
+    ],
+  },
+  {
+    title: "Society",
+    none: "Add a topic that people disagree on, a channel that they post in, or an assembly that votes.",
+    shelves: [
+      table("topics", "topic", { fresh: () => ({ text: "Things should change." }) }),
+      table("channels", "channel"),
+      table("assemblies", "assembly", {
+        fresh: () => ({ place: first("places"), at: "18:00", question: "What shall we do?", vote: { options: ["yes", "no"] } }),
+      }),
+    ],
   },
   {
     title: "Governance",
-    entries: (root) => [
-      {
-        slot: root,
-        title: "Standing constraints",
-        detail: counted(root.at("roles").keys().length, "role"),
-        fixed: true,
-        fields: [
-          note("The weights that each role is expected to give to goals. They shape tendencies slowly, and an intervention replaces them at a set time."),
-          ...(root.at("roles").value ? standing(root.at("roles")) : [note("There are no roles yet. Add one under Roles.")]),
-        ],
-      },
-      ...listed(root, "interventions", INTERVENTION, (order) => ({ title: when(order), detail: joined([order.roles, order.agents], ", ") })),
+    none: "A process brings work in steps. An intervention changes, at a set time, the constraints that you gave under Roles.",
+    shelves: [
+      table("processes", "process", { fresh: () => ({ arrivals: [freshItem("ArrivalSpec")], steps: [freshItem("StepSpec")] }) }),
+      list("interventions", "intervention", { fresh: order, title: when, detail: (each) => joined([each.roles, each.agents]) }),
     ],
-    adders: { intervention: newIntervention },
   },
-  {
-    title: "World",
-    entries: (root) => [{
-      slot: root,
-      title: root.at("name").value ?? "World",
-      fixed: true,
-      fields: [...WORLD, note("The map, places, activities, processes and settings are in the JSON.")],
-    }],
-    adders: {},
-  },
+  { title: "World", shelves: [] },
 ];

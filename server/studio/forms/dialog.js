@@ -17,7 +17,9 @@ export function dialog(title, content, action, submit = () => true) {
       removeEventListener("hashchange", cancel);
       resolve(node.returnValue === "done");
     };
-    const node = el("dialog", { class: "card ask", "aria-label": title, onclose },
+    // The second click of the double-click that opened it must not answer it.
+    const onclick = (event) => event.detail > 1 && event.target === action && event.preventDefault();
+    const node = el("dialog", { class: "card ask", "aria-label": title, onclose, onclick },
       el("form", { class: "stack", onsubmit }, el("h2", null, title), content,
         el("div", { class: "row actions" }, button("Cancel", cancel), action)));
     addEventListener("hashchange", cancel);

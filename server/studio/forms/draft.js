@@ -8,6 +8,7 @@ const [MOST_UNDONE, SAME_EDIT_MS] = [200, 1000];
 export class Draft {
   #key;
   #past = [];
+  #undone = [];
   #last = {};
   onchange = () => {};
   root = new Slot(() => this.document, (document) => this.#edit(document), () => "", true);
@@ -27,9 +28,13 @@ export class Draft {
     return this.#past.length > 0 || this.unparsed !== undefined;
   }
 
+  get canRedo() {
+    return this.#undone.length > 0;
+  }
+
   /** With no document, it is closed. `file` is whatever its page needs to know of its source. */
   open(document, file) {
-    this.#past = [];
+    [this.#past, this.#undone] = [[], []];
     this.#change({ document, file, clean: JSON.stringify(document), unparsed: undefined });
   }
 
@@ -43,10 +48,17 @@ export class Draft {
 
   undo() {
     this.#last = {};
+    if (this.unparsed === undefined) this.#undone.push(this.document);
     this.#change(this.unparsed === undefined ? { document: this.#past.pop() } : { unparsed: undefined });
   }
 
+  redo() {
+    this.#past.push(this.document);
+    this.#change({ document: this.#undone.pop(), unparsed: undefined });
+  }
+
   #edit(edited) {
+    this.#undone = [];
     const [control, time] = [document.activeElement, performance.now()];
     const typing = control === this.#last.control && control.matches("input, textarea");
     if (!typing || time - this.#last.time > SAME_EDIT_MS) this.#past = [...this.#past, this.document].slice(-MOST_UNDONE);

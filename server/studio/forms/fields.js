@@ -34,28 +34,30 @@ export const input = (value, onType, { from, usual, label } = {}) =>
     oninput: (event) => onType(event.target.value),
   });
 
-const line = (parse) => (key, label, options = {}) => (table) => {
+/** A field of one line, from how to read what is typed and how to show what is there. */
+export const typed = (parse, show = asText) => (key, label, options = {}) => (table) => {
   const slot = table.at(key);
-  return labelled(slot, label, input(slot.value, (typed) => slot.write(parse(typed)), options), options);
+  return labelled(slot, label, input(show(slot.value), (words) => slot.write(parse(words)), options), options);
 };
 
-export const text = line(orNothing);
-export const number = line(asNumber);
+export const text = typed(orNothing);
+export const number = typed(asNumber);
 
-const area = (show, parse) => (key, label, options = {}) => (table) => {
-  const slot = table.at(key);
+function area(slot, label, value, parse, options) {
   const oninput = (event) => slot.write(parse(event.target.value));
-  const control = el("textarea", { rows: 2, value: show(slot.value), placeholder: options.usual, oninput });
-  return labelled(slot, label, control, { wide: true, ...options });
-};
+  const control = el("textarea", { rows: 2, value, class: options.classes, placeholder: options.usual, oninput });
+  return labelled(slot, label, control, { ...options, wide: true });
+}
 
-export const prose = area(asText, orNothing);
+export const prose = (key, label, { show = asText, ...options } = {}) => (table) =>
+  area(table.at(key), label, show(table.at(key).value), orNothing, options);
 
-/** A list of texts, one to a line. */
-export const lines = area((value) => asList(value).map(asText).join("\n"), (typed) => {
-  const items = typed.split("\n").map((item) => item.trim()).filter(Boolean);
-  return items.length ? items : undefined;
-});
+/** A list, with one item to a line. */
+export const lines = (key, label, { show = asText, parse = asText, ...options } = {}) => (table) =>
+  area(table.at(key), label, asList(table.at(key).value).map((item) => show(item)).join("\n"), (words) => {
+    const items = words.split("\n").map((item) => item.trim()).filter(Boolean).map((item) => parse(item));
+    return items.length ? items : undefined;
+  }, options);
 
 /** `choices` is [[value, words]], where undefined leaves the key out. A value of the file's own is kept. */
 export const choice = (key, label, choices, options = {}) => (table) => {
@@ -77,15 +79,16 @@ export const flag = (key, label, usual = false) => (table) => {
 const named = (slot, label, classes, ...controls) =>
   holder(slot, classes, el("div", { class: "field", role: "group", "aria-label": label }, el("span", null, label), controls));
 
-/** A list of two, such as a tile or opening hours. */
-export const pair = (key, label, halves, { parse = orNothing, from, wide } = {}) => (table) => {
+/** A list of fixed length, such as a tile or opening hours. */
+export const pair = (key, label, halves, { parse = orNothing, show = asText, from, wide, hint } = {}) => (table) => {
   const slot = table.at(key);
   const write = () => {
     const values = inputs.map((each) => parse(each.value));
     slot.write(values.some((value) => value !== undefined) ? values.map((value) => value ?? "") : undefined);
   };
-  const inputs = halves.map((half, index) => input(asList(slot.value)[index], write, { from, label: half, usual: half }));
-  return named(slot, label, wide ? "cell wide" : "cell", el("div", { class: "pair" }, inputs));
+  const inputs = halves.map((half, index) => input(show(asList(slot.value)[index]), write, { from, label: half, usual: half }));
+  return named(slot, label, wide ? "cell wide" : "cell", el("div", { class: "pair" }, inputs),
+    hint && el("small", { class: "muted" }, hint));
 };
 
 /** A list of some of `choices`, as boxes to tick. */

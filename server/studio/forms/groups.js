@@ -1,12 +1,15 @@
 // Fields that hold other fields.
 
 import { el, fill } from "../core/dom.js";
-import { asNumber, holder, input } from "./fields.js";
-import { freshName } from "./slot.js";
+import { asNumber, holder, input, typed } from "./fields.js";
+import { asList, freshName, Slot } from "./slot.js";
 
 export const grid = (slot, fields) => el("div", { class: "fields" }, fields.map((field) => field(slot)));
 
-export const button = (words, onclick, props) => el("button", { type: "button", onclick, ...props }, words);
+/** The second click of a double-click does nothing, unless the button `repeats`. */
+export const button = (words, act, { repeats, ...props } = {}) =>
+  el("button", { type: "button", onclick: (event) => (repeats || event.detail < 2) && act(event), ...props }, words);
+
 const remover = (what, onclick) => button("×", onclick, { class: "quiet remove", "aria-label": `Remove ${what}`, title: "Remove" });
 
 /** The fields of the table under `key`. */
@@ -22,7 +25,7 @@ export const part = (title, keys, fields, hint) => (table) =>
     grid(table, fields));
 
 /** Rows that come and go. `rows(redraw)` gives their nodes. */
-function growing(slot, label, noun, rows, add) {
+function growing(slot, { label, hint }, noun, rows, add) {
   const body = el("div", { class: "rows" });
   const draw = () => fill(body, rows(() => {
     draw();
@@ -31,31 +34,32 @@ function growing(slot, label, noun, rows, add) {
   const adder = button(`Add ${noun}`, () => {
     add();
     draw();
-    const first = body.lastElementChild.querySelector("input");
+    const first = body.lastElementChild.querySelector("input, select, textarea");
     first.focus();
-    first.select();
+    first.select?.();
   }, { class: "quiet add" });
   draw();
   return holder(slot, "cell wide",
-    el("div", { class: "field", role: "group", "aria-label": label ?? noun }, label && el("span", null, label), body, adder));
+    el("div", { class: "field", role: "group", "aria-label": label ?? noun }, label && el("span", null, label),
+      hint && el("small", { class: "muted" }, hint), body, adder));
 }
 
-/** A list of tables. `fresh()` is a new one. */
-export const list = (key, noun, fields, fresh) => (table) => {
+/** A list of tables. `fresh(others)` is a new one. */
+export const list = (key, noun, fields, fresh, words = {}) => (table) => {
   const slot = table.at(key);
   const rows = (removed) => slot.items().map((item, index) =>
     holder(item, "entry", grid(item, fields), remover(`${noun} ${index + 1}`, () => {
       item.write(undefined);
       removed();
     })));
-  return growing(slot, null, noun, rows, () => slot.append(fresh()));
+  return growing(slot, words, noun, rows, () => slot.append(fresh(asList(slot.value))));
 };
 
 /** An input for a key of a table. A name that is empty or taken is not written, and is put back on leaving. */
 export function keyInput(table, first, options, onRename) {
   let name = first;
-  const control = input(name, (typed) => {
-    const wanted = typed.trim();
+  const control = input(name, (words) => {
+    const wanted = words.trim();
     const taken = wanted !== name && table.keys().includes(wanted);
     control.setCustomValidity(taken ? `“${wanted}” is taken. Give another name.` : "");
     if (taken) control.reportValidity();
@@ -72,24 +76,25 @@ export function keyInput(table, first, options, onRename) {
   return control;
 }
 
-/** Names with a value each, such as the weights of goals. */
-export const pairs = (key, label, noun, { from, first = 1, what = "weight", show = (v) => v, parse = asNumber } = {}) => (table) => {
-  const slot = table.at(key);
-  const row = (name, removed) => {
-    let own = slot.at(name);
-    const value = input(show(own.value), (typed) => own.write(parse(typed) ?? ""), { label: `${name}: ${what}`, usual: what });
-    const renamed = (to) => {
-      own = slot.at(to);
-      node.dataset.field = own.field;
-      value.ariaLabel = `${to}: ${what}`;
-    };
-    const node = holder(own, "named", keyInput(slot, name, { from, label: `Name of ${noun}` }, renamed), value,
-      remover(noun, () => {
-        own.write(undefined);
-        removed();
-      }));
-    return node;
+/** Names with a value each. `field(name)` is the field of a value, and `fresh(taken)` a new name. */
+export const table = (key, label, noun, field, { from, hint, first, fresh = (taken) => freshName(noun, taken) }) => (outer) => {
+  const slot = outer.at(key);
+  // Emptying a value must not remove its name, since its row is still there.
+  const keeping = new Slot(() => slot.value, (value) => slot.write({ ...Object.fromEntries(slot.keys().map((name) => [name, Array.isArray(first) ? [] : ""])), ...value }), () => slot.field);
+  const row = (given, removed) => {
+    let name = given;
+    const value = el("div", { class: "value" }, field(name)(keeping));
+    const control = keyInput(slot, name, { from, label: `Name of ${noun}` }, (to) => (name = to));
+    control.addEventListener("input", () => fill(value, field(name)(keeping)));
+    return el("div", { class: "named" }, control, value, remover(noun, () => {
+      slot.at(name).write(undefined);
+      removed();
+    }));
   };
-  return growing(slot, label, noun, (removed) => slot.keys().map((name) => row(name, removed)),
-    () => slot.at(freshName(noun, slot.keys())).write(first));
+  return growing(slot, { label, hint }, noun, (removed) => slot.keys().map((name) => row(name, removed)),
+    () => slot.at(fresh(slot.keys())).write(first));
 };
+
+/** Names with a value of one line each, such as the weights of goals. */
+export const pairs = (key, label, noun, { from, first = 1, what = "weight", show = (v) => v, parse = asNumber } = {}) =>
+  table(key, label, noun, (name) => typed(parse, show)(name, `${name}: ${what}`, { usual: what }), { from, first });

@@ -44,8 +44,7 @@ export function markFields(form, problems) {
 export function focusField(form, field) {
   const node = nodeOf(form, field);
   const control = node?.querySelector("input, textarea, select, button");
-  const part = control?.closest("details");
-  if (part) part.open = true;
+  for (let part = control?.closest("details"); part; part = part.parentNode.closest("details")) part.open = true;
   control?.focus();
   return Boolean(control);
 }

@@ -14,6 +14,8 @@ export class MapView {
   camera = new Camera();
   plan = null;
   darkness = 0;
+  /** While it has one, the pointer draws: {move(tile), end(), cancel()}. */
+  brush = null;
   #ground = el("canvas");
   #hint = el("div", { class: "map-hint" });
   #credit = el("div", { class: "map-credit" });
@@ -32,6 +34,7 @@ export class MapView {
   constructor({ label = "Map", onPick, onPan, overlay, describe }) {
     const { camera } = this;
     const tileAt = (point) => camera.toWorld(...point).map(Math.floor);
+    const nearest = ([x, y]) => [[x, this.plan.width], [y, this.plan.height]].map(([at, side]) => Math.max(0, Math.min(at, side - 1)));
     const button = (name, sign, move) =>
       el("button", { type: "button", "aria-label": name, title: name, onclick: () => this.redraw(move()) }, sign);
     this.#overlay = overlay;
@@ -49,6 +52,7 @@ export class MapView {
       hover: (...point) => {
         this.#hint.textContent = describe?.(point) || this.plan?.nameAt(...tileAt(point));
       },
+      brush: () => this.plan && this.brush && { ...this.brush, move: (...point) => this.brush.move(nearest(tileAt(point))) },
       panned: () => onPan?.(),
       changed: () => this.redraw(),
     });

@@ -81,6 +81,11 @@ def open_for(places: Places, place: int, when: float) -> float:
     return float(max((places.closes[place] - places.opens[place]) % DAY - since_opening, 0.0))
 
 
+def unpack_tiles(packed: Int32) -> tuple[Int32, Int32]:
+    """The x and y of some of `Places.tiles`."""
+    return packed & 0xFFFF, packed >> 16
+
+
 @dataclass(frozen=True)
 class Atlas:
     """Places by name. An address is "world:sector:arena:object", and may leave out the world."""

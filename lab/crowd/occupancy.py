@@ -8,7 +8,7 @@ import numpy as np
 
 from townsfolk.components.activities import Action
 from townsfolk.components.agents import Position
-from townsfolk.components.places import Atlas, Places
+from townsfolk.components.places import Atlas, Places, unpack_tiles
 from townsfolk.ecs import NONE, Array, Float64, World
 from townsfolk.ecs.arrays import where
 from townsfolk.ecs.clock import MINUTE
@@ -75,7 +75,7 @@ class Occupancy(Collector):
 
 def _middles(places: Places) -> Float64:
     """[x or y, place]: the mean of its tiles and those of all that it holds. NONE comes last."""
-    sums = np.pad([places.tiles & 0xFFFF, places.tiles >> 16], ((0, 0), (1, 0))).cumsum(axis=1)
+    sums = np.pad(unpack_tiles(places.tiles), ((0, 0), (1, 0))).cumsum(axis=1)
     first, end = places.first_tile[:-1], places.first_tile[places.end]
     means = (sums[:, end] - sums[:, first]) / np.maximum(end - first, 1)
     return np.pad(means.round(2), ((0, 0), (0, 1)))

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from townsfolk.components.activities import Catalogue
-from townsfolk.components.places import SEPARATOR, Atlas, Places
+from townsfolk.components.places import SEPARATOR, Atlas, Places, unpack_tiles
 from townsfolk.ecs import NONE, Array, Bool, Int32, Problem, TownsfolkError
 from townsfolk.worlds import limits
 from townsfolk.worlds.compile.activities import activities_of
@@ -105,8 +105,7 @@ def joined(atlas: Atlas, new: Atlas, corner: tuple[int, int]) -> Atlas:
 
 def tiles_from(places: Places, first: int) -> tuple[Int32, Int32]:
     """The x and y of the tiles of all places from one number on."""
-    tiles = places.tiles[places.first_tile[first] :]
-    return tiles & 0xFFFF, tiles >> 16
+    return unpack_tiles(places.tiles[places.first_tile[first] :])
 
 
 def _require_free_name(name: str, atlas: Atlas) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from townsfolk.components.places import unpack_tiles
 from townsfolk.components.programs import OF_AGENT, Type
 from townsfolk.components.space import MOVES
 from townsfolk.components.terrain import NO_GATE, Gate, Links, Terrain
@@ -132,7 +133,7 @@ def check_terrain(specs: TerrainSpecs, blocked: Bool, names: NameResolver) -> No
 def _tiles_of(names: NameResolver, first: int, end: int) -> Int32:
     places = names.atlas.places
     packed = places.tiles[places.first_tile[first] : places.first_tile[end]]
-    return np.column_stack((packed & 0xFFFF, packed >> 16))
+    return np.column_stack(unpack_tiles(packed))
 
 
 def _gate_sets(gates: Mapping[str, GateSpec], names: NameResolver) -> tuple[Int32, Int32]:

@@ -5,7 +5,7 @@ import numpy as np
 from townsfolk.components.agents import Agent, Position, Roster
 from townsfolk.components.memory import MemoryKind
 from townsfolk.components.phrases import Phrases
-from townsfolk.components.places import Atlas
+from townsfolk.components.places import Atlas, unpack_tiles
 from townsfolk.components.relationships import STRONGEST, RoleAttitudes
 from townsfolk.components.settings import Settings
 from townsfolk.ecs import NONE, Array, Rows, World
@@ -44,7 +44,7 @@ def introduce_neighbours(world: World, rows: Rows, counts: Array) -> None:
     homes = agents.home[rows]
     tiles = np.column_stack((position.x[rows], position.y[rows]))
     doors = places.tiles[places.first_tile[homes[homes != NONE]].clip(0, len(places.tiles) - 1)]
-    tiles[homes != NONE] = np.column_stack((doors & 0xFFFF, doors >> 16))
+    tiles[homes != NONE] = np.column_stack(unpack_tiles(doors))
     most = min(int(counts.max()) + 1, len(rows))
     nearest = np.asarray(KDTree(tiles).query(tiles, range(1, most + 1))[1])
     own, rank = np.nonzero(np.arange(most) <= counts[:, None])

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,15 +16,26 @@ from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.lab.negotiation import Episode, Message, Negotiation, Results, Version, negotiate
 from townsfolk.lab.negotiation.results import count_lines
 from townsfolk.lab.negotiation.stand_ins import added
-from townsfolk.minds.attribution import RULES
 from townsfolk.minds.model import ModelMind
 from townsfolk.server.errors import FullError
 from townsfolk.server.limits import Limits
-from townsfolk.server.negotiation_events import EPISODE, MESSAGE, OPTIMIZATION, TURN, status_event
-from townsfolk.server.seats import Seat, SeatTurn, StoppedError
+from townsfolk.server.negotiation_events import (
+    EPISODE,
+    MESSAGE,
+    OPTIMIZATION,
+    TURN,
+    WAITING,
+    OfferPoints,
+    status_event,
+)
+from townsfolk.server.seats import Seat, SeatTurn
+from townsfolk.server.stoppable import StoppedError, stoppable
 from townsfolk.server.store import Job, JobStage, Store
+from townsfolk.systems.asking import MODEL
 
 MAX_WORKERS, ID_BYTES = 4, 8
+#: How long a job that is stopped may take to store the episodes that have ended.
+STOP_SECONDS = 20
 FindModel = Callable[[str | None], ModelMind | None]
 
 
@@ -32,15 +44,20 @@ class _Task:
 
     def __init__(self, job: Job, store: Store) -> None:
         self.job, self._store, self._lock, self._cancelled = job, store, threading.Lock(), False
+        self._stopping, self._over = threading.Event(), threading.Event()
+        self._points = OfferPoints(job)
         self.seat = Seat(job.seat_seconds, self.note)
 
-    def run(self, find_model: FindModel) -> None:
+    def run(self, find_model: FindModel, slow_seconds: float) -> None:
         job = self.job
         try:
             self._update(clear_events=True, status=JobStage.RUNNING, played=0, line_counts={})
             config = Negotiation(job.config)
             mind = find_model(config.spec.model) if job.by_model else None
-            if job.by_model and mind is None:
+            if mind:
+                mind = stoppable(mind, self._stopping, slow_seconds, self._note_wait)
+                self._update(model_name=mind.provider.model)
+            elif job.by_model:
                 raise TownsfolkError("it was queued for a model, and none is configured now")
             seats = dict.fromkeys(job.seats, self.seat)
             results = negotiate(
@@ -55,6 +72,14 @@ class _Task:
             logging.getLogger("townsfolk").exception("simulation %s failed", job.id)
             self.end(JobStage.FAILED, error=f"It failed with {type(error).__name__}: see the log.")
 
+    def stop(self) -> None:
+        """Let it store the episodes that have ended, and then end it."""
+        self._stopping.set()
+        self.seat.close()
+        if self.job.status is JobStage.RUNNING:
+            self._over.wait(STOP_SECONDS)
+        self.end(JobStage.STOPPED)
+
     def complete(self, results: Results) -> None:
         outcome = {k: v for k, v in results.history().items() if k != "runs"}
         self.end(JobStage.COMPLETE, outcome=outcome | {"optimized": results.optimized})
@@ -67,20 +92,29 @@ class _Task:
     def cancel(self) -> None:
         with self._lock:
             self._cancelled = True
+        self._stopping.set()
         self.seat.close()
+        self._over.set()
 
     def note(self, event: Message | Episode | Version | SeatTurn) -> None:
         if isinstance(event, Episode):
             counts = added([self.job.line_counts or {}, count_lines(event)])
-            self._update(
-                {"type": EPISODE, **event.as_json()}, played=self.job.played + 1, line_counts=counts
-            )
+            fields = {"type": EPISODE, **event.as_json()}
+            for line, message in zip(fields["messages"], event.messages, strict=True):
+                line |= self._points.of(message)
+            self._update(fields, played=self.job.played + 1, line_counts=counts)
         elif isinstance(event, Version):
             self._add_event({"type": OPTIMIZATION, **event.as_json()})
         elif isinstance(event, SeatTurn):
             self._add_event({"type": TURN, **event.model_dump()})
+        elif self._stopping.is_set():
+            raise StoppedError
         else:
-            self._add_event({"type": MESSAGE, **asdict(event), "timestamp": datetime.now(UTC)})
+            line = asdict(event) | self._points.of(event)
+            self._add_event({"type": MESSAGE, **line, "timestamp": datetime.now(UTC)})
+
+    def _note_wait(self, notice: str | None) -> None:
+        self._add_event({"type": WAITING, "notice": notice})
 
     def _add_event(self, event: dict[str, Any]) -> None:
         with self._lock:
@@ -107,7 +141,8 @@ def store_finished(workspace: Path, results: Results) -> str:
         config=results.config.document,
         num_runs=len(results.episodes),
         seed=results.seed,
-        by_model=any(mind != RULES for each in results.episodes for mind in each.minds.values()),
+        by_model=MODEL in results.players.values(),
+        players=results.players,
         seats=[],
         seat_seconds=0,
     )
@@ -126,7 +161,10 @@ def new_id() -> str:
 
 
 class Jobs:
-    """The queue of negotiation jobs, and the threads that run them."""
+    """The negotiation jobs, and the threads that run them.
+
+    One that waits for a model or a person has its own thread. The others share a few.
+    """
 
     def __init__(self, root: Path, limits: Limits, find_model: FindModel) -> None:
         self.store, self._limits, self._find_model = Store(root), limits, find_model
@@ -164,10 +202,11 @@ class Jobs:
 
     def stop(self, id_: str) -> Job:
         with self._lock:
-            if task := self._tasks.pop(id_, None):
-                with suppress(ValueError):
-                    self._waiting.remove(task)
-                task.end(JobStage.STOPPED)
+            if (task := self._tasks.get(id_)) and task in self._waiting:
+                self._waiting.remove(task)
+        if task:
+            task.stop()
+            self._forget(task)
         return self.store.job(id_)
 
     def close(self) -> None:
@@ -182,10 +221,13 @@ class Jobs:
         with self._lock:
             self.store.save(job)
             self._tasks[job.id] = task = _Task(job, self.store)
+            if job.by_model or job.seats:
+                _start(partial(self._run, task))
+                return
             self._waiting.append(task)
             if self._workers < MAX_WORKERS:
                 self._workers += 1
-                threading.Thread(target=self._work, name="townsfolk-job", daemon=True).start()
+                _start(self._work)
 
     def _work(self) -> None:
         while True:
@@ -194,9 +236,19 @@ class Jobs:
                     self._workers -= 1
                     return
                 task = self._waiting.popleft()
-            try:
-                task.run(self._find_model)
-            except TownsfolkError as error:
-                logging.getLogger("townsfolk").error("%s", error)
-            with self._lock:
-                self._tasks.pop(task.job.id, None)
+            self._run(task)
+
+    def _run(self, task: _Task) -> None:
+        try:
+            task.run(self._find_model, self._limits.slow_seconds)
+        except TownsfolkError as error:
+            logging.getLogger("townsfolk").error("%s", error)
+        self._forget(task)
+
+    def _forget(self, task: _Task) -> None:
+        with self._lock:
+            self._tasks.pop(task.job.id, None)
+
+
+def _start(work: Callable[[], None]) -> None:
+    threading.Thread(target=work, name="townsfolk-job", daemon=True).start()

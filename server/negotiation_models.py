@@ -3,9 +3,10 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from townsfolk.lab.negotiation.generating import MAX_DESCRIPTION_LENGTH
+from townsfolk.server.errors import CheckResult
 from townsfolk.server.seats import SeatTurn
 from townsfolk.server.store import JobStage
 
@@ -19,6 +20,12 @@ class CreateRequest(BaseModel):
     mind: Literal["rules", "model"] | None = Field(None, description="A model, if there is one.")
     seats: list[str] = Field([], description="The agents whose moves a person makes.")
     seat_seconds: float = Field(300, gt=0, le=3600, description="How long a move may take.")
+
+
+class Checked(CheckResult):
+    """The result of checking a config."""
+
+    model: str | None = Field(description="The model that plays it, unless `mind` is rules.")
 
 
 class Named(BaseModel):
@@ -43,8 +50,15 @@ class Created(MessageReply):
 class Description(BaseModel):
     """The text from which a model writes a config."""
 
-    desc: str = Field(min_length=1, max_length=MAX_DESCRIPTION_LENGTH, pattern=r"\S")
+    desc: str = Field(description=f"From 1 to {MAX_DESCRIPTION_LENGTH:,} characters.")
     temperature: float | None = Field(None, ge=0, le=2)
+
+    @field_validator("desc")
+    @classmethod
+    def _check_length(cls, text: str) -> str:
+        if not text.strip() or len(text) > MAX_DESCRIPTION_LENGTH:
+            raise ValueError(f"describe it in 1 to {MAX_DESCRIPTION_LENGTH:,} characters")
+        return text
 
 
 class Config(BaseModel):
@@ -126,6 +140,12 @@ class Listed(BaseModel):
     played: int
     by_model: bool
     seats: list[str]
+    seat_seconds: float
+    seed: int
+    players: dict[str, str] = Field(
+        description="By agent: rules, model, person or a mind's name. Empty if 0.1.0 stored it."
+    )
+    model_name: str | None
     error: str | None
     figures: dict[str, float | None] = Field({}, description="Means, once it is complete.")
     stand_in_share: float | None = Field(

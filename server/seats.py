@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import BaseModel, Field, JsonValue
 
-from townsfolk.components.bargains import HIGHEST_PRICE, Side
+from townsfolk.components.bargains import HIGHEST_PRICE, OFFER_MOVE, Side
 from townsfolk.components.issues import POINT, Preferences
 from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.ecs.errors import unknown
@@ -18,12 +18,9 @@ from townsfolk.minds.packages import PackageTurn
 from townsfolk.minds.social import OFFER
 from townsfolk.server.bodies import Body
 from townsfolk.server.errors import ConflictError
+from townsfolk.server.stoppable import StoppedError
 
 MAX_TEXT_LENGTH = 2000
-
-
-class StoppedError(Exception):
-    """Raised to stop a job."""
 
 
 class SeatPackages(BaseModel):
@@ -113,6 +110,8 @@ class Seat:
                 [_offer(move, question.packages.get(0)) if move.act == OFFER else math.nan]
             )
             texts = {0: move.text} if move.text else None
+            if move.act == OFFER:
+                _use_true_line(question, int(chosen[0]), float(price[0]))
             answer = Utterance(chosen, question.some_line(chosen), texts, price)
             try:
                 question.check(answer)
@@ -163,6 +162,21 @@ def _offer(move: SeatMove, packages: PackageTurn | None) -> float:
         return float(packages.package(move.terms))
     except ValueError as error:
         raise TownsfolkError(Problem(str(error), "terms")) from None
+
+
+def _use_true_line(question: Speak, move: int, offer: float) -> None:
+    """The lines on offer suit what the rules would ask. Put in one that suits the person's offer."""
+    said, glossary, haggle = question.transcript, question.glossary, question.haggle
+    assert haggle is not None, "every episode is a bargain"
+    earlier = [
+        said.price[slot]
+        for slot in range(*question.first_said[:2])
+        if said.speaker[slot] == question.agents[0] and said.move[slot] == move
+    ]
+    side = "package" if question.packages else "sell" if haggle.side[0] == Side.SELLER else "buy"
+    stage = "firm" if earlier[-1:] == [offer] else "first"
+    line = glossary.wording.lines[OFFER_MOVE][f"{side}_{stage}"][0]
+    question.first_line[0, move], question.line_count[0, move] = glossary.lines.index(line), 1
 
 
 def _describe_packages(turn: PackageTurn) -> SeatPackages:

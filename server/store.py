@@ -66,6 +66,9 @@ class Job(BaseModel):
     outcome: dict[str, Any] = {}
     #: By agent, over the finished episodes. 0.1.0 did not count them.
     line_counts: dict[str, LineCount] | None = None
+    #: Who plays each agent, and the name of the model. 0.1.0 did not store them.
+    players: dict[str, str] = {}
+    model_name: str | None = None
 
     @property
     def stand_in_share(self) -> float | None:

@@ -9,6 +9,7 @@ import numpy as np
 
 from townsfolk.components.agents import Agent, Persona, Roster
 from townsfolk.components.bargains import Side, price_in_words
+from townsfolk.components.conversation import Conversation, ConversationPhase
 from townsfolk.components.issues import PackageBargain
 from townsfolk.components.phrases import Phrases
 from townsfolk.components.validation import validate
@@ -21,12 +22,13 @@ from townsfolk.lab.negotiation.results import Episode, Message, Version, played_
 from townsfolk.lab.negotiation.utilities import Tactic, Terms
 from townsfolk.lab.negotiation.variables import fill_placeholders
 from townsfolk.minds import Mind, RuleMind
+from townsfolk.minds.model.seat import SeatedMind
 from townsfolk.minds.model.session import ModelSession
 from townsfolk.minds.model.templates import Prompts
 from townsfolk.runtime.attach_minds import name_for
 from townsfolk.simulation import Simulation
 from townsfolk.systems.asking import RULES, Minds
-from townsfolk.systems.bargaining.haggling import open_bargains
+from townsfolk.systems.bargaining.haggling import open_bargains, report_ended
 from townsfolk.views.event_readers import read_batches
 from townsfolk.worlds.schema.scenario import Scenario
 
@@ -72,9 +74,15 @@ class EpisodeWorld:
         return self.config.draw(self.seed, key)
 
     def play(
-        self, lineups: Sequence[Lineup], watch: Callable[[Message], None] | None = None
+        self,
+        lineups: Sequence[Lineup],
+        watch: Callable[[Message], None] | None = None,
+        ended: list[Episode] | None = None,
     ) -> list[Episode]:
-        """Run several episodes in one world. None of them affects another."""
+        """Run several episodes in one world. None of them affects another.
+
+        Those that have ended are added to `ended`, even if an error cuts the others short.
+        """
         minds = {self._mind_of(name): mind for name, mind in self.minds.items()}
         sim = Simulation(self._scenario([each.draw for each in lineups]), self.seed, minds=minds)
         world = sim.world
@@ -88,30 +96,36 @@ class EpisodeWorld:
         )
         with world.editing():
             conversations = self._open_bargains(world, lineups)
-        by_conversation, batches_read = dict(zip(conversations, episodes, strict=True)), 0
-        for _ in chain(sim.turn(), [None]):
-            batches = list(world.events)[batches_read:]
-            batches_read += len(batches)
-            for event in read_batches(world, batches, (Speech, BargainEnded)):
-                if isinstance(event, Speech):
-                    episode = by_conversation[event.conversation]
-                    episode.messages.append(_message(episode, event))
+        reader = _EventReader(world, dict(zip(conversations, episodes, strict=True)))
+        try:
+            for _ in chain(sim.turn(), [None]):
+                for message in reader.read():
                     if watch:
-                        watch(episode.messages[-1])
-                elif isinstance(event, BargainEnded):
-                    episode = by_conversation[event.conversation]
-                    episode.price, episode.buyer, episode.seller, episode.terms = (
-                        event.price,
-                        event.buyer,
-                        event.seller,
-                        event.terms,
-                    )
-        for episode, lineup in zip(episodes, lineups, strict=True):
-            if lineup.draw.packages:
-                _judge(episode, lineup.draw.packages)
-            long_enough = len(episode.messages) >= self.config.spec.min_messages
-            episode.valid = long_enough and not played_by_stand_in(episode)
+                        watch(message)
+        except Exception:
+            reader.read_unreported()
+            raise
+        finally:
+            for episode, lineup in zip(episodes, lineups, strict=True):
+                if episode.run_id in reader.ended:
+                    self._conclude(episode, lineup.draw)
+                    if ended is not None:
+                        ended.append(episode)
         return episodes
+
+    def _conclude(self, episode: Episode, draw: Draw) -> None:
+        if draw.packages:
+            _judge(episode, draw.packages)
+        long_enough = len(episode.messages) >= self.config.spec.min_messages
+        episode.valid = long_enough and not played_by_stand_in(episode)
+
+    def players(self) -> dict[str, str]:
+        """The mind of each agent. A benchmark's seat goes by the name of the mind in it."""
+        minds = {name: self.minds.get(name) for name in self.config.agents}
+        return {
+            name: _name_of(mind.mind if isinstance(mind, SeatedMind) else mind)
+            for name, mind in minds.items()
+        }
 
     def _mind_of(self, agent: str) -> str:
         return f"seat {self.config.agents.index(agent)}" if agent in self.minds else RULES
@@ -193,6 +207,40 @@ class EpisodeWorld:
             curve=jitter * np.array([version.curve for _, version, *_ in seats]),
         )
         return [int(conversation) for conversation in conversations]
+
+
+class _EventReader:
+    """Writes the events of a world into its episodes, which are given by conversation."""
+
+    def __init__(self, world: World, episodes: Mapping[int, Episode]) -> None:
+        self._world, self._episodes, self._batches_read = world, episodes, 0
+        #: Their `run_id`.
+        self.ended = set[int]()
+
+    def read(self) -> list[Message]:
+        """Return the new messages."""
+        batches, messages = list(self._world.events)[self._batches_read :], []
+        self._batches_read += len(batches)
+        for event in read_batches(self._world, batches, (Speech, BargainEnded)):
+            if isinstance(event, Speech):
+                episode = self._episodes[event.conversation]
+                episode.messages.append(_message(episode, event))
+                messages.append(episode.messages[-1])
+            elif isinstance(event, BargainEnded):
+                episode = self._episodes[event.conversation]
+                episode.price, episode.terms = event.price, event.terms
+                episode.buyer, episode.seller = event.buyer, event.seller
+                self.ended.add(episode.run_id)
+        return messages
+
+    def read_unreported(self) -> None:
+        """Bargains are reported when the last one ends. After an error, report those that have."""
+        world, talks = self._world, self._world[Conversation]
+        self.read()
+        over = talks.entities[talks.phase == int(ConversationPhase.ENDED)]
+        if len(over) and not self.ended:
+            report_ended(world, over, np.full(len(over), world.clock.seconds))
+            self.read()
 
 
 def _judge(episode: Episode, bargain: PackageBargain) -> None:

@@ -164,6 +164,8 @@ class Results:
     _: KW_ONLY
     #: A hash of the config and options. None with a mind or utility that is the caller's own code.
     request: str | None = None
+    #: Who played each agent, for showing. It is in no file.
+    players: dict[str, str] = field(default_factory=dict, repr=False, compare=False)
 
     def figures(self) -> dict[str, float | None]:
         """Means over the valid episodes, or None where there is nothing to average.

@@ -187,7 +187,9 @@ class _Runner:
             Version(party.name, 0, party.prompt, *terms.tactic) for party, terms in parties
         ]
         self._proposals = Counter[int]()
-        self.results = Results(self._config, world.seed, versions=list(self._current))
+        self.results = Results(
+            self._config, world.seed, versions=list(self._current), players=world.players()
+        )
 
     def run(self, count: int, learn: bool) -> None:
         learners = [
@@ -230,7 +232,21 @@ class _Runner:
         for first in range(1, count + 1, size):
             numbers = range(first, min(first + size, count + 1))
             lineups = [Lineup(n, self.world.draw(str(n)), self._current) for n in numbers]
-            yield from self._scored(lineups, self.world.play(lineups, self._watch), self._mind)
+            yield from self._play_together(lineups)
+
+    def _play_together(self, lineups: list[Lineup]) -> list[Episode]:
+        """After an error, `watch` gets those that had ended, without the outputs that take a model."""
+        ended: list[Episode] = []
+        try:
+            return self._scored(lineups, self.world.play(lineups, self._watch, ended), self._mind)
+        except Exception:
+            # The caller's own utility may need those outputs, or be what failed.
+            if not self._utilities:
+                numbers = {episode.run_id for episode in ended}
+                own = [lineup for lineup in lineups if lineup.run_id in numbers]
+                for episode in self._scored(own, ended, None):
+                    self._notify(episode)
+            raise
 
     def _batch_size(self, learning: bool) -> int:
         minds = self.world.minds.values()

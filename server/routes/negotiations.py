@@ -2,11 +2,11 @@
 
 import asyncio
 import json
-from copy import copy
+import threading
 from datetime import UTC, datetime
 from typing import Any
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 from fastapi.responses import Response
 from starlette.concurrency import run_in_threadpool
 
@@ -19,7 +19,7 @@ from townsfolk.lab.negotiation.results import PACKAGE_KEYS
 from townsfolk.lab.negotiation.stand_ins import stand_in_warnings
 from townsfolk.lab.negotiation.unknown_keys import unknown_keys
 from townsfolk.server.broadcast import batch_of
-from townsfolk.server.errors import CheckResult, ConflictError, NotFoundError, for_client
+from townsfolk.server.errors import ConflictError, NotFoundError, for_client
 from townsfolk.server.jobs import new_id
 from townsfolk.server.limits import require_at_most
 from townsfolk.server.negotiation_events import (
@@ -31,6 +31,7 @@ from townsfolk.server.negotiation_events import (
     with_gym_fields,
 )
 from townsfolk.server.negotiation_models import (
+    Checked,
     Config,
     Created,
     CreateRequest,
@@ -41,8 +42,9 @@ from townsfolk.server.negotiation_models import (
     Progress,
     ResultsReply,
 )
-from townsfolk.server.seats import SeatMove
+from townsfolk.server.seats import Seat, SeatMove
 from townsfolk.server.state import ServerState, StateDep
+from townsfolk.server.stoppable import StoppedError, stoppable
 from townsfolk.server.store import Job, JobStage
 from townsfolk.server.streams import EVENTS, KEEP_ALIVE_SECONDS, EventStream, Feed
 from townsfolk.systems.asking import MODEL, RULES
@@ -56,21 +58,25 @@ CONFIGURE_HINT = "Start the server with OLLAMA_MODEL, or with OPENAI_API_KEY and
 @router.put("/create", operation_id="create_simulation_by_put")
 @router.post("/create")
 def create_simulation(site: StateDep, order: CreateRequest) -> Created:
-    job = _create_job(site, order)
+    job = _create_job(site, order, Negotiation(order.model_extra or {}))
     site.jobs.add(job)
     message = f"Queued, to be played by {'a model' if job.by_model else 'the rules'}."
     return Created(simulation_id=job.id, num_runs=job.num_runs, message=message)
 
 
 @router.post("/check")
-def check_simulation(site: StateDep, order: dict[str, Any]) -> CheckResult:
+def check_simulation(site: StateDep, order: dict[str, Any]) -> Checked:
     """The problems that /sim/create would report, and warnings. Nothing is played."""
+    model = _model_name(site, None)
     try:
-        job = _create_job(site, validate(CreateRequest, order))
-        warnings = config_warnings(Negotiation(job.config), job.seed, job.num_runs)
+        request = validate(CreateRequest, order)
+        config = Negotiation(request.model_extra or {})
+        model = _model_name(site, config.spec.model)
+        job = _create_job(site, request, config)
+        warnings = config_warnings(config, job.seed, job.num_runs)
     except TownsfolkError as error:
-        return CheckResult(ok=False, problems=for_client(error.problems))
-    return CheckResult(ok=True, problems=for_client(warnings))
+        return Checked(ok=False, problems=for_client(error.problems), model=model)
+    return Checked(ok=True, problems=for_client(warnings), model=model)
 
 
 @router.get("/results/{id}", operation_id="read_results", response_model=ResultsReply)
@@ -118,14 +124,23 @@ def read_config(site: StateDep, id: str) -> Config:
 
 
 @router.post("/gen_config")
-def generate_config(site: StateDep, description: Description) -> Config:
-    if (mind := copy(site.model())) is None:
+async def generate_config(site: StateDep, description: Description, request: Request) -> Config:
+    """No more calls are made once the client has gone."""
+    if (shared := await run_in_threadpool(site.model)) is None:
         raise TownsfolkError(
             Problem("it takes a model to write a config", "desc", mend=CONFIGURE_HINT)
         )
+    mind = stoppable(shared, stopping := threading.Event())
     if description.temperature is not None:
         mind.temperature = description.temperature
-    config = generate_negotiation(description.desc, mind)
+    writing = asyncio.create_task(run_in_threadpool(generate_negotiation, description.desc, mind))
+    while not (await asyncio.wait([writing], timeout=POLL_SECONDS))[0]:
+        if site.streams.closing or await request.is_disconnected():
+            stopping.set()
+    try:
+        config = writing.result()
+    except StoppedError:
+        raise ConflictError(Problem("it was stopped before the model answered")) from None
     return _wrapped(config.document, config.spec.num_runs)
 
 
@@ -202,14 +217,19 @@ async def _feed(state: ServerState, job: Job) -> Feed:
                 yield []
 
 
-def _create_job(state: ServerState, request: CreateRequest) -> Job:
-    config = Negotiation(request.model_extra or {})
+def _model_name(state: ServerState, named: str | None) -> str | None:
+    mind = state.model(named)
+    return mind.provider.model if mind else None
+
+
+def _create_job(state: ServerState, request: CreateRequest, config: Negotiation) -> Job:
     spec, limits = config.spec, state.limits
     require_at_most(limits.episodes, spec.num_runs, "episodes", "num_runs")
     require_at_most(limits.messages, spec.num_runs * spec.max_messages, "messages", "max_messages")
     if unknown_names := [name for name in request.seats if name not in config.agents]:
         raise TownsfolkError(unknown("agent", unknown_names[0], config.agents, "seats"))
-    by_model = request.mind != RULES and state.model(spec.model) is not None
+    model = None if request.mind == RULES else _model_name(state, spec.model)
+    by_model = model is not None
     if request.mind == MODEL and not by_model:
         raise TownsfolkError(Problem("no model is configured", "mind", mend=CONFIGURE_HINT))
     if not (by_model or config.has_deals or set(request.seats) == set(config.agents)):
@@ -225,6 +245,9 @@ def _create_job(state: ServerState, request: CreateRequest) -> Job:
         config=config.document,
         num_runs=spec.num_runs,
         by_model=by_model,
+        players=dict.fromkeys(config.agents, MODEL if by_model else RULES)
+        | dict.fromkeys(request.seats, Seat.name),
+        model_name=model,
         **request.model_dump(include={"seed", "seats", "seat_seconds"}),
     )
 

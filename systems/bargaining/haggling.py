@@ -126,39 +126,44 @@ def open_bargains(
 
 def report_bargains(world: World) -> None:
     """Emit `Bargained` or `PackageBargained` for the bargains that ended in this tick."""
+    for closed in world.events[ConversationsClosed] if len(world[Bargain]) else ():
+        report_ended(world, closed.conversation, closed.time)
+
+
+def report_ended(world: World, ended: Int32, time: Float64) -> None:
+    """Emit the event of each bargain among some conversations that have ended."""
     bargains, stances, seats = world[Bargain], world[Stances], world[Seats]
-    for closed in world.events[ConversationsClosed] if len(bargains) else ():
-        rows = world.find(Bargain, closed.conversation)
-        if not len(own := _report_packages(world, closed, where(rows != NONE))):
-            continue
-        rows, talks = rows[own], world.rows(Conversation, closed.conversation[own])
-        side, agent = stances.side[stances.slots(rows)], seats.agent[seats.slots(talks)]
-        parties = []
-        for wanted, dealer in ((Side.BUYER, bargains.buyer), (Side.SELLER, bargains.seller)):
-            first = np.full(len(rows), NONE, np.int32)
-            # Written in reverse, so that the first of each side is the one that stays.
-            first[stances.owners(rows)[side == wanted][::-1]] = agent[side == wanted][::-1]
-            parties.append(np.where(dealer[rows] == NONE, first, dealer[rows]))
-        world.events.emit(
-            Bargained(
-                closed.conversation[own],
-                bargains.good[rows],
-                parties[0],
-                parties[1],
-                bargains.price[rows],
-                world[Transcript].size[talks],
-                closed.time[own],
-            )
+    rows = world.find(Bargain, ended)
+    if not len(own := _report_packages(world, ended, time, where(rows != NONE))):
+        return
+    rows, talks = rows[own], world.rows(Conversation, ended[own])
+    side, agent = stances.side[stances.slots(rows)], seats.agent[seats.slots(talks)]
+    parties = []
+    for wanted, dealer in ((Side.BUYER, bargains.buyer), (Side.SELLER, bargains.seller)):
+        first = np.full(len(rows), NONE, np.int32)
+        # Written in reverse, so that the first of each side is the one that stays.
+        first[stances.owners(rows)[side == wanted][::-1]] = agent[side == wanted][::-1]
+        parties.append(np.where(dealer[rows] == NONE, first, dealer[rows]))
+    world.events.emit(
+        Bargained(
+            ended[own],
+            bargains.good[rows],
+            parties[0],
+            parties[1],
+            bargains.price[rows],
+            world[Transcript].size[talks],
+            time[own],
         )
+    )
 
 
-def _report_packages(world: World, closed: ConversationsClosed, own: Rows) -> Rows:
-    """Takes the positions of the bargains in `closed`, and returns those over a price."""
+def _report_packages(world: World, ended: Int32, time: Float64, own: Rows) -> Rows:
+    """Takes the positions of the bargains in `ended`, and returns those over a price."""
     if not len(own):
         return own
-    talks, reported = world.rows(Conversation, closed.conversation[own]), []
+    talks, reported = world.rows(Conversation, ended[own]), []
     for position, bargain in package_bargains(world, talks):
-        talk, entity = int(talks[position]), int(closed.conversation[own[position]])
+        talk, entity = int(talks[position]), int(ended[own[position]])
         world.events.emit(
             PackageBargained(
                 entity,
@@ -167,7 +172,7 @@ def _report_packages(world: World, closed: ConversationsClosed, own: Rows) -> Ro
                 bargain,
                 agreed_package(world, talk),
                 int(world[Transcript].size[talk]),
-                float(closed.time[own[position]]),
+                float(time[own[position]]),
             )
         )
         reported.append(position)

@@ -1,12 +1,15 @@
 import sqlite3
+import threading
 from contextlib import closing
 from datetime import datetime
+from itertools import count
 
 import pytest
-from haggling import job, learning, sale
+from haggling import job, learning, proposing, sale, turn
 from minded import mind_at, wait_for
 from served import refused, served, until
 
+from benchmarks.model_server import Fault
 from townsfolk.lab.negotiation import negotiate
 from townsfolk.server import Limits
 
@@ -114,6 +117,50 @@ def test_stand_ins_are_shown_whether_a_job_completes_or_fails(tmp_path, model):
         assert [each["stand_in_share"] for each in web.read("/sim/catalog")] == [0, 1]
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("over_issues", [False, True])
+def test_a_stop_keeps_the_episodes_that_have_ended_while_others_wait(tmp_path, model, over_issues):
+    package, calls, released = {"food": 2, "start": "June"}, count(), threading.Event()
+
+    def reply(call):
+        """Thirty offers, of which sixteen are accepted. Then it hangs."""
+        if (number := next(calls)) >= 60:
+            released.wait()
+        moves = ("accept", "offer", "speak") if number < 46 else ("speak",)
+        return proposing(package, *moves)(call) if over_issues else turn(call, *moves, price=800)
+
+    config = (job if over_issues else sale)(num_runs=30, hard_limits=False)
+    model.reply = reply
+    with served(tmp_path, minds={"model": mind_at(model)}, limits=Limits(slow_seconds=1)) as web:
+        before, id_ = model.calls, create(web, config)
+        wait_for(lambda: model.calls > before + 60)
+        web.do("/sim/stop", id=id_)
+        released.set()
+        results = web.read("/sim/results", id=id_)
+    assert (results["status"], results["played"], len(results["runs"])) == ("stopped", 16, 16)
+    for run in results["runs"]:
+        assert (run["deal"], run["valid"], run["num_messages"]) == (True, True, 2)
+        if over_issues:
+            assert run["utilities"] == {"A": 10, "B": 7}
+        else:
+            assert (run["price"], run["buyer"]) == (800, "Bea")
+            assert run["utilities"]["Bea"] == pytest.approx(0.2)
+
+
+@pytest.mark.slow
+def test_jobs_whose_model_hangs_say_so_and_keep_no_other_waiting(tmp_path, model):
+    model.faults = [None] * model.calls + [Fault.HANG] * 5
+    minds = {"model": mind_at(model, concurrency=1)}
+    with served(tmp_path, minds=minds, limits=Limits(slow_seconds=0.1)) as web:
+        hanging = [create(web, UNPRICED) for _ in range(5)]
+        wait_for(lambda: model.calls == len(model.faults))
+        with web.events("/sim/stream", id=hanging[-1]) as stream:
+            assert "small is slow" in until(stream, "waiting")[-1]["notice"]
+        for id_ in (create(web, mind="rules"), create(web, UNPRICED)):
+            assert finished(web, id_)["status"] == "complete"
+        assert "stopped" in web.do("/sim/stop", id=hanging[0])["message"]
+
+
 def test_what_cannot_be_played_is_refused(web):
     for config, field in (
         (UNPRICED, "agents"),
@@ -128,14 +175,15 @@ def test_what_cannot_be_played_is_refused(web):
     kept = web.read("/sim/catalog")
     assert (web.do("/sim/check", **FLAT)["ok"], web.read("/sim/catalog")) == (True, kept)
     assert refused(web.post("/sim/gen_config", json={"desc": "A bike"})) == (422, "desc")
+    assert "describe it in" in web.post("/sim/gen_config", json={"desc": " "}).json()["message"]
 
 
 @pytest.mark.slow
 def test_a_person_takes_a_seat_within_the_agents_limit(web):
     id_ = create(web, seats=["Bea"], num_runs=1)
     with web.events("/sim/stream", id=id_) as stream:
-        turn = until(stream, "turn")[-1]
-        assert (turn["prompt"], turn["side"], turn["highest"]) == ("Buy.", "buyer", 100)
+        own = until(stream, "turn")[-1]
+        assert (own["prompt"], own["side"], own["highest"]) == ("Buy.", "buyer", 100)
         for move, refusal in (
             ({"act": "offer", "price": 101}, (422, "price")),
             ({"act": "accept"}, (422, "act")),
@@ -167,6 +215,7 @@ def test_a_person_sees_only_their_own_values_and_sends_a_package(web):
             "standing": {"food": {"A": 3, "B": 0}, "start": "May"},
             "standing_points": 0,
         }
+        assert [event["points"] for event in events if event["type"] == "message"] == [{"B": 0}]
         assert (events[-1]["standing"], "accept" in events[-1]["acts"]) == (None, False)
         for bad in ({"price": 3}, {"terms": {"food": 2}}, {"terms": {"food": 1, "start": "May"}}):
             sent = web.post("/sim/move", json={"id": id_, "act": "offer", **bad})
@@ -198,11 +247,12 @@ def test_an_empty_seat_ends_the_job(web):
 def test_jobs_are_limited_and_survive_a_restart(tmp_path):
     with served(tmp_path, limits=Limits(jobs=6)) as web:
         done = finished(web, create(web))
-        seated = [create(web, seats=["Bea"]) for _ in range(4)]
-        long, queued = create(web, num_runs=8), create(web)
+        seated = [create(web, seats=["Bea"]) for _ in range(6)]
         assert refused(web.post("/sim/create", json=FLAT)) == (429, "jobs")
         wait_for(lambda: all(web.read(f"/sim/results/{each}")["turn"] for each in seated))
-        web.do("/sim/stop", id=(stopped := seated.pop()))
+        for _ in range(2):
+            web.do("/sim/stop", id=(stopped := seated.pop()))
+        long, queued = create(web, num_runs=8), create(web)
         wait_for(lambda: web.read(f"/sim/results/{long}")["played"])
     with served(tmp_path) as web:
         assert finished(web, done["id"]) == done

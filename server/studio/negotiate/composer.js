@@ -10,8 +10,9 @@ import { checker, counted, focusField, markFields, problemList } from "../forms/
 import { sourceEditor, UNPARSED } from "../forms/source.js";
 import { draft, flat, mayReplace } from "./config.js";
 import { describer } from "./describing.js";
-import { EXAMPLE } from "./example.js";
+import { EXAMPLE, ISSUES_EXAMPLE } from "./example.js";
 import { configFields, KNOWN, playFields } from "./form.js";
+import { fieldInWords, withChoice } from "./problems.js";
 
 const [FORM, JSON_TAB] = ["Form", "JSON"];
 const JSON_HINT = "Paste a config here, flat or wrapped. Saved as a file, this is what townsfolk negotiate reads.";
@@ -23,14 +24,17 @@ export async function composer(root) {
   const undo = button("Undo", () => redraw(draft.undo()));
   const start = button("Start", play, { class: "primary" });
   const views = tabs("Config", [FORM, JSON_TAB], show);
-  const check = () => (draft.unparsed === undefined ? post("/sim/check", draft.document) : { problems: [UNPARSED] });
+  // A model that only the config names is never called unless it is chosen here.
+  const usual = model ? "model" : "rules";
+  const order = () => ({ ...draft.document, mind: draft.document.mind ?? usual });
+  const check = (sent = order()) => (draft.unparsed === undefined ? post("/sim/check", sent) : { problems: [UNPARSED], model: offered });
   const checks = checker(check, reviewed, (error) => fill(report, failure(error, checks.soon)));
-  let [tab, problems] = [FORM, []];
+  let [tab, problems, offered] = [FORM, [], model];
 
   function show(title) {
     if (title === FORM && draft.unparsed !== undefined) return views.select(JSON_TAB);
     tab = title;
-    fill(body, tab === FORM ? grid(draft.root, configFields(draft.root)) : sourceEditor(draft, JSON_HINT, flat));
+    fill(body, tab === FORM ? grid(draft.root, configFields(draft.root, redraw)) : sourceEditor(draft, JSON_HINT, flat));
     return markFields(root, problems);
   }
 
@@ -38,19 +42,25 @@ export async function composer(root) {
     views.select(tab);
   }
 
+  function drawOptions() {
+    fill(options, grid(draft.root, playFields(draft.root, offered, usual)));
+  }
+
   function changed() {
     undo.disabled = !draft.canUndo;
     options.inert = draft.unparsed !== undefined;
-    if (!options.contains(document.activeElement)) fill(options, grid(draft.root, playFields(draft.root, model)));
+    if (!options.contains(document.activeElement)) drawOptions();
     else if (tab === JSON_TAB) redraw();
     checks.soon();
   }
 
   function reviewed(verdict) {
-    ({ problems } = verdict);
+    const before = offered;
+    [problems, offered] = [verdict.problems.map((problem) => withChoice(problem, verdict.model)), verdict.model];
+    if (offered !== before) drawOptions();
     fill(report,
       el("div", { role: "status" }, el("span", { class: verdict.ok ? "chip good" : "chip bad" }, verdict.ok ? "Ready to play" : counted(problems.length, "error"))),
-      !verdict.ok && problemList(problems, goTo));
+      problems.length > 0 && problemList(problems, goTo, (field) => fieldInWords(field, draft.document)));
     markFields(root, problems);
   }
 
@@ -65,11 +75,13 @@ export async function composer(root) {
     if (start.ariaBusy) return;
     start.ariaBusy = "true";
     try {
-      const verdict = await check();
+      const [{ document }, sent, shown] = [draft, order(), offered];
+      const verdict = await check(sent);
       reviewed(verdict);
-      if (verdict.ok) {
-        const { document } = draft;
-        const created = await post("/sim/create", document);
+      if (verdict.ok && sent.mind === "model" && offered !== shown) {
+        toast(`The model ${offered} would play. Press Start again to go on.`);
+      } else if (verdict.ok) {
+        const created = await post("/sim/create", sent);
         draft.saved(document);
         location.hash = path`#/negotiate/${created.simulation_id}`;
       } else {
@@ -81,11 +93,11 @@ export async function composer(root) {
     start.ariaBusy = null;
   }
 
-  const reset = async () => (await mayReplace()) && redraw(draft.open(EXAMPLE));
+  const example = (words, config) => button(words, async () => (await mayReplace()) && redraw(draft.open(config)));
   fill(root,
     el("header", { class: "row" },
       el("h1", { class: "grow" }, "New negotiation"),
-      el("div", { class: "row" }, undo, button("Back to the example", reset))),
+      el("div", { class: "row" }, undo, example("Example: one price", EXAMPLE), example("Example: several issues", ISSUES_EXAMPLE))),
     el("div", { class: "composer" },
       el("section", { class: "card forms" }, views.node, body),
       el("aside", { class: "stack" },

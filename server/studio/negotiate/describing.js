@@ -1,12 +1,25 @@
 // Having a model write a config from a description.
 
-import { post } from "../core/api.js";
+import { address } from "../core/api.js";
 import { el, fill } from "../core/dom.js";
 import { loading } from "../core/states.js";
+import { button } from "../forms/groups.js";
 import { draft, flat, mayReplace } from "./config.js";
 
 const code = (words) => el("code", null, words);
+const LONGEST = 8000;
 let description = "";
+
+/** The server makes no more calls once the request is aborted. */
+async function generate(signal) {
+  const sent = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify({ desc: description }), signal };
+  const response = await fetch(address("/sim/gen_config"), sent).catch(() => {
+    throw new Error("The server does not answer.");
+  });
+  const answer = await response.json().catch(() => ({ message: "The server failed. See its log." }));
+  if (!response.ok) throw new Error(answer.message);
+  return answer;
+}
 
 export function describer(model, onWritten) {
   const heading = el("h3", null, "From a description");
@@ -21,10 +34,17 @@ export function describer(model, onWritten) {
   async function onsubmit(event) {
     event.preventDefault();
     if (action.ariaBusy) return;
+    if (!description.trim()) {
+      fill(state, el("p", { class: "notice bad", role: "alert" }, "Say who negotiates, and about what."));
+      return;
+    }
     action.ariaBusy = "true";
-    fill(state, loading(`${model} is writing…`));
+    const asking = new AbortController();
+    const cancel = () => asking.abort();
+    addEventListener("hashchange", cancel, { signal: asking.signal });
+    fill(state, loading([`Waiting for the model ${model} to write it…`, button("Cancel", cancel)]));
     try {
-      const written = await post("/sim/gen_config", { desc: description });
+      const written = await generate(asking.signal);
       fill(state);
       if (state.isConnected && (await mayReplace())) {
         // As an edit, it is guarded like anything else that has not been played yet.
@@ -32,8 +52,11 @@ export function describer(model, onWritten) {
         onWritten();
       }
     } catch (error) {
-      fill(state, el("p", { class: "notice bad", role: "alert" }, `${error.message} Try again, or fill in the form.`));
+      fill(state, !asking.signal.aborted &&
+        el("p", { class: "notice bad", role: "alert" }, "No config was written. Try again, or fill in the form. ",
+          el("small", null, error.message)));
     }
+    cancel();
     action.ariaBusy = null;
   }
 
@@ -42,6 +65,6 @@ export function describer(model, onWritten) {
   };
   const placeholder = "A choir hires a hall for a concert, and the caretaker wants more than it has";
   return el("form", { class: "card stack", onsubmit }, heading,
-    el("textarea", { rows: 3, required: true, "aria-label": "Describe a negotiation", placeholder, value: description, oninput }),
+    el("textarea", { rows: 3, required: true, maxlength: LONGEST, "aria-label": "Describe a negotiation", placeholder, value: description, oninput }),
     action, state);
 }

@@ -33,3 +33,33 @@ export const EXAMPLE = {
     { name: "negotiation_rounds", type: "Number" },
   ],
 };
+
+/** It has an issue of each kind. */
+export const ISSUES_EXAMPLE = {
+  name: "Sharing the bakery",
+  good: "the bakery",
+  num_runs: 20,
+  max_messages: 12,
+  issues: {
+    rent: { range: "400 to 800 by 50" },
+    "oven mornings": { units: 6 },
+    "shop sign": { options: ["bread", "cakes", "both"] },
+  },
+  variables: { other_tenant: { range: { min: 15, max: 35 } }, other_kitchen: { range: { min: 15, max: 35 } } },
+  agents: [
+    {
+      name: "Baker",
+      description: "Owns the bakery, and uses half of it.",
+      prompt: "Let the other half on good terms.",
+      values: { rent: { min: 0, max: 40 }, "oven mornings": 6, "shop sign": { bread: 10, cakes: 0, both: 7 } },
+      reserve: "other_tenant",
+    },
+    {
+      name: "Confectioner",
+      description: "Has outgrown a kitchen at home.",
+      prompt: "Rent half the bakery on good terms.",
+      values: { rent: { min: 40, max: 0 }, "oven mornings": 3, "shop sign": { bread: 0, cakes: 25, both: 15 } },
+      reserve: "other_kitchen",
+    },
+  ],
+};

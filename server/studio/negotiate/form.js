@@ -1,8 +1,12 @@
 // The form of a config.
 
-import { asNumber, asText, choice, flag, number, prose, some, text } from "../forms/fields.js";
+import { el } from "../core/dom.js";
+import { asText, choice, flag, holder, input, prose, some, text } from "../forms/fields.js";
 import { list, pairs, part } from "../forms/groups.js";
-import { asList, freshName, isTable } from "../forms/slot.js";
+import { asList, freshName, isTable, Slot } from "../forms/slot.js";
+import { addIssue, firstPoints, issueList } from "./issues.js";
+import { DRAWS, variableFrom, variableInWords } from "./variables.js";
+import { numberOrText } from "./words.js";
 
 const UTILITIES = [
   [undefined, "No price of its own"],
@@ -13,38 +17,70 @@ const UTILITIES = [
 ];
 const TYPES = ["String", "Number", "Float", "Boolean", "Date", "List", "Dict"].map((type) => [type, type]);
 const RULES = ["rules", "The rules"];
-const RANGE = /^\s*(-?[\d.]+)\s+to\s+(-?[\d.]+)(?:\s+by\s+([\d.]+))?\s*$/i;
-const DRAWS = "Drawn for each episode: 100 to 200 by 10, or red | green, or =lowest * 2, or a constant.";
+const [PRICE_KEYS, ISSUE_KEYS] = [["utility_class", "strategy"], ["values", "reserve", "strategy"]];
+const POINTS = "An offer is a package of all the issues, and is worth the sum of its points. Points may be negative, or the name of a variable.";
 
 const namesIn = (slot) => asList(slot.value).map((each) => asText(each?.name));
+const hasIssues = (root) => isTable(root.at("issues").value);
+const cell = (slot, label, control) => holder(slot, "cell", el("label", { class: "field" }, el("span", null, label), control));
+const number = (key, label, usual) => (table) =>
+  cell(table.at(key), label, input(table.at(key).value, (typed) => table.at(key).write(numberOrText(typed)), { usual }));
 
-function variableInWords(variable) {
-  if (!isTable(variable)) return variable;
-  const { range, choice: choices, expr } = variable;
-  if (range) return `${range.min} to ${range.max}${range.step ? ` by ${range.step}` : ""}`;
-  return expr ? `=${expr}` : asList(choices).map(asText).join(" | ");
-}
+/** What the agents have for the other kind of negotiation is removed, in one step that Undo takes back. */
+const subject = (redraw) => (root) => {
+  const onchange = ({ target }) => {
+    let edited = root.value;
+    const copy = new Slot(() => edited, (value) => { edited = value; }, () => "", true);
+    const wanted = target.value === "issues";
+    for (const agent of copy.at("agents").items()) for (const key of wanted ? PRICE_KEYS : ISSUE_KEYS) agent.at(key).write(undefined);
+    if (wanted) addIssue(copy);
+    else copy.at("issues").write(undefined);
+    root.write(edited);
+    redraw();
+    document.querySelector("select.subject").focus();
+  };
+  return el("div", { class: "cell" }, el("label", { class: "field" }, el("span", null, "What is settled"),
+    el("select", { class: "subject", "aria-label": "What is settled", value: hasIssues(root) ? "issues" : "price", onchange },
+      el("option", { value: "price" }, "One price"), el("option", { value: "issues" }, "Several issues"))));
+};
 
-function variableFrom(typed) {
-  const [, min, max, step] = (RANGE.exec(typed) ?? []).map((bound) => bound && asNumber(bound));
-  if (min !== undefined) return { range: { min, max, step } };
-  if (typed.trim().startsWith("=")) return { expr: typed.trim().slice(1).trim() };
-  if (!typed.includes("|")) return asNumber(typed);
-  return { choice: typed.split("|").map((each) => asNumber(each.trim())).filter((each) => each !== undefined) };
-}
+/** When the name is cleared, the points that were typed before come back. */
+const drawnValues = (root) => (agent) => {
+  const values = agent.at("values");
+  let typedPoints;
+  const fresh = () => Object.fromEntries(Object.entries(root.value.issues).map(([name, issue]) => [name, firstPoints(issue)]));
+  const onType = (typed) => {
+    if (isTable(values.value)) typedPoints = values.value;
+    values.write(typed.trim() || (typedPoints ?? fresh()));
+  };
+  return cell(values, "Points from a variable", input(isTable(values.value) ? "" : values.value, onType, { usual: "No, as typed under Issues" }));
+};
 
-export const configFields = (root) => [
-  text("name", "Title", { usual: "Negotiation" }),
-  text("good", "What is sold", { usual: "it" }),
-  number("max_messages", "Most messages in an episode", { usual: 25 }),
-  part("Agents", [], [list("agents", "agent", [
+function agentParts(root) {
+  const issues = hasIssues(root) && issueList(root);
+  const agents = list("agents", "agent", [
     text("name", "Name"),
-    choice("utility_class", "Side", UTILITIES),
+    issues ? number("reserve", "Points with no deal", 0) : choice("utility_class", "Side", UTILITIES),
     prose("description", "Description"),
     prose("prompt", "Prompt"),
-    pairs("strategy", "Strategy", "term", { from: "terms", what: "number or variable" }),
+    issues && drawnValues(root),
+    pairs("strategy", "Strategy", "term", { from: issues ? "tactics" : "terms", what: "number or variable", parse: numberOrText }),
     flag("self_improve", "Improves itself after each episode"),
-  ], () => ({ name: freshName("Bystander", namesIn(root.at("agents"))) }))], "They speak in this order. In a prompt, {name} stands for a variable."),
+  ].filter(Boolean), () => ({ name: freshName("Bystander", namesIn(root.at("agents"))) }));
+  const followed = () => el("div", { class: "wide", oninput: issues && issues.redraw, onclick: issues && issues.redraw }, agents(root));
+  return [
+    issues && part("Issues", [], [() => issues.node], POINTS),
+    part("Agents", [], [followed], "They speak in this order. In a prompt, {name} stands for a variable."),
+  ].filter(Boolean);
+}
+
+export const configFields = (root, redraw) => [
+  text("name", "Title", { usual: "Negotiation" }),
+  subject(redraw),
+  text("good", "What it is about", { usual: "it" }),
+  number("max_messages", "Most messages in an episode", 25),
+  number("min_messages", "Fewest for it to count", 2),
+  ...agentParts(root),
   part("Variables", ["variables"], [
     pairs("variables", null, "variable", { what: "value", show: variableInWords, parse: variableFrom }),
   ], DRAWS),
@@ -60,13 +96,13 @@ export const configFields = (root) => [
   ]),
 ];
 
-export const playFields = (root, model) => [
-  model
-    ? choice("mind", "Played by", [["model", `The model ${model}`], RULES], { usual: "model", wide: true, hint: "A model is called for each message." })
-    : choice("mind", "Played by", [RULES], { usual: "rules", wide: true }),
-  number("num_runs", "Episodes", { usual: 5 }),
-  number("seed", "Seed", { usual: 0 }),
+/** `model` is the one on offer, if any, and `usual` is who plays unless the config says. */
+export const playFields = (root, model, usual) => [
+  choice("mind", "Played by", model ? [["model", `The model ${model}`], RULES] : [RULES],
+    { usual, wide: true, hint: model && "A model takes a call for each message. The rules take none." }),
+  number("num_runs", "Episodes", 5),
+  number("seed", "Seed", 0),
   some("seats", "Take a seat as", namesIn(root.at("agents")).filter(Boolean)),
 ];
 
-export const KNOWN = { terms: ["max_price", "budget", "target_price", "asking_price", "floor", "curve", "reach"] };
+export const KNOWN = { terms: ["max_price", "budget", "target_price", "asking_price", "floor", "curve", "reach"], tactics: ["curve", "infer"] };

@@ -10,6 +10,8 @@ export class Record {
   versions = [];
   /** The turn that waits for a person. */
   turn;
+  /** What the server says of a slow model. */
+  waiting;
   connected = true;
   ended = false;
 
@@ -38,6 +40,10 @@ export class Record {
     return [...this.episodes.values()].map(({ result }) => result).filter(Boolean);
   }
 
+  get lines() {
+    return [...this.episodes.values()].flatMap(({ messages }) => messages);
+  }
+
   close() {
     this.#source.close();
     cancelAnimationFrame(this.#request);
@@ -49,20 +55,22 @@ export class Record {
   }
 
   #end({ status, message }) {
-    Object.assign(this, { status, error: message, turn: undefined, ended: true });
+    Object.assign(this, { status, error: message, turn: undefined, waiting: undefined, ended: true });
     this.#source.close();
   }
 
   #takers = {
     // After a dropped connection, all is told again from the start.
-    connected: () => Object.assign(this, { episodes: new Map(), versions: [], turn: undefined, connected: true }),
+    connected: () => Object.assign(this, { episodes: new Map(), versions: [], turn: undefined, waiting: undefined, connected: true }),
     status: ({ status }) => Object.assign(this, { status }),
     turn: (turn) => Object.assign(this, { turn }),
     message: (message) => {
       this.#episode(message.run_id).messages.push(message);
       this.turn = undefined;
     },
-    episode: (result) => Object.assign(this.#episode(result.run_id), { result }),
+    waiting: ({ notice }) => Object.assign(this, { waiting: notice }),
+    // After a stop, an episode may have lines that were not told.
+    episode: (result) => Object.assign(this.#episode(result.run_id), { result, messages: result.messages }),
     optimization: (version) => this.versions.push(version),
     complete: (event) => this.#end(event),
     error: (event) => this.#end(event),

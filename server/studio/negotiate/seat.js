@@ -2,38 +2,48 @@
 
 import { post } from "../core/api.js";
 import { el, fill } from "../core/dom.js";
-import { asNumber } from "../forms/fields.js";
 import { button } from "../forms/groups.js";
 import { counted, inWords } from "../forms/problems.js";
-import { amount } from "./words.js";
+import { packageForm } from "./package.js";
+import { amount, readNumber } from "./words.js";
 
-const clock = (time) => new Date(time).toLocaleTimeString("en-GB", { hour: "2-digit", minute: "2-digit" });
+const [LONGEST_LINE, HIGHEST_PRICE] = [2000, 1e15];
+const field = (label, control, classes) => el("label", { class: `field ${classes}` }, el("span", null, label), control);
+export const deadline = (turn) => new Date(turn.deadline).toLocaleTimeString("en-GB", { hour: "2-digit", minute: "2-digit" });
 
 function bounds({ lowest, highest }) {
   if (highest !== null) return `You may go up to ${amount(highest)}.`;
   return lowest > 0 ? `You may go down to ${amount(lowest)}.` : "";
 }
 
-export function seatForm(id, turn) {
-  const price = el("input", { inputmode: "decimal", autocomplete: "off" });
-  const words = el("input", { autocomplete: "off", placeholder: "Optional" });
-  const fault = el("div", { role: "alert" });
+function priceForm(turn) {
+  const control = el("input", { inputmode: "decimal", autocomplete: "off" });
+  return {
+    node: field("Price", control, "price"),
+    read() {
+      const price = readNumber(control.value);
+      if (!(price >= 0 && price <= HIGHEST_PRICE)) throw new Error("Give your price as a number, such as 9,000 or 99.5.");
+      if (price < turn.lowest || price > (turn.highest ?? Infinity)) throw new Error(`That is beyond your limit. ${bounds(turn)}`);
+      return { price };
+    },
+  };
+}
+
+/** `last` is the package that the person last offered in this episode. */
+export function seatForm(id, turn, last) {
   const may = (act) => turn.acts.includes(act);
+  const offer = turn.packages ? packageForm(turn, last) : priceForm(turn);
+  const words = el("input", { autocomplete: "off", placeholder: may("offer") ? "Optional" : "", maxlength: LONGEST_LINE });
+  const fault = el("div", { role: "alert" });
 
   async function move(act) {
-    const offered = act === "offer" ? asNumber(price.value) : null;
-    const refuse = (reason) => fill(fault, el("p", { class: "notice bad" }, reason));
     if (form.ariaBusy) return;
-    if (act === "offer" && typeof offered !== "number") {
-      refuse("Give your price as a number, such as 250 or 99.5.");
-      return;
-    }
     form.ariaBusy = "true";
     try {
-      await post("/sim/move", { id, act, price: offered, text: words.value, number: turn.number });
+      if (act === "tell" && !words.value.trim()) throw new Error("Type what you want to say.");
+      await post("/sim/move", { id, act, text: words.value.trim(), number: turn.number, ...(act === "offer" && offer.read()) });
     } catch (error) {
-      const [problem] = error.problems;
-      refuse(problem ? inWords({ ...problem, mend: problem.field === "price" ? bounds(turn) : problem.mend }) : error.message);
+      fill(fault, el("p", { class: "notice bad" }, error.problems?.length ? inWords(error.problems[0]) : error.message));
       form.ariaBusy = null;
     }
   }
@@ -42,18 +52,25 @@ export function seatForm(id, turn) {
     event.preventDefault();
     move(may("offer") ? "offer" : "tell");
   };
-  const field = (label, control, classes) => el("label", { class: `field ${classes}` }, el("span", null, label), control);
+  // The next turn may come between the two clicks of a double click.
+  const onclick = (event) => {
+    if (event.detail < 2 || !event.target.closest("button")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
   const form = el("form", { class: "seat stack", "aria-label": "Your move", onsubmit },
     el("div", { class: "row spread" },
       el("strong", null, `Your move, as ${turn.agent}`),
-      el("small", { class: "muted" }, `${counted(turn.messages_left, "message")} left · move by ${clock(turn.deadline)}`)),
-    el("p", { class: "muted" }, !turn.transcript.length && "A new episode begins, and you speak first. ", turn.prompt, " ", bounds(turn)),
-    el("div", { class: "row" }, may("offer") && field("Price", price, "price"), field("What you say", words, "grow")),
+      el("small", { class: "muted" }, `${counted(turn.messages_left, "message")} left · move by ${deadline(turn)}`)),
+    el("p", { class: "muted" }, !turn.transcript.length && "You speak first. ", turn.prompt, " ", bounds(turn)),
+    turn.packages && offer.node,
+    el("div", { class: "row" }, !turn.packages && may("offer") && offer.node, field("What you say", words, "grow")),
     fault,
     el("div", { class: "row" },
       el("button", { class: "primary" }, may("offer") ? "Offer" : "Say it"),
-      may("accept") && button(turn.standing === null ? "Accept" : `Accept ${amount(turn.standing)}`, () => move("accept")),
+      may("accept") && button(turn.standing === null ? "Accept theirs" : `Accept ${amount(turn.standing)}`, () => move("accept")),
       may("offer") && may("tell") && button("Only talk", () => move("tell")),
       may("leave") && button("Walk away", () => move("leave"), { class: "quiet danger" })));
+  form.addEventListener("click", onclick, { capture: true });
   return form;
 }

@@ -39,36 +39,55 @@ function distribution(name, given) {
   return barChart(bars.map((bar) => ({ ...bar, colour: COLOURS[1] })), { label: `Episodes by ${name}`, formatY });
 }
 
-function figures(results, agents) {
-  const prices = results.filter(({ price }) => price !== null).map(({ price }) => price);
-  const priced = results.some(({ limits }) => Object.keys(limits).length);
+function figures(results, played, cast) {
+  const deals = results.filter(({ deal }) => deal);
+  const meanOf = (some, key) => amount(mean(some.map((result) => result[key]).filter(isNumber)));
+  const [{ reserves, limits }] = results;
+  const together = reserves && !cast.hasSecrets();
   const all = [
-    priced && ["Deals", share(prices.length / results.length)],
-    prices.length > 0 && ["Mean price", amount(mean(prices))],
-    ["Mean messages", amount(mean(results.map((result) => result.num_messages)))],
-    ...agents.map((name) => [`Mean utility of ${name}`, amount(mean(results.map(({ utilities }) => utilities[name])))]),
+    (reserves || Object.keys(limits).length > 0) &&
+      [`Deals: ${deals.length} of ${results.length}${played > results.length ? " that count" : ""}`, share(deals.length / results.length)],
+    deals.some(({ price }) => price !== null) && ["Mean price", meanOf(deals, "price")],
+    ["Mean messages", meanOf(results, "num_messages")],
+    ...cast.agents.filter(cast.isOpen).map((name) =>
+      [`Mean ${reserves ? "points" : "utility"} of ${name}`, amount(mean(results.map(({ utilities }) => utilities[name])))]),
+    together && ["Mean joint gain", meanOf(results, "joint_gain")],
+    together && deals.length > 0 && ["Pareto-optimal deals", share(mean(deals.map((deal) => Number(deal.pareto_optimal))))],
+    together && deals.some((deal) => isNumber(deal.nash_distance)) && ["Mean distance from the Nash point", meanOf(deals, "nash_distance")],
   ];
   return el("dl", { class: "figures" }, all.filter(Boolean).map(([name, value]) => el("div", { class: "card" }, el("dt", null, name), el("dd", null, value))));
 }
 
-function lessons(versions, byModel) {
+/** What was agreed on each issue. Units are counted for the first agent. */
+function agreed(results, [first]) {
+  const settings = results.flatMap(({ terms }) => Object.entries(terms ?? {}))
+    .map(([issue, setting]) => (typeof setting === "object" ? [`${issue} for ${first}`, setting[first]] : [issue, setting]));
+  return [...Map.groupBy(settings, ([title]) => title)].map(([title, own]) => card(`Agreed: ${title}`, distribution(title, own.map(([, value]) => value))));
+}
+
+function lessons(versions, cast, hasIssues) {
   const row = ({ agent, after, prompt, curve, reach }) =>
-    el("tr", null, [agent, after, byModel ? prompt : `curve ${amount(curve)}, reach ${amount(reach)}`].map((cell) => el("td", null, cell)));
+    el("tr", null, [agent, after, cast.mindOf(agent) === "rules" ? `curve ${amount(curve)}${hasIssues ? "" : `, reach ${amount(reach)}`}` : prompt]
+      .map((cell) => el("td", null, cell)));
   return el("div", { class: "lessons", tabindex: 0, role: "group", "aria-label": "Versions" }, el("table", null,
     el("thead", null, el("tr", null, ["Agent", "After episode", "Changed to"].map((title) => el("th", null, title)))),
     el("tbody", null, versions.map(row))));
 }
 
-export function trends({ results: all, versions }, agents, byModel) {
+export function trends({ results: all, versions }, cast) {
   const results = all.filter(({ valid }) => valid);
   if (!results.length) return null;
-  const utilities = agents.map((name) => ({ name, points: results.map((result) => [result.run_id, result.utilities[name]]) }));
+  const utilities = cast.agents.filter(cast.isOpen).map((name) =>
+    ({ name, colour: cast.colour(name), points: results.map((result) => [result.run_id, result.utilities[name]]) }));
+  const hasIssues = Boolean(results[0].reserves);
+  const title = `${hasIssues ? "Points" : "Utility"} by episode`;
   const outputs = Map.groupBy(results.flatMap((result) => result.output_variables), ({ name }) => name);
   return [
-    figures(results, agents),
+    figures(results, all.length, cast),
     el("div", { class: "charts" },
-      card("Utility by episode", lineChart(utilities, { label: "Utility by episode", low: 0, formatX: (x) => `Episode ${x}` })),
+      card(title, lineChart(utilities, { label: title, low: 0, formatX: (x) => `Episode ${x}` })),
+      agreed(results, cast.agents),
       [...outputs].map(([name, values]) => card(name.replaceAll("_", " "), distribution(name, values.map(({ value }) => value)))),
-      versions.length > 0 && card("What they learned", lessons(versions, byModel), "double")),
+      versions.length > 0 && !cast.hasSecrets() && card("What they learned", lessons(versions, cast, hasIssues), "double")),
   ];
 }

@@ -13,7 +13,7 @@ from townsfolk.components.tendency import (
     ScheduledIntervention,
     Tendency,
 )
-from townsfolk.ecs import NONE, Rows, World
+from townsfolk.ecs import Float64, Int32, Rows, World
 from townsfolk.ecs.arrays import where
 from townsfolk.systems.cognition.tendency import give_goal
 
@@ -32,12 +32,31 @@ def intervene(world: World, order: ScheduledIntervention) -> None:
 
 
 def undo(world: World, amendment: int, operator: str, note: str) -> None:
-    """Put back the weights that an intervention replaced, for those of its agents who remain."""
+    """Give an intervention's remaining agents the weights that they would have had without it."""
     audit = world[Governance].audit
-    entry, rows = audit[amendment], world.find(Agent, np.array(audit[amendment].agents, np.int32))
-    old = {goal: np.array(weights)[rows != NONE] for goal, weights in entry.old.items()}
-    _set_constraints(world, rows[rows != NONE], old, operator, note)
-    entry.revoked, audit[-1].undoes = True, amendment
+    # To undo an undoing brings back what that undid.
+    link: int | None = amendment
+    revoked = True
+    while link is not None:
+        audit[link].revoked, revoked, link = revoked, not revoked, audit[link].undoes
+    agents = np.array(audit[amendment].agents, np.int32)
+    agents = agents[world.has(Agent, agents)]
+    _set_constraints(world, world.rows(Agent, agents), _in_force(audit, agents), operator, note)
+    audit[-1].undoes = amendment
+
+
+def _in_force(audit: list[AuditEntry], agents: Int32) -> dict[str, Float64]:
+    """By goal: each agent's weight from its latest intervention that stands, or from before any."""
+    weights: dict[str, Float64] = {}
+    standing = [(e.agents, e.new) for e in audit[::-1] if not e.revoked and e.undoes is None]
+    open_ = np.ones(len(agents), bool)
+    for named, given in [*standing, *((entry.agents, entry.old) for entry in audit)]:
+        _, own, theirs = np.intersect1d(agents, named, return_indices=True)
+        own, theirs = own[open_[own]], theirs[open_[own]]
+        open_[own] = False
+        for goal, column in given.items():
+            weights.setdefault(goal, np.zeros(len(agents)))[own] = np.array(column)[theirs]
+    return weights
 
 
 def _set_constraints(

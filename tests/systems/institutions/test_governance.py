@@ -63,6 +63,25 @@ def test_undo_appends_a_record_and_revokes_the_first():
     assert "no intervention 2" in refusal(lambda: sim.submit(tf.Undo(id=2)))
 
 
+def test_an_undone_intervention_never_comes_back_unless_its_undoing_is_undone():
+    sim = start(team())
+    before = constraints(sim)
+    sim.submit(tf.Intervene(roles="clerk", constraints=POLICY))
+    sim.intervene("Ada", {"speed": 1})
+
+    def undo(id_):
+        sim.step()
+        sim.submit(tf.Undo(id=id_))
+        sim.step()
+        return constraints(sim)
+
+    ada, *others = undo(0)
+    assert (ada["speed"], others) == (1, before[1:])
+    assert undo(1) == before
+    assert undo(2)[:2] == [POLICY, POLICY]
+    assert {each.id for each in sim.interventions if each.revoked} == {1, 2}
+
+
 def test_an_intervention_is_checked():
     sim = start(team())
     assert "'clerk'" in refusal(lambda: sim.submit(tf.Intervene(roles="clark", constraints=POLICY)))

@@ -1,5 +1,6 @@
 """The server's errors. Each error response is a list of problems, each with its field."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -18,6 +19,20 @@ from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.minds.model import ModelError
 
 MAX_PROBLEMS = 200
+#: What pydantic says, and what a person would.
+PLAIN_WORDS = {
+    r"string should match pattern '\\S'.*|string should have at least 1 character.*": (
+        "this cannot be empty"
+    ),
+    r"string should match pattern '.*?'(?=, not |$)": "this is not written in the right form",
+    r"string should have": "it must have",
+    r"input should be a valid integer[^']*?(?=, not |$)": "it must be a whole number",
+    r"input should be a valid number[^']*?(?=, not |$)": "it must be a number",
+    r"input should be greater than or equal to": "it must be at least",
+    r"input should be less than or equal to": "it must be at most",
+    r"input should": "it must",
+    r"field required": "this is required",
+}
 
 
 class Refusal(BaseModel):
@@ -75,8 +90,18 @@ def as_not_found(field: str) -> Iterator[None]:
 
 
 def for_client(problems: Iterable[Problem]) -> list[Problem]:
-    """Limit the number of problems, and hide the server's folders in their file names."""
-    return [replace(each, file=PurePath(each.file).name) for each in problems][:MAX_PROBLEMS]
+    """Limit the number of problems, word them plainly, and hide the server's folders."""
+    return [
+        replace(each, message=_plain(each.message), file=PurePath(each.file).name)
+        for each in problems
+    ][:MAX_PROBLEMS]
+
+
+def _plain(message: str) -> str:
+    for pattern, words in PLAIN_WORDS.items():
+        if found := re.match(pattern, message):
+            return words + message[found.end() :]
+    return re.sub(r"entity (\d+) is not an agent", r"nobody here has the number \1", message)
 
 
 def error_response(

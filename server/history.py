@@ -1,13 +1,16 @@
 """The history that the server keeps of a run: decisions, tendency curves and totals."""
 
+import sys
 from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from copy import copy
 from dataclasses import replace
 from datetime import datetime
+from itertools import islice
 from typing import Any, Generic, TypeVar
 
 import numpy as np
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel, Field, TypeAdapter
 
 from townsfolk.components.agents import Agent
 from townsfolk.ecs import TownsfolkError
@@ -15,13 +18,17 @@ from townsfolk.ecs.clock import MINUTE
 from townsfolk.runs.run import Run
 from townsfolk.runs.totals import world_totals
 from townsfolk.runtime.messages import MOST_FOLLOWED, sample_of
+from townsfolk.server.past import KINDS, Past, recorded_past
 from townsfolk.simulation import Simulation
+from townsfolk.views.event_readers import read_events
 from townsfolk.views.explanations import Explainer, Explanation, choice_among
 from townsfolk.views.governance import Sample, samples_taken
 from townsfolk.watchers import Watcher
 
 T = TypeVar("T")
 MAX_POINTS = 1000
+#: In each table of a point's `figures`.
+MAX_FIGURES = 100
 SECONDS_BETWEEN_POINTS = 10 * MINUTE
 
 
@@ -36,6 +43,28 @@ class Point(BaseModel):
     doing: dict[str, int]
     news: dict[str, int]
     counts: dict[str, int]
+    figures: dict[str, dict[str, float | str]] = Field(
+        description="The summary's other tables, such as processes, things and opinions. "
+        "The names of nested figures are joined by ' › '."
+    )
+
+
+def point_of(tick: int, totals: Mapping[str, Any]) -> Point:
+    tables = {
+        name: dict(islice(_flattened(table), MAX_FIGURES))
+        for name, table in totals.items()
+        if isinstance(table, Mapping) and table and name not in (*Point.model_fields, "places")
+    }
+    return Point(**{**totals, "tick": tick, "figures": tables})
+
+
+def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, float | str]]:
+    for name, value in table.items():
+        if isinstance(value, Mapping):
+            yield from _flattened(value, f"{prefix}{name} › ")
+        elif isinstance(value, str | int | float | np.number):
+            # Every point has the same names, so they share one copy.
+            yield sys.intern(f"{prefix}{name}"), value if isinstance(value, str) else float(value)
 
 
 class Downsampled(Generic[T]):
@@ -78,6 +107,7 @@ class RunHistory(Watcher):
         self._decisions: dict[str, Explanation] = {}
         self._curves: dict[str, Downsampled[Sample]] = defaultdict(Downsampled)
         self._points, self._next_point_at = Downsampled[Point](), 0.0
+        self._past = recorded_past(recording, since) if recording and since else Past()
 
     def watch(self) -> None:
         self._update_explainer()
@@ -89,6 +119,8 @@ class RunHistory(Watcher):
             forked_sim, self._recording, forked_sim.tick if self._since is None else self._since
         )
         history.followed, history._decisions = copy(self.followed), dict(self._decisions)
+        if self._since is not None or not self._recording:
+            history._past = copy(self._past)
         history._curves |= {name: copy(curve) for name, curve in self._curves.items()}
         history._points, history._next_point_at = copy(self._points), self._next_point_at
         return history
@@ -104,6 +136,9 @@ class RunHistory(Watcher):
         for decision in self._explainer.latest:
             exchange = choice_among(e for e in self._sim.exchanges if e.agent == decision.agent)
             self._decisions[decision.agent] = replace(decision, exchange=exchange)
+        only = None if self.followed is None else self._explainer.only
+        choices = (self._decisions[each.agent] for each in self._explainer.latest)
+        self._past.add(read_events(world, KINDS, only), choices)
         for sample in samples_taken(world, None if self.followed is None else set(self.followed)):
             self._curves[sample.agent].add(sample)
         if self.followed is None and len(world[Agent]) > MOST_FOLLOWED:
@@ -125,9 +160,20 @@ class RunHistory(Watcher):
         earlier = [read(row.data) for row in self._recorded("samples", agent)]
         return earlier + self._curves.get(agent, Downsampled()).entries()
 
-    def series(self) -> list[Point]:
-        earlier = [Point(tick=row.tick, **row.data) for row in self._recorded("totals")]
-        return earlier + self._points.entries()
+    def series(self, until_now: bool = False) -> list[Point]:
+        earlier = [point_of(row.tick, row.data) for row in self._recorded("totals")]
+        points, sim = earlier + self._points.entries(), self._sim
+        if not until_now:
+            return points
+        if not sim.between_ticks:
+            return [point for point in points if point.tick <= sim.tick]
+        now = point_of(sim.tick, world_totals(sim.world))
+        return [*(point for point in points if point.tick < sim.tick), now]
+
+    def past(self) -> Past:
+        if self._recording and self._since is None:
+            return recorded_past(self._recording, self._sim.tick)
+        return self._past
 
     def _recorded(self, table: str, name: str | None = None) -> list[Any]:
         until = None if self._since is None else self._since - 1
@@ -144,4 +190,4 @@ class RunHistory(Watcher):
             self._next_point_at = (
                 world.clock.seconds // SECONDS_BETWEEN_POINTS + 1
             ) * SECONDS_BETWEEN_POINTS
-            self._points.add(Point(tick=world.clock.tick, **world_totals(world)))
+            self._points.add(point_of(world.clock.tick, world_totals(world)))

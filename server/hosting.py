@@ -17,6 +17,7 @@ from townsfolk.server.broadcast import Client
 from townsfolk.server.errors import ConflictError, NotFoundError, for_client
 from townsfolk.server.limits import Limits
 from townsfolk.server.memory_budget import RunMemory
+from townsfolk.server.model_wait import ModelWait, Waiting
 from townsfolk.server.publisher import Publisher
 from townsfolk.server.sources import LiveSource, ReplaySource, Source
 from townsfolk.server.streams import KEEP_ALIVE_SECONDS, Feed
@@ -61,6 +62,7 @@ class Status(BaseModel):
 
     id: str
     world: str
+    name: str | None = Field(description="The recording that it was opened from, or saved as.")
     seed: int
     recorded: bool
     parent: ParentRun | None
@@ -75,6 +77,8 @@ class Status(BaseModel):
     clients: int
     waiting_inputs: int
     error: str | None = Field(description="Why it has paused or stopped, or what it waits for.")
+    waiting: Waiting | None = Field(description="The model's answers that it waits for now.")
+    mid_tick: bool = Field(description="A tick is half done, as after a model has failed.")
     model: ModelUse
     minds: dict[str, dict[str, int]] = Field(
         description="By mind: the lines and choices put to it, and how many of them the rules gave."
@@ -102,7 +106,8 @@ class HostedRun:
         except BaseException:
             self._writer.close()
             raise
-        self.memory = memory
+        self.memory, self._wait = memory, ModelWait(self.source.sim)
+        self.name = self.source.run.path.name if isinstance(self.source, ReplaySource) else None
         if isinstance(self.source, LiveSource):
             memory.watch(self.source.sim)
         self._publisher, self._state = Publisher(self.source), RunState.PAUSED
@@ -129,9 +134,10 @@ class HostedRun:
         async def locked() -> T:
             async with self._holding_tick_lock():
                 sim = self.source.sim
-                result = await asyncio.to_thread(work, sim) if slow else work(sim)
-                self._update_status()
-                return result
+                try:
+                    return await asyncio.to_thread(work, sim) if slow else work(sim)
+                finally:
+                    self._update_status()
 
         return await asyncio.wrap_future(self._writer.send(locked()))
 
@@ -151,6 +157,38 @@ class HostedRun:
     async def pause(self) -> None:
         await self.read(lambda _: self._halt(RunState.PAUSED))
 
+    async def cancel(self) -> None:
+        """Stop waiting for the model. The rules finish a tick that is half done, and it pauses."""
+
+        async def cancelling() -> None:
+            self._halt(RunState.PAUSED)
+            waiting = self._wait.now()
+            if waiting and waiting.interview:
+                self._wait.cancelled.set()
+            elif not self.source.sim.between_ticks and self._state is not RunState.STOPPED:
+                self._wait.cancelled.set()
+                self._play(self._speed, self.source.sim.tick + 1)
+                await self._wait_until_halted(self._limits.wait_seconds)
+
+        await asyncio.wrap_future(self._writer.send(cancelling()))
+
+    async def interview(self, ask: Callable[[Simulation], T]) -> T:
+        """Call `ask` between ticks. Its calls are counted, and `cancel` ends it."""
+
+        def counted(sim: Simulation) -> T:
+            self._wait.cancelled.clear()
+            try:
+                with self._wait.interviewing():
+                    return ask(sim)
+            except TownsfolkError:
+                if self._wait.cancelled.is_set():
+                    raise ConflictError("the question was cancelled") from None
+                raise
+            finally:
+                self._wait.cancelled.clear()
+
+        return await self.run_exclusive(counted, slow=True)
+
     async def stop(self) -> None:
         await self.read(lambda _: self._stop())
 
@@ -161,6 +199,7 @@ class HostedRun:
             if not old.first_tick <= tick <= (last := old.run.ticks):
                 raise TownsfolkError(Problem(f"it must be from {old.first_tick} to {last}", "tick"))
             self.source = ReplaySource(old.run, tick)
+            self._wait = ModelWait(self.source.sim)
             self.source.history.followed, self._publisher.notices = old.history.followed, []
             self._state = RunState.PAUSED if self._state is RunState.STOPPED else self._state
             self._publisher.set_source(self.source)
@@ -202,7 +241,15 @@ class HostedRun:
     @property
     def status(self) -> Status:
         """The latest status. It never waits for the run's thread."""
-        return self._status.model_copy(update={"clients": self._publisher.clients})
+        now = {"clients": self._publisher.clients, "waiting": self._wait.now(), "name": self.name}
+        return self._status.model_copy(update=now)
+
+    def require_between_ticks(self) -> None:
+        if not self.source.sim.between_ticks:
+            mend = "Play on, or let the rules finish the tick."
+            stopped = self._state is RunState.STOPPED
+            message = "the run stopped in the middle of a tick"
+            raise ConflictError(Problem(message, "run", mend="" if stopped else mend))
 
     def require_not_stopped(self) -> None:
         if self._state is RunState.STOPPED:
@@ -238,6 +285,8 @@ class HostedRun:
             self._publisher.announce(protocol.Done())
         if self._play_task and self._play_task is not asyncio.current_task():
             self._play_task.cancel()
+        # So that calls which have not been sent yet are not paid for.
+        self._wait.cancelled.set()
 
     async def _wait_until_halted(self, seconds: float) -> None:
         if self._play_task:
@@ -281,6 +330,8 @@ class HostedRun:
                 self._stop()
         finally:
             warning.cancel()
+            if self._state is not RunState.STOPPED:
+                self._wait.cancelled.clear()
             self._update_status()
 
     def _can_continue(self) -> bool:
@@ -311,8 +362,8 @@ class HostedRun:
         try:
             await asyncio.wait_for(self._tick_lock.acquire(), self._limits.wait_seconds)
         except TimeoutError:
-            message = "it is waiting for its model"
-            raise ConflictError(Problem(message, "run", mend="Try again.")) from None
+            message, mend = "the run is waiting for its model", "Stop the wait, or try again."
+            raise ConflictError(Problem(message, "run", mend=mend)) from None
         try:
             yield
         finally:
@@ -323,6 +374,7 @@ class HostedRun:
         self._status = Status(
             id=self.id,
             world=sim.scenario.name,
+            name=None,
             seed=sim.seed,
             recorded=isinstance(self.source, ReplaySource),
             parent=self._parent,
@@ -337,6 +389,8 @@ class HostedRun:
             clients=0,
             waiting_inputs=len(sim.world[Inbox].pending),
             error=next((n.message for n in notices if isinstance(n, protocol.Error)), None),
+            waiting=None,
+            mid_tick=not sim.between_ticks,
             model=ModelUse(**sim.world[ModelSession].usage.summary()),
             minds=(by_mind := sim.world[MindCounts].by_mind()),
             stand_in_share=stand_in_share(by_mind),

@@ -7,6 +7,7 @@ from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.runs.run import Run
 from townsfolk.server.history import RunHistory
 from townsfolk.simulation import Simulation
+from townsfolk.systems.inputs import Inbox
 
 
 class Source(Protocol):
@@ -46,6 +47,16 @@ class LiveSource:
 
     def close(self) -> None:
         self.sim.close()
+
+
+def carried_on(run: Run, ticks: int | None) -> LiveSource:
+    """A live run that begins where a recording ends. The recording is left as it is."""
+    sim = run.at()
+    waiting = run.rows("inputs", sim.tick, sim.tick)
+    sim.world[Inbox].pending[:0] = [(row.name, row.data["fields"]) for row in waiting]
+    # A saved run has no past, and may be saved over.
+    past = run if sim.tick > run.manifest.first_tick else None
+    return LiveSource(sim, ticks, RunHistory(sim, past, sim.tick))
 
 
 class ReplaySource:

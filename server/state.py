@@ -46,6 +46,8 @@ class ServerState:
         self.memory = MemoryBudget(limits.memory_bytes)
         #: Worlds are built and checked one at a time, to limit memory use.
         self.build_lock = threading.RLock()
+        #: So that two runs cannot take one name.
+        self.save_lock = threading.Lock()
 
     def model(self, name: str | None = None) -> ModelMind | None:
         """Return the configured model. `name` is used only if the environment names no model."""

@@ -62,6 +62,19 @@ def sample_of(world: World) -> list[int] | None:
     return entities[:: len(entities) // SAMPLE][:SAMPLE].tolist() if crowd else None
 
 
+def message_of(event: events.Event) -> Message:
+    """The message that tells of an event."""
+    time = event.time.strftime(STAMP)
+    if isinstance(event, events.StoryFired):
+        targets = event.agents[:MOST_TARGETS]
+        return protocol.Story(
+            id=event.id, time=time, event_type=event.kind, content=event.text, targets=targets
+        )
+    kind = _FROM_EVENTS[type(event)]
+    told = {name: value for name, value in vars(event).items() if name in kind.model_fields}
+    return kind(**told | {"time": time})
+
+
 class MessageStream:
     """Call `latest` once after each tick. It only looks.
 
@@ -220,23 +233,7 @@ class MessageStream:
                 )
 
     def _happenings(self, only: Int32 | None) -> Iterator[Message]:
-        for event in read_events(self._world, (events.StoryFired, *_FROM_EVENTS), only):
-            time = event.time.strftime(STAMP)
-            if isinstance(event, events.StoryFired):
-                targets = event.agents[:MOST_TARGETS]
-                yield protocol.Story(
-                    id=event.id,
-                    time=time,
-                    event_type=event.kind,
-                    content=event.text,
-                    targets=targets,
-                )
-            else:
-                kind = _FROM_EVENTS[type(event)]
-                told = {
-                    name: value for name, value in vars(event).items() if name in kind.model_fields
-                }
-                yield kind(**told | {"time": time})
+        return map(message_of, read_events(self._world, (events.StoryFired, *_FROM_EVENTS), only))
 
     def _frame(self, with_ids: bool) -> protocol.Frame:
         world, position, action = self._world, self._world[Position], self._world[Action]

@@ -108,6 +108,7 @@ class MemoryPage(BaseModel):
     """One page of memories. `total` counts all of the agent's memories."""
 
     total: int
+    matches: int = Field(description="How many of them contain every word of `q`.")
     memories: list[Memory]
 
 
@@ -161,17 +162,32 @@ async def read_agent(run: RunDep, who: AgentDep) -> AgentDetail:
 
 @router.get("/{agent}/memories")
 async def read_memories(
-    run: RunDep, who: AgentDep, q: Search = "", offset: Offset = 0, limit: Size = DEFAULT_PAGE_SIZE
+    run: RunDep,
+    who: AgentDep,
+    q: Search = "",
+    matching: bool = False,
+    offset: Offset = 0,
+    limit: Size = DEFAULT_PAGE_SIZE,
 ) -> MemoryPage:
-    """The agent's memories, newest first. With `q`, in order of retrieval for that query."""
+    """The agent's memories, newest first. With `q`, in order of retrieval for that query.
+
+    With `matching`, only those that contain every word of `q`.
+    """
+    words = q.casefold().split()
+
+    def matches(memory: Memory) -> bool:
+        return all(word in memory.text.casefold() for word in words)
 
     def page(sim: Simulation) -> MemoryPage:
         agent = find(sim, who)
-        newest_first = agent.memories[::-1]
-        found = (
-            agent.recall(q, min(offset + limit, len(newest_first))) if q.strip() else newest_first
+        every = agent.memories[::-1]
+        found = agent.recall(q, len(every)) if words else every
+        found = list(filter(matches, found)) if matching else found
+        return MemoryPage(
+            total=len(every),
+            matches=sum(map(matches, every)),
+            memories=found[offset : offset + limit],
         )
-        return MemoryPage(total=len(newest_first), memories=found[offset : offset + limit])
 
     return await (run.run_exclusive if q.strip() else run.read)(page)
 
@@ -203,6 +219,6 @@ async def follow(run: RunDep, who: AgentDep) -> None:
 @router.post("/{agent}/interview")
 async def interview(run: RunDep, who: AgentDep, asked: InterviewRequest) -> Interview:
     """Ask the agent a question. The run waits for the answer, and the agent does not change."""
-    return await run.run_exclusive(
-        lambda sim: sim.interview(find(sim, who).id, asked.question, asked.mind), slow=True
+    return await run.interview(
+        lambda sim: sim.interview(find(sim, who).id, asked.question, asked.mind)
     )

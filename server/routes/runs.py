@@ -22,7 +22,8 @@ from townsfolk.server.hosting import DEFAULT_SPEED, ModelUse, ParentRun, Status
 from townsfolk.server.limits import require_at_most
 from townsfolk.server.maps import Map, map_of
 from townsfolk.server.memory_estimate import MemoryEstimate, estimate_of_recording
-from townsfolk.server.sources import LiveSource, ReplaySource, Source
+from townsfolk.server.recordings import Recorded, recordings_in, save
+from townsfolk.server.sources import LiveSource, ReplaySource, Source, carried_on
 from townsfolk.server.state import RunDep, StateDep
 from townsfolk.server.streams import EVENTS, EventStream
 from townsfolk.simulation import Simulation
@@ -39,6 +40,7 @@ class Start(CallOptions, Body):
     world: Name | None = Field(None, description="A bundled world, or one of the workspace.")
     document: dict[str, Any] | None = Field(None, description="What a scenario file would hold.")
     recording: Name | None = Field(None, description="A recorded run of the workspace.")
+    carry_on: bool = Field(False, description="Play on from the recording's end, in memory.")
     agents: Count | None = Field(None, description="The size of the generated town.")
     seed: int = 0
     mind: Name | None = Field(None, description="Who thinks for everybody.")
@@ -48,6 +50,8 @@ class Start(CallOptions, Body):
     def _one_source(self) -> Self:
         if [self.world, self.document, self.recording].count(None) != 2:
             raise ValueError("give exactly one of world, document and recording")
+        if self.carry_on and not self.recording:
+            raise ValueError("only a recording can be carried on")
         return self
 
 
@@ -77,6 +81,19 @@ class Fork(Body):
     at: Tick | None = Field(None, description="Of a recorded run; where it stands unless given.")
 
 
+class Save(Body):
+    """The name to save a run under."""
+
+    name: str = Field(description="Of a new folder in the workspace, or of this run's last save.")
+
+
+class Feed(BaseModel):
+    """The latest talk, events and choices before a tick, as messages with the oldest first."""
+
+    tick: int
+    messages: list[dict[str, Any]]
+
+
 class Summary(BaseModel):
     """A run's summary. It also has the other keys of `Simulation.summary`."""
 
@@ -99,6 +116,12 @@ async def list_runs(site: StateDep) -> list[Status]:
     return [run.status for run in list(site.runs.values())]
 
 
+@router.get("/recorded")
+def list_recorded(site: StateDep) -> list[Recorded]:
+    """The workspace's recorded and saved runs, the newest first."""
+    return recordings_in(site.workspace)
+
+
 @router.post("", status_code=HTTPStatus.CREATED)
 def start_run(site: StateDep, start: Start) -> Status:
     """Start a run. It is paused at first."""
@@ -108,7 +131,7 @@ def start_run(site: StateDep, start: Start) -> Status:
         if start.recording:
             recording = Run(workspace.recording(start.recording), **site.parts)
             memory.admit(estimate_of_recording(recording))
-            return ReplaySource(recording)
+            return carried_on(recording, start.ticks) if start.carry_on else ReplaySource(recording)
         if start.world:
             scenario = workspace.scenario(start.world, start.agents)
         else:
@@ -119,7 +142,9 @@ def start_run(site: StateDep, start: Start) -> Status:
         )
 
     with site.new_run_memory() as memory:
-        return site.host(open_source, memory).status
+        run = site.host(open_source, memory)
+    run.name = start.recording
+    return run.status
 
 
 @router.get("/{run}")
@@ -143,6 +168,29 @@ async def play(run: RunDep, play: Play | None = None) -> Status:
 async def pause(run: RunDep) -> Status:
     """A tick that is waiting for a model still finishes."""
     await run.pause()
+    return run.status
+
+
+@router.post("/{run}/cancel")
+async def cancel(run: RunDep) -> Status:
+    """Pause, and stop waiting for a model. An interview ends; the rules finish a tick."""
+    await run.cancel()
+    return run.status
+
+
+@router.post("/{run}/save")
+async def save_run(site: StateDep, run: RunDep, saving: Save) -> Status:
+    """Keep this moment in the workspace, as a recorded run that `carry_on` can start from."""
+
+    def write(sim: Simulation) -> None:
+        run.require_between_ticks()
+        if run.status.recorded:
+            raise ConflictError(Problem("a recording is saved already", "run", mend="Fork it."))
+        with site.save_lock:
+            save(sim, site.workspace.root, saving.name, replace=saving.name == run.name)
+        run.name = saving.name
+
+    await run.run_exclusive(write)
     return run.status
 
 
@@ -175,8 +223,7 @@ async def fork(site: StateDep, run: RunDep, fork: Fork | None = None) -> Status:
 
     def make_fork(sim: Simulation) -> LiveSource:
         site.require_free_run_slot()
-        if not sim.between_ticks:
-            raise ConflictError(Problem("it stopped in the middle of a tick", "run"))
+        run.require_between_ticks()
         memory.admit_fork_of(run.memory)
         return run.source.fork(fork.at if fork else None)
 
@@ -199,9 +246,20 @@ async def read_summary(run: RunDep) -> Summary:
 
 
 @router.get("/{run}/series")
-async def read_series(run: RunDep) -> list[Point]:
-    """Totals over time. A fork's start with its parent's. A recording's cover the whole run."""
-    return await run.read(lambda _: run.source.history.series())
+async def read_series(run: RunDep, until_now: bool = False) -> list[Point]:
+    """Totals over time. A fork's start with its parent's. A recording's cover the whole run.
+
+    With `until_now`, the last point is that of the present tick.
+    """
+    return await run.read(lambda _: run.source.history.series(until_now))
+
+
+@router.get("/{run}/feed")
+async def read_feed(run: RunDep) -> Feed:
+    """In a large world, it tells only of those who are followed."""
+    return await run.read(
+        lambda sim: Feed(tick=sim.tick, messages=run.source.history.past().messages())
+    )
 
 
 @router.get("/{run}/events", response_class=Response, responses=EVENTS)

@@ -1,16 +1,18 @@
 """Routes that change a run. An input is checked at once, and applied as the next tick starts."""
 
+from datetime import datetime
 from http import HTTPStatus
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field, RootModel
 
 from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.ecs.errors import unknown
 from townsfolk.inputs.agents import AddAgent
+from townsfolk.inputs.answers import Decide, LateSay, SetPlan, SetRatings
 from townsfolk.inputs.conversations import StartConversation
-from townsfolk.inputs.governance import Intervene, Undo
+from townsfolk.inputs.governance import Intervene, SetAlignments, Undo
 from townsfolk.inputs.news import AddStory
 from townsfolk.server.admission import require_slots
 from townsfolk.server.bodies import Body
@@ -19,6 +21,7 @@ from townsfolk.server.hosting import HostedRun
 from townsfolk.server.limits import Limits, require_at_most
 from townsfolk.server.memory_budget import RunMemory
 from townsfolk.server.memory_estimate import input_bytes
+from townsfolk.server.sources import ReplaySource
 from townsfolk.server.state import RunDep, StateDep
 from townsfolk.simulation import Simulation
 from townsfolk.systems.inputs import Inbox, Input, InputKinds
@@ -26,6 +29,9 @@ from townsfolk.views.governance import Intervention
 from townsfolk.worlds.schema.values import Name
 
 router = APIRouter(prefix="/api/runs/{run}", tags=["steering"])
+MAX_CHANGES = 200
+#: A deferred mind's answers come as inputs, but nobody steered with them.
+ANSWERS = (Decide, LateSay, SetPlan, SetRatings, SetAlignments)
 
 
 class NamedInput(Body):
@@ -40,6 +46,43 @@ class Accepted(BaseModel):
 
     input: str
     tick: int = Field(description="The tick at whose start it is applied.")
+
+
+class Change(BaseModel):
+    """An input that was applied."""
+
+    tick: int
+    time: datetime
+    input: str
+    fields: dict[str, Any]
+
+
+@router.get("/changes")
+async def list_changes(run: RunDep, since: Annotated[int, Query(ge=0)] = 0) -> list[Change]:
+    """The first inputs that were applied from a tick on. A recording's cover the whole run."""
+
+    def changes(sim: Simulation) -> list[Change]:
+        kinds, clock = sim.world[InputKinds], sim.world.clock
+        applied = [(each.tick, each.input) for each in sim.inputs if not each.refused]
+        if isinstance(source := run.source, ReplaySource):
+            rows = source.run.rows("inputs", sim.tick)
+            applied += [
+                (row.tick, kinds[row.name](**row.data["fields"]))
+                for row in rows
+                if row.name in kinds and not (row.data["refused"] or kinds[row.name].fleeting)
+            ]
+        wanted = [(t, each) for t, each in applied if t >= since and not isinstance(each, ANSWERS)]
+        return [
+            Change(
+                tick=tick,
+                time=clock.at(clock.seconds + (tick - clock.tick) * clock.seconds_per_tick),
+                input=type(change).__name__,
+                fields=change.model_dump(mode="json", exclude_defaults=True),
+            )
+            for tick, change in wanted[:MAX_CHANGES]
+        ]
+
+    return await run.read(changes)
 
 
 @router.get("/interventions")

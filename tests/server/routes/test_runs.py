@@ -149,6 +149,7 @@ def test_a_slow_model_is_reported_and_the_run_still_answers(tmp_path, model):
 
 
 def test_a_request_says_how_its_run_calls_the_model(tmp_path, model):
+    model.requests.clear()
     with served(tmp_path, minds={"model": mind_at(model, temperature=1)}) as web:
         for options in ({"thinking": "off", "temperature": 0, "timeout_seconds": 30}, {}):
             web.do(f"{web.start(mind='model', **options)}/step")

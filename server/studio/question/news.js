@@ -10,6 +10,7 @@ import { note, section } from "../watch/parts.js";
 import { count, dayAndClock, instant, placeName, plural } from "../watch/words.js";
 import { pressable } from "./graph.js";
 
+const MOST_WITNESSES = 10;
 const [MOST_ROWS, MOST_POINTS, ROW, EDGE, LABEL, LABEL_WITH_PLACE, WIDE] = [80, 300, 22, 10, 190, 340, 640];
 
 export function newsView(run) {
@@ -34,16 +35,27 @@ export function newsView(run) {
 
 function spread(run, { tellings, came }, now, width) {
   if (!tellings.length) return empty("It has not happened yet", "Play the run until it does.");
+  const told = tellings.filter(({ teller }) => teller);
+  const rows = tellings.length <= MOST_ROWS ? tellings : told.length ? firstChains(tellings, told) : tellings.slice(0, MOST_WITNESSES);
   const every = Math.ceil(tellings.length / MOST_POINTS);
   const points = tellings
     .flatMap(({ time }, before) => (before % every ? [] : [[instant(time), before], [instant(time), before + 1]]))
     .concat([[now, tellings.length]]);
   return [
-    section("Who told whom", tree(run, tellings.slice(0, MOST_ROWS), width),
-      tellings.length > MOST_ROWS && note(`The first ${MOST_ROWS} of ${count(tellings.length)}.`),
+    section("Who told whom",
+      note(`${count(tellings.length - told.length)} learned of it at first hand, and ${count(told.length)} from somebody else.`,
+        rows.length < tellings.length && (told.length ? ` Here are the first ${plural(rows.filter(({ teller }) => teller).length, "telling")}.` : ` Here are the first ${rows.length}.`)),
+      tree(run, rows, width),
       came.length > 0 && note(`${plural(came.length, "agent")} came: ${came.slice(0, MOST_ROWS).join(", ")}.`)),
     section("How many know", lineChart([{ points }], { label: "How many know", width, height: 140, formatX: dayAndClock, low: 0, high: 4 })),
   ];
+}
+
+/** The first who were told, and their tellers. In a crowd, witnesses who told nobody would fill every row. */
+function firstChains(tellings, told) {
+  const names = new Set();
+  for (const { agent, teller } of told) if (names.size < MOST_ROWS - 1) names.add(agent).add(teller);
+  return tellings.filter(({ agent }) => names.has(agent));
 }
 
 /** A row for each who knows, under whoever told them, with time going to the right. */

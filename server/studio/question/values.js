@@ -2,10 +2,14 @@
 
 import { COLOURS, lineChart } from "../core/chart.js";
 import { el } from "../core/dom.js";
-import { auditLog, constraintsForm } from "../steer/constraints.js";
+import { auditLog } from "../steer/audit.js";
+import { constraintsForm } from "../steer/constraints.js";
 import { live } from "../watch/live.js";
 import { gauge, note, section } from "../watch/parts.js";
 import { dayAndClock, instant, percent, sentence } from "../watch/words.js";
+
+/** A recording knows its later samples too. */
+export const until = (now, samples) => samples.filter(({ time }) => instant(time) <= now);
 
 export const goalsOf = (curve) => [...new Set(curve.flatMap((sample) => Object.keys(sample.tendency)))];
 
@@ -17,7 +21,7 @@ export const tendencyLines = (curve, goals = goalsOf(curve)) =>
   }));
 
 export function valuesTab(run, route) {
-  const load = () => Promise.all([route, `${route}/curve`, "/interventions"].map((each) => run.get(each)));
+  const load = () => Promise.all([run.get(route), run.get(`${route}/curve`).then((curve) => until(run.time, curve)), run.get("/interventions")]);
   const tendency = live(run, load, ([agent, curve, audit]) => {
     const marks = audit.filter((line) => line.agent === agent.name).map((line) => ({ x: instant(line.time), label: line.note }));
     return section("Tendency",

@@ -4,7 +4,7 @@ import { el } from "../core/dom.js";
 import { empty } from "../core/states.js";
 import { live } from "../watch/live.js";
 import { gauge, note, section } from "../watch/parts.js";
-import { clock, instant, percent, sentence, signed } from "../watch/words.js";
+import { causeOf, clock, instant, percent, sentence, signed } from "../watch/words.js";
 
 const MOST_OPTIONS = 6;
 
@@ -12,15 +12,16 @@ export const whyTab = (run, route) =>
   live(run, () => run.get(`${route}/why`), ({ decision }) =>
     decision ? explain(decision) : empty("No decision yet", "Play the run until this agent next chooses what to do."));
 
-function explain({ time, mind, chosen, options, recalled, plan, exchange, sections, answers }) {
+function explain({ time, mind, stood_in_for: absent, chosen, options, recalled, plan, exchange, sections, answers }) {
   const others = options.filter((each) => each.text !== chosen?.text).slice(0, MOST_OPTIONS);
   const lines = (title, texts) => texts.length > 0 && section(title, el("ul", null, texts.map((text) => el("li", null, text))));
   return [
-    section(`Chosen at ${clock(instant(time))} by ${mind}`,
+    section(`Chosen at ${clock(instant(time))} by ${mind === "rules" ? "the rules" : (exchange?.model ?? mind)}`,
       el("p", null, el("b", null, chosen ? sentence(chosen.text) : "To decide later")),
       exchange?.reason && el("p", { class: "currently" }, exchange.reason),
       exchange?.forfeited && el("p", { class: "notice warn" }, "No reply could be used, so the turn was forfeited."),
-      exchange?.fallback && el("p", { class: "notice warn" }, `The rules answered in the model's place: ${exchange.fallback}`),
+      (absent || exchange?.fallback) &&
+        el("p", { class: "notice warn" }, `The rules answered in the model's place${exchange?.fallback ? `: ${causeOf(exchange.fallback)}` : ""}.`),
       plan && note(`It had planned: ${plan}`),
       chosen && [terms(chosen), note(`These add up to ${signed(chosen.score, 2)}, which the rules draw ${percent(chosen.chance)} of the time.`)]),
     others.length > 0 && section("It could have been", others.map((other) =>

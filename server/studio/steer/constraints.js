@@ -1,24 +1,22 @@
-// Changing what is asked of an agent, and the log of such changes, from which one can be undone.
+// Changing what is asked of an agent.
 
 import { el, fill } from "../core/dom.js";
-import { failure, loading, toast } from "../core/states.js";
 import { live } from "../watch/live.js";
-import { field, form, note, section, who } from "../watch/parts.js";
-import { dayAndClock, instant, percent, sentence } from "../watch/words.js";
+import { field, form, note } from "../watch/parts.js";
+import { percent, sentence } from "../watch/words.js";
+import { OPERATOR } from "./audit.js";
 import { unlessFixed } from "./fork.js";
 
-const [OPERATOR, MOST_LINES, FULL] = ["studio", 30, 100];
+const FULL = 100;
 
-export function constraintsForm(run, route) {
-  const node = el("div", null, loading());
-  const show = () => run.get(route).then((agent) => fill(node, editor(run, agent)), (error) => fill(node, failure(error, show)));
-  show();
-  return unlessFixed(run, node);
-}
+export const constraintsForm = (run, route) => unlessFixed(run, editor(run, route));
 
-function editor(run, { name, constraints, tendency }) {
+function editor(run, route) {
   const sliders = new Map();
   const rows = el("div", { class: "topic" });
+  const wholeRole = el("input", { type: "checkbox" });
+  const why = el("input", { name: "note", required: true, autocomplete: "off" });
+  let agent;
   const total = () => [...sliders.values()].reduce((sum, slider) => sum + slider.valueAsNumber, 0);
   const shareOf = (slider) => slider.valueAsNumber / (total() || 1);
   const showShares = () => sliders.forEach((slider) => (slider.nextSibling.textContent = percent(shareOf(slider))));
@@ -38,40 +36,29 @@ function editor(run, { name, constraints, tendency }) {
   const another = el("input", { class: "grow", "aria-label": "Another goal", placeholder: "Another goal", onkeydown: (event) => {
     if (event.key === "Enter") addTyped(event.preventDefault());
   } });
-  const unconstrained = !Object.values(constraints).some(Boolean);
-  for (const goal of Object.keys({ ...tendency, ...constraints })) add(goal, (unconstrained ? tendency : constraints)[goal] ?? 0);
+  // The sliders start again whenever the constraints change, and only then, so that an edit is not lost.
+  const asked = live(run, async () => [(agent = await run.get(route)).constraints, agent.role], ([constraints, role]) => {
+    const unconstrained = !Object.values(constraints).some(Boolean);
+    sliders.clear();
+    fill(rows);
+    for (const goal of Object.keys({ ...agent.tendency, ...constraints })) add(goal, (unconstrained ? agent.tendency : constraints)[goal] ?? 0);
+    return [
+      note(unconstrained ? "Nothing is asked of this agent yet." : "This is what is asked of this agent.", " Its tendency follows only through what it then does."),
+      rows,
+      role && el("label", { class: "row" }, wholeRole, `Ask it of every ${role}`),
+    ];
+  });
 
   return form("Constraints", [
-    note(unconstrained ? "Nothing is asked of this agent yet." : "This is what is asked of this agent.", " Its tendency follows only through what it then does."),
-    rows,
+    asked,
     el("div", { class: "row" }, another, el("button", { type: "button", onclick: addTyped }, "Add")),
-    field("Note for the audit log", el("input", { name: "note", required: true, autocomplete: "off" })),
+    field("Note for the audit log", why),
   ], "Apply", async (fields) => {
     if (!total()) throw new Error("Give at least one goal some weight.");
     const weights = [...sliders].map(([goal, slider]) => [goal, shareOf(slider)]).filter(([, share]) => share);
-    await run.submit("/interventions", { agents: [name], constraints: Object.fromEntries(weights), operator: OPERATOR, note: fields.note });
+    const whom = wholeRole.checked && agent.role ? { roles: [agent.role] } : { agents: [agent.name] };
+    await run.submit("/interventions", { ...whom, constraints: Object.fromEntries(weights), operator: OPERATOR, note: fields.note });
+    why.value = "";
     return "Applied. It can be undone in the log below.";
-  });
-}
-
-/** Of everybody, or of the agent at `route`. */
-export function auditLog(run, route) {
-  const weights = (goals) => Object.entries(goals).map(([goal, share]) => `${goal} ${percent(share)}`).join(", ") || "none";
-  const undo = (id) => run.submit("/undo", { id, operator: OPERATOR }).catch(toast);
-  const line = ({ id, time, agent, old, new: now, note: why, operator, revoked, undoes }) =>
-    el("li", null,
-      el("div", { class: "row spread" },
-        el("span", null, who(run, agent), " ", el("span", { class: "muted small" }, dayAndClock(instant(time)), operator && ` by ${operator}`)),
-        revoked || undoes !== null
-          ? el("span", { class: "chip" }, revoked ? "undone" : "an undoing")
-          : !run.status.recorded && el("button", { type: "button", "data-key": id, onclick: () => undo(id) }, "Undo")),
-      why && el("p", null, why),
-      note(`${weights(old)} → ${weights(now)}`));
-
-  return live(run, () => Promise.all([run.get("/interventions"), route && run.get(route).then(({ name }) => name)]), ([audit, name]) => {
-    const lines = audit.filter(({ agent }) => !name || agent === name).slice(-MOST_LINES).reverse();
-    return section("Audit log", lines.length
-      ? el("ol", { class: "memories", "aria-label": "Audit log" }, lines.map(line))
-      : note(name ? "No changes so far." : "No constraints have been changed. Choose somebody under People, and open Values."));
   });
 }

@@ -1,112 +1,111 @@
-// A run's curves, together with those of the run that it was forked from, or of its newest fork.
+// A run beside the one that it was forked from, or its newest fork: what was changed, and what came of it.
 
-import { get, post } from "../core/api.js";
+import { get } from "../core/api.js";
 import { COLOURS, lineChart } from "../core/chart.js";
 import { el, fill } from "../core/dom.js";
-import { toast } from "../core/states.js";
-import { goalsOf, tendencyLines } from "../question/values.js";
+import { goalsOf, tendencyLines, until } from "../question/values.js";
 import { live } from "../watch/live.js";
 import { linkTo } from "../watch/lobby.js";
 import { note, section } from "../watch/parts.js";
 import { routeOf } from "../watch/run.js";
-import { dayAndClock, instant, percent, sentence } from "../watch/words.js";
+import { dayAndClock, instant, percent, plural } from "../watch/words.js";
+import { runAhead } from "./ahead.js";
+import { changesCard } from "./changes.js";
 import { forkButton } from "./fork.js";
+import { figuresOf, outcomesTable } from "./outcomes.js";
 
-const WATCH_OTHER_MS = 1500;
-const [HOURS, HOUR_SECONDS, MOST_STEPS] = [[1, 6, 24], 3600, 10_000];
-/** The groups of figures in a point of a series, and how a chart of each is titled. */
-const GROUPS = {
-  counts: (name) => `${sentence(name)} so far`,
-  needs: (name) => `Mean level of ${name}`,
-  doing: (name) => `How many: ${name}`,
-  news: (name) => `How many know: ${name}`,
-};
+const [WATCH_OTHER_MS, USUAL_CHARTS, MOST_ROWS] = [1500, 4, 14];
 
 export function futuresView(run) {
   const controls = el("div", { class: "row" });
-  const choice = el("select", { "aria-label": "Figure", onchange: () => charts.refresh() });
-  let other;
+  /** Curves that were asked for, or sent away. */
+  const picked = new Map();
+  let [pair, seen] = [[], null];
+  const ahead = runAhead(run, () => pair.map((each) => ({ ...each })), () => body.refresh());
+
+  /** The original first. It tells whether either has moved, since only this run has a stream here. */
+  async function findPair() {
+    const runs = await get("/api/runs");
+    const own = runs.find(({ id }) => id === run.id) ?? run.status;
+    const [parent, child] = [runs.find(({ id }) => id === own.parent?.id), runs.findLast((each) => each.parent?.id === own.id)];
+    const both = parent ? [parent, own] : child ? [own, child] : [own];
+    const other = parent ?? child;
+    if (!controls.firstChild || String(both.map(({ id }) => id)) !== String(pair.map(({ status }) => status.id))) {
+      fill(controls, other ? [ahead.buttons, el("a", { href: linkTo(other.id, "futures", run.selected ?? "") }, parent ? "Open the original" : "Open the fork")] : forkButton(run));
+    }
+    pair = both.map((status, index) => ({ status, name: other ? ["original", "fork"][index] : "now" }));
+    return seen !== (seen = `${other?.id} ${other?.tick}`);
+  }
 
   async function load() {
-    const runs = await get("/api/runs");
-    const relative = runs.find(({ id }) => id === run.status.parent?.id) ?? runs.findLast(({ parent }) => parent?.id === run.id);
-    if (!controls.firstChild || relative?.id !== other?.id) fill(controls, relative ? paired(relative) : forkButton(run));
-    other = relative;
-    if (other?.state === "playing") setTimeout(charts.refresh, WATCH_OTHER_MS);
-    return Promise.all([run.status, other].filter(Boolean).map(async (status) => ({
-      name: !other ? "" : status.parent && [run.id, other.id].includes(status.parent.id) ? "fork" : "original",
-      forkedAt: status.parent?.tick,
-      series: await get(`${routeOf(status.id)}/series`),
-      // Somebody who joined after the fork is in one future only.
-      curve: run.selected === null ? [] : await get(`${routeOf(status.id)}/agents/${run.selected}/curve`).catch(() => []),
-    })));
+    await findPair();
+    const forkedAt = pair[1]?.status.parent.tick;
+    return Promise.all(pair.map(async ({ name, status }) => {
+      const read = (route, query) => get(routeOf(status.id) + route, query);
+      const [series, changes, news, curve] = await Promise.all([
+        // A recording's later course is known, and its fork can be compared with it.
+        read("/series", { until_now: !status.recorded || status.id === run.id }),
+        forkedAt === undefined ? [] : read("/changes", { since: forkedAt }),
+        read("/news"),
+        // Somebody who joined after the fork is in one future only.
+        run.selected === null ? [] : read(`/agents/${run.selected}/curve`).catch(() => []),
+      ]);
+      return { name, forkedAt, fallbacks: status.model.fallbacks, series, changes, curve, stories: news.map(({ id, text }) => [id, text]) };
+    }));
   }
 
-  async function advance(hours) {
-    if (controls.ariaBusy) return;
-    controls.setAttribute("aria-busy", true);
-    try {
-      const moving = [run.status, other].filter(({ recorded, state }) => !recorded && state !== "stopped");
-      const paused = await Promise.all(moving.map(({ id }) => post(`${routeOf(id)}/pause`)));
-      const until = Math.max(...paused.map(({ tick }) => tick)) + Math.ceil((hours * HOUR_SECONDS) / run.status.seconds_per_tick);
-      await Promise.all(paused.map(({ id, tick }) => post(`${routeOf(id)}/step`, { ticks: Math.min(MOST_STEPS, until - tick) })));
-    } catch (error) {
-      toast(error);
-    }
-    controls.removeAttribute("aria-busy");
-    charts.refresh();
-  }
+  const body = live(run, load, (futures) => compare(futures, run, picked, body.refresh));
+  const watch = setInterval(() => (run.closed || !body.isConnected
+    ? clearInterval(watch)
+    : findPair().then((moved) => moved && body.refresh(), () => {})), WATCH_OTHER_MS);
+  run.on("select", body.refresh);
+  return el("div", { class: "stack futures" }, el("div", { class: "row spread" }, el("h2", null, "Futures"), controls), ahead.notices, body);
+}
 
-  const paired = (relative) => [
-    "Run both ahead",
-    HOURS.map((hours) => el("button", { type: "button", "aria-label": `Run both ahead ${hours} h`, onclick: () => advance(hours) }, `${hours} h`)),
-    el("a", { href: linkTo(relative.id, "futures", run.selected ?? "") }, relative.id === run.status.parent?.id ? "Open the original" : "Open the fork"),
+function compare(futures, run, picked, refresh) {
+  const [names, paired] = [futures.map(({ name }) => name), futures.length > 1];
+  const at = (future, tick) => future.series.find((point) => point.tick === tick);
+  const last = futures[0].series.findLast(({ tick }) => tick <= run.tick && futures.every((future) => at(future, tick)));
+  if (!last) return note("The two have no moment in common yet. Run both ahead.");
+  const figures = figuresOf(futures.map((future) => at(future, last.tick)), Object.fromEntries(futures.flatMap(({ stories }) => stories)));
+  const notable = figures.filter(({ gap, ends, usual }) => (paired ? gap > 0 : !usual && ends[0]));
+  const rest = figures.filter((figure) => !notable.slice(0, MOST_ROWS).includes(figure));
+  const usual = [...notable, ...figures.filter(({ key }) => key === "means/mood")].filter(({ ends }) => ends.some(Number.isFinite)).slice(0, USUAL_CHARTS);
+  const isDrawn = (figure) => picked.get(figure.key) ?? usual.includes(figure);
+  const table = (some) => outcomesTable(some, names, isDrawn, (figure) => refresh(picked.set(figure.key, !isDrawn(figure))));
+  const title = `${paired ? "What came of it" : "Outcomes"} by ${dayAndClock(instant(last.time))}`;
+  const changes = futures.map((future) => future.changes.filter(({ tick }) => tick < run.tick));
+
+  return [
+    paired
+      ? el("div", { class: "charts" }, names.map((name, index) => changesCard({ name, changes: changes[index] }, changes[1 - index])))
+      : note("These are the figures of this run. Fork it, change the copy, and the two futures appear here together."),
+    el("div", { class: "card", role: "group", "aria-label": "Outcomes" }, section(title,
+      paired && last.tick < run.tick && note("That is the latest moment that both have reached. Run both ahead to go on."),
+      futures.filter(({ fallbacks }) => fallbacks).map(({ name, fallbacks }) =>
+        el("p", { class: "notice warn" }, `${paired ? `In the ${name}` : "So far"}, the rules answered ${plural(fallbacks, "question")} in the model's place.`)),
+      notable.length ? table(notable.slice(0, MOST_ROWS)) : paired && note("No difference so far. Both have the same luck ahead of them, so they part only where you change something."),
+      el("details", null, el("summary", { class: "muted small" }, plural(rest.length, "other figure"),
+        paired && notable.length > MOST_ROWS && `, of which ${notable.length - MOST_ROWS} differ`), table(rest)))),
+    curves(futures, figures.filter(isDrawn), run),
   ];
-
-  const charts = live(run, load, (futures) => [
-    note(other
-      ? "Both have the same luck ahead of them, so their curves lie together until you change something: an agent's constraints under Values, or an event under Steer."
-      : "These are the curves of this run. Fork it, change the copy, and the two futures appear here together."),
-    grid(futures, offer(choice, futures), run.status.seconds_per_tick),
-  ]);
-  run.on("select", charts.refresh);
-  return el("div", { class: "stack" }, el("div", { class: "row spread" }, el("h2", null, "Futures"), controls), charts,
-    el("label", { class: "row" }, "The last chart shows", choice));
 }
 
-/** Add any new figures to the list, and give the chosen one. */
-function offer(choice, futures) {
-  const listed = new Set([...choice.options].map(({ value }) => value));
-  for (const [group, title] of Object.entries(GROUPS)) {
-    for (const name of new Set(futures.flatMap(({ series }) => series.flatMap((point) => Object.keys(point[group]))))) {
-      const key = JSON.stringify([group, name]);
-      if (!listed.has(key)) choice.append(el("option", { value: key, selected: !listed.size && name === "energy" }, title(name)));
-    }
-  }
-  return JSON.parse(choice.value || '["counts", "attempts"]');
-}
-
-function grid(futures, [group, name], secondsPerTick) {
-  const [start, forkedAt] = [futures[0].series[0], futures.find((future) => future.name === "fork")?.forkedAt];
-  const marks = start && forkedAt !== undefined ? [{ x: instant(start.time) + (forkedAt - start.tick) * secondsPerTick * 1000, label: "Forked" }] : [];
+function curves(futures, figures, run) {
+  const forked = run.time + (futures[0].forkedAt - run.tick) * run.status.seconds_per_tick * 1000;
+  const marks = futures.length > 1 ? [{ x: forked, label: "Forked" }] : [];
   const chart = (title, lines, options) =>
     el("div", { class: "card" }, section(title, lineChart(lines, { label: title, width: 420, height: 160, formatX: dayAndClock, marks, ...options })));
-  const figure = (title, read) => chart(title, futures.map((future) => ({
-    name: future.name,
-    dashed: future.name === "original",
-    colour: COLOURS[Number(future.name === "original")],
-    points: future.series.map((point) => [instant(point.time), read(point)]),
-  })));
-  const samples = futures.flatMap(({ curve }) => curve);
-  const tendencies = futures.flatMap((future) => tendencyLines(future.curve, goalsOf(samples)).map((line) =>
-    (future.name === "original" ? { ...line, name: "", dashed: true } : line)));
+  const figure = ({ group, label, read, format }) => chart(`${group} · ${label}`, futures.map(({ name, series }) => ({
+    name: futures.length > 1 ? name : "",
+    dashed: name === "original",
+    colour: COLOURS[Number(name === "original")],
+    points: until(run.time, series).map((point) => [instant(point.time), read(point)]),
+  })), format === percent ? { formatY: percent } : {});
+  const samples = until(run.time, futures.flatMap(({ curve }) => curve));
+  const tendencies = futures.flatMap(({ name, curve }) => tendencyLines(until(run.time, curve), goalsOf(samples)).map((line) =>
+    (name === "original" ? { ...line, name: "", dashed: true } : line)));
   if (futures.length > 1) tendencies.push({ name: "original", dashed: true, colour: COLOURS.at(-1), points: [] });
-
-  return el("div", { class: "charts" },
-    samples.length
-      ? chart(`Tendency of ${samples[0].agent}`, tendencies, { formatY: percent, low: 0 })
-      : el("div", { class: "card" }, section("Tendency", note("Choose somebody under People to see how their values move."))),
-    figure("Mean mood", (point) => point.mood),
-    figure(GROUPS.counts("conversations"), (point) => point.counts.conversations ?? 0),
-    figure(GROUPS[group](name), (point) => point[group][name] ?? 0));
+  return el("div", { class: "charts" }, figures.map(figure),
+    samples.length > 0 && chart(`Tendency of ${samples[0].agent}`, tendencies, { formatY: percent, low: 0 }));
 }

@@ -2,7 +2,7 @@
 
 import { el, fill } from "../core/dom.js";
 import { field, form, note, option, section } from "../watch/parts.js";
-import { auditLog } from "./constraints.js";
+import { auditLog } from "./audit.js";
 import { forkButton, unlessFixed } from "./fork.js";
 
 const [EVERYBODY, SUGGESTIONS] = ["all", 30];

@@ -1,48 +1,26 @@
-// What is said and what happens, the newest first.
+// What was said and what happened until the moment on the clock, the newest first.
 
 import { el, fill } from "../core/dom.js";
 import { empty } from "../core/states.js";
-import { diceOf } from "./bubbles.js";
-import { who } from "./parts.js";
-import { count, placeName } from "./words.js";
+import { standIn, who } from "./parts.js";
+import { TELLERS } from "./tellers.js";
+import { clock, dayAndClock, instantOfStamp, placeName, sameDay } from "./words.js";
 
 const [MOST_ENTRIES, MOST_LINES, MOST_WAITING, FLUSH_MS] = [120, 30, 400, 200];
 const FILTERS = { Highlights: "talk event", Talk: "talk", Events: "event", Choices: "choice" };
-const PROMISES = { open: "📌", kept: "✅", broken: "💔" };
-const PACTS = { formed: "founded an alliance", joined: "joined an alliance", betrayed: "betrayed an alliance" };
-
-/** For each type of message: its emoji, its words, and a class for those that stand out. */
-const TELLERS = {
-  story: ({ content }) => ["📣", content, "story"],
-  attempt: (m) => [m.emoji, [m.text, " ", el("span", { class: `chip ${m.success ? "good" : "bad"}` }, `🎲 ${diceOf(m)}`)]],
-  account: (m, name) => ["💭", [name(m.agent), ": ", el("i", null, m.text)]],
-  news: (m, name) => m.teller && ["👂", [name(m.agent), " heard from ", name(m.teller), ": ", m.text]],
-  alliance: (m, name) => ["🤝", m.agent && PACTS[m.what]
-    ? [name(m.agent), ` ${PACTS[m.what]}: ${m.cause}.`]
-    : `An alliance (${m.cause}) ended: ${m.what.replaceAll("_", " ")}.`],
-  bargain: (m) => Object.keys(m.points ?? {}).length > 0
-    ? ["🤝", `${Object.keys(m.points).join(" and ")} ${m.terms ? "made a deal" : "could not agree"} on ${m.good}.`]
-    : ["💰", m.price === null
-      ? `${m.buyer ?? "The buyer"} and ${m.seller ?? "the seller"} could not agree on ${m.good}.`
-      : `${m.buyer ?? "Somebody"} bought ${m.good} from ${m.seller ?? "somebody"} for ${count(m.price)}.`],
-  commitment: ({ kind, status, creditor, text }) => creditor && (kind !== "summons" || status === "broken") && [PROMISES[status], text],
-  left: ({ agent }) => ["👋", `${agent} has left.`],
-  change: ({ input, refused }) => refused && ["⚠️", `${input} was refused: ${refused}`, "story"],
-};
-
-const entry = (kind, stamp, emoji, words) =>
-  el("li", { class: kind }, emoji && el("span", { "aria-hidden": true }, emoji),
-    el("div", { class: "grow" }, el("time", null, stamp?.split("-").at(-1)), words));
 
 export class Feed {
   #lists = { main: el("ol", { class: "feed", "aria-label": "Feed" }), choice: el("ol", { class: "feed", "aria-label": "Choices" }) };
   #talks = new Map();
-  #stories = new Set();
   #waiting = [];
   #due = false;
+  /** The past that is shown covers the ticks before this one. It is null while that is fetched. */
+  #since = null;
+  #loads = 0;
+  #today = 0;
 
   constructor(run, cast) {
-    Object.assign(this, { run, cast });
+    this.run = run;
     const chips = Object.keys(FILTERS).map((title) =>
       el("button", { type: "button", class: "filter", onclick: () => choose(title) }, title));
     const choose = (title) => {
@@ -53,75 +31,79 @@ export class Feed {
       empty("All quiet so far", "Talk, dice and news appear here as the run plays. Click anybody on the map to meet them."));
     choose("Highlights");
 
-    const name = (agent) => who(run, agent);
-    for (const [type, tell] of Object.entries(TELLERS)) {
-      run.on(type, (message) => this.#later(() => this.#event(message, tell(message, name))));
-    }
-    run.on("chat_line", (line) => {
-      const place = (cast.actors.get(line.speaker) ?? cast.actors.get(line.listener))?.told.location;
-      this.#later(() => this.#line(line, place));
+    run.on([...Object.keys(TELLERS), "chat_line", "decision"].join(" "), (message) => {
+      const place = (cast.actors.get(message.speaker) ?? cast.actors.get(message.listener))?.told.location;
+      // At full speed more arrives than could be shown, so only the latest is.
+      if (this.#waiting.push({ tick: run.tick, message, place }) > MOST_WAITING) this.#waiting.shift();
+      this.#flushSoon();
     });
-    run.on("decision", (m) => this.#later(() =>
-      this.#add(this.#lists.choice, "choice", m.time, "", [name(m.agent), ` is ${m.text}. `, el("i", null, m.reason)])));
-    run.on("story", ({ id }) => this.#stories.add(id));
-    let latest = null;
-    run.on("time", ({ tick }) => (latest = tick));
-    run.on("snapshot", ({ tick, time }) => {
-      if (latest === null || (run.status.recorded && tick !== latest)) this.#begin(time);
-      latest = tick;
-    });
+    run.on("snapshot", () => this.#load());
+    run.on("time", () => sameDay(run.time, this.#today) || this.#restamp());
   }
 
-  /** With the news that is already about, and the conversations that are under way. */
-  async #begin(time) {
-    const { revision } = this.run;
-    const stories = (this.#stories = new Set());
-    this.#waiting = [];
+  async #load() {
+    const load = ++this.#loads;
+    [this.#since, this.#waiting] = [null, []];
+    const { tick, messages } = await this.run.get("/feed").catch(() => ({ tick: 0, messages: [] }));
+    if (load !== this.#loads) return;
     this.#talks.clear();
     Object.values(this.#lists).forEach((list) => fill(list));
-    const [talks, news] = await Promise.all(["/conversations", "/news"].map((route) => this.run.get(route).catch(() => [])));
-    if (stories !== this.#stories) return;
-    for (const { id, text, known_by: known } of news) {
-      if (known && !stories.has(id)) this.#lists.main.append(entry("event story", "", "📣", text));
-    }
-    if (revision !== this.run.revision) return;
-    for (const { id, lines } of talks.filter(({ agents }) => agents.some((agent) => this.cast.actors.has(agent)))) {
-      for (const [speaker, text] of lines) {
-        this.#line({ conversation: id, speaker, text, time }, this.cast.actors.get(speaker)?.told.location);
-      }
-    }
+    [this.#since, this.#today] = [tick, this.run.time];
+    for (const message of messages) this.#show(message);
+    this.#flushSoon();
   }
 
-  /** At full speed more arrives than could be shown, so only the latest is. */
-  #later(show) {
-    if (this.#waiting.push(show) > MOST_WAITING) this.#waiting.shift();
+  #flushSoon() {
     if (this.#due) return;
     this.#due = true;
     setTimeout(() => {
       this.#due = false;
-      for (const each of this.#waiting.splice(0)) each();
+      if (this.#since === null) return;
+      for (const { tick, message, place } of this.#waiting.splice(0)) {
+        // The past has no refusals and no departures.
+        if (tick >= this.#since || !message.time) this.#show(message, place);
+      }
     }, FLUSH_MS);
   }
 
-  #event({ time }, told) {
-    if (told) this.#add(this.#lists.main, `event ${told[2] ?? ""}`, time, told[0], told[1]);
+  #show(message, place) {
+    const name = (agent) => who(this.run, agent);
+    const time = message.time ? instantOfStamp(message.time) : this.run.time;
+    if (message.type === "chat_line") return this.#line(message, time, place);
+    if (message.type === "decision") {
+      return this.#add(this.#lists.choice, "choice", time, "", [name(message.agent), ` is ${message.text}. `, el("i", null, message.reason), standIn(message)]);
+    }
+    const told = TELLERS[message.type]?.(message, name);
+    return told && this.#add(this.#lists.main, `event ${told[2] ?? ""}`, time, told[0], told[1]);
   }
 
-  #line({ conversation, speaker, text, time }, place) {
-    if (!this.#talks.get(conversation)?.isConnected) {
+  #line(line, time, place) {
+    const { conversation, speaker, text } = line;
+    if (!this.node.contains(this.#talks.get(conversation) ?? null)) {
       const lines = el("div", { class: "lines" });
-      const where = el("span", { class: "muted small" }, placeName(place).split(" › ")[0] || "On the way");
-      this.#add(this.#lists.main, "talk", time, "💬", [where, lines]);
-      for (const [id, each] of this.#talks) if (!each.isConnected) this.#talks.delete(id);
+      const where = place === undefined ? "A conversation" : placeName(place).split(" › ")[0] || "On the way";
+      this.#add(this.#lists.main, "talk", time, "💬", [el("span", { class: "muted small" }, where), lines]);
+      for (const [id, each] of this.#talks) if (!this.node.contains(each)) this.#talks.delete(id);
       this.#talks.set(conversation, lines);
     }
     const lines = this.#talks.get(conversation);
-    lines.append(el("p", null, who(this.run, speaker), " ", text));
+    lines.append(el("p", null, who(this.run, speaker), " ", text, standIn(line)));
     if (lines.children.length > MOST_LINES) lines.firstChild.remove();
   }
 
-  #add(list, kind, stamp, emoji, words) {
-    list.prepend(entry(kind, stamp, emoji, words));
-    if (list.children.length > MOST_ENTRIES) list.lastChild.remove();
+  #add(list, kind, time, emoji, words) {
+    list.prepend(el("li", { class: kind }, emoji && el("span", { "aria-hidden": true }, emoji),
+      el("div", { class: "grow" }, el("time", { "data-at": time }, this.#stamp(time)), words)));
+    // The story stays for longer than the talk about it.
+    if (list.children.length > MOST_ENTRIES) ([...list.children].findLast((each) => !each.matches(".story") && each !== list.firstChild) ?? list.lastChild).remove();
+  }
+
+  #stamp(time) {
+    return sameDay(time, this.#today) ? clock(time) : dayAndClock(time);
+  }
+
+  #restamp() {
+    this.#today = this.run.time;
+    for (const each of this.node.querySelectorAll("time")) each.textContent = this.#stamp(Number(each.dataset.at));
   }
 }

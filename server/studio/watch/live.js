@@ -1,5 +1,6 @@
 import { el, fill } from "../core/dom.js";
 import { failure, loading } from "../core/states.js";
+import { plainly } from "./words.js";
 
 const [LOOK_MS, REST_MS] = [150, 800];
 const FOCUSABLE = "a, button, input, select, summary, [tabindex]";
@@ -33,7 +34,7 @@ export function live(run, load, draw) {
       }
     } catch (error) {
       shown = null;
-      fill(node, failure(error, node.refresh));
+      fill(node, failure(plainly(error), node.refresh));
     }
     // What is slow to fetch is asked for less often.
     due = Math.min(due, performance.now() + Math.max(REST_MS, 4 * (performance.now() - began)));

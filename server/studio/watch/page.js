@@ -5,13 +5,13 @@ import { el, fill } from "../core/dom.js";
 import { empty, loading } from "../core/states.js";
 import { tabs } from "../core/tabs.js";
 import { banner, modelUse, title } from "./heading.js";
+import { listenForKeys } from "./keys.js";
 import { linkTo, lobby } from "./lobby.js";
 import { sidePanel, VIEWS } from "./panels.js";
 import { Run } from "./run.js";
 import { Stage } from "./stage.js";
 import { transport } from "./transport.js";
-
-const USES_KEYS = "input, select, textarea, button, summary, [role=button]";
+import { waitingNotice } from "./waiting.js";
 
 export async function mount(root, [id, view, agent]) {
   fill(root, loading());
@@ -23,7 +23,7 @@ export async function mount(root, [id, view, agent]) {
   }
   const run = new Run(status);
   const stage = new Stage(run, await run.get("/map"));
-  const controls = transport(run);
+  const controls = transport(run, (seeking) => root.toggleAttribute("data-seeking", seeking));
   const sheet = el("div", { class: "sheet" });
   let shown;
 
@@ -44,25 +44,18 @@ export async function mount(root, [id, view, agent]) {
   fill(root,
     el("div", { class: "theatre" },
       el("div", { class: "heading" }, title(run), views.node),
-      el("div", { class: "stage" }, stage.node, sheet, banner(run)),
+      el("div", { class: "stage" }, stage.node, sheet, banner(run), waitingNotice(run)),
       el("div", { class: "footer" }, controls.node, modelUse(run))),
     side);
 
-  function onKey(event) {
-    const act = controls.keys.get(event.key);
-    if (event.key === "Escape" && !event.target.closest("input, textarea")) run.select(null);
-    if (!act || event.target.closest(USES_KEYS)) return;
-    event.preventDefault();
-    act();
-  }
+  const stopListening = listenForKeys(new Map([...controls.keys, ["Escape", () => run.select(null)]]));
 
   function close() {
-    removeEventListener("keydown", onKey);
+    stopListening();
     stage.view.destroy();
     run.close();
   }
 
-  addEventListener("keydown", onKey);
   run.on("snapshot dropped", () => root.firstChild.toggleAttribute("data-connected", run.connected));
   run.on("select", remember);
   run.on("gone", () => {

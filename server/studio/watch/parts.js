@@ -2,6 +2,7 @@
 
 import { el, fill } from "../core/dom.js";
 import { colourOf } from "../map/figures.js";
+import { plainly } from "./words.js";
 
 export const section = (title, ...content) => el("section", { class: "topic" }, el("h3", null, title), content);
 export const field = (label, control) => el("label", { class: "field" }, el("span", null, label), control);
@@ -14,6 +15,10 @@ export const avatar = (name, face) =>
 /** A name that opens its agent. */
 export const who = (run, name) =>
   el("button", { type: "button", class: "who", style: { color: colourOf(name) }, onclick: () => run.selectByName(name) }, name);
+
+/** The mark on a line or a choice that the rules gave in another mind's place. */
+export const standIn = ({ stood_in_for: mind }) =>
+  mind && [" ", el("span", { class: "chip warn stand-in", title: `The mind “${mind}” gave no usable answer, so the rules gave this.` }, "by the rules")];
 
 /** A bar for a `share` from 0 to 1 or, if `centred`, from -1 to 1. */
 export function gauge(label, share, reading, { centred = false, tone = share < 0 ? "bad" : "good" } = {}) {
@@ -38,7 +43,7 @@ export function form(label, controls, verb, send) {
       const words = await send(Object.fromEntries(new FormData(node)));
       fill(outcome, words && el("p", { class: "notice good" }, words));
     } catch (error) {
-      fill(outcome, el("p", { class: "notice bad" }, error.message));
+      fill(outcome, el("p", { class: "notice bad" }, plainly(error).message));
     }
     node.removeAttribute("aria-busy");
   }

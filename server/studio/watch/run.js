@@ -3,12 +3,21 @@
 import { get, path, post } from "../core/api.js";
 import { toast } from "../core/states.js";
 import { Link } from "./link.js";
-import { instant } from "./words.js";
+import { instant, plainly, sentence } from "./words.js";
 
 const [POLL_MS, SILENCE_MS, NOT_FOUND] = [1000, 4000, 404];
 const [STEP_MS, SLOWEST_TICK_MS] = [600, 2200];
 
 export const routeOf = (id) => path`/api/runs/${id}`;
+
+/** The status of a run once a `step` is over, which may be long after its answer. `seen` gets each on the way. */
+export async function untilHalted(route, step, seen = () => {}) {
+  const rest = () => new Promise((resolve) => setTimeout(resolve, POLL_MS / 2));
+  let status;
+  while (!(status = await Promise.race([step, rest()]))) seen(await get(route));
+  while (status.state === "playing") seen((status = await rest().then(() => get(route))));
+  return status;
+}
 
 /**
  * `on` takes the type of a message, or "status", "select", "dropped" or "gone". `revision` rises
@@ -67,7 +76,7 @@ export class Run {
     return post(this.route + route, body);
   }
 
-  /** Play, pause, step or seek. */
+  /** Play, pause, step, seek or cancel. */
   async order(what, body) {
     const order = ++this.#orders;
     try {
@@ -77,15 +86,23 @@ export class Run {
       this.#orders++;
       this.#adopt(status);
     } catch (error) {
-      toast(error);
+      toast(plainly(error));
     }
+  }
+
+  /** Ask for the status now. */
+  refresh() {
+    return this.#poll();
   }
 
   /** An input takes effect as the next tick begins, so a paused run is stepped. */
   async submit(route, fields) {
     await this.post(route, fields);
-    const { state, waiting_inputs: waiting } = await get(this.route);
-    if (state === "paused" && waiting) await this.order("step");
+    const { state, waiting_inputs: waiting, mid_tick: halfDone } = await get(this.route);
+    if (state !== "paused" || !waiting) return;
+    const { error } = await untilHalted(this.route, this.post("/step", { ticks: halfDone ? 2 : 1 }));
+    await this.refresh();
+    if (error) throw new Error(`The change was taken, but the run could not go on. ${sentence(error)}`);
   }
 
   select(id) {
@@ -120,6 +137,7 @@ export class Run {
       this.tickMs = this.playing ? Math.max(planned, gap < SLOWEST_TICK_MS ? (gap + this.tickMs) / 2 : 0) : STEP_MS;
       this.#ticked = now;
     }
+    if (message.type === "time" && this.status.waiting) this.#poll();
     if (message.type === "done" || message.type === "error") this.#poll();
     this.#emit(message.type, message);
   }

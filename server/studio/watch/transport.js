@@ -2,6 +2,7 @@
 
 import { el, fill, svg } from "../core/dom.js";
 import { option } from "./parts.js";
+import { timeline } from "./timeline.js";
 import { clock, count, darknessAt, day } from "./words.js";
 
 const SPEEDS = [0.5, 1, 2, 4, 15, 60];
@@ -9,7 +10,8 @@ const FASTEST = "";
 const [PLAY, PAUSE, STEP] = ["M5 2.500v11l9-5.500z", "M3.500 3h3v10h-3zM9.500 3h3v10h-3z", "M3 3v10l7-5zM11 3h2v10h-2z"];
 const icon = (d) => svg("svg", { viewBox: "0 0 16 16", width: 16, height: 16, "aria-hidden": true }, svg("path", { d }));
 
-export function transport(run) {
+/** `onSeeking(true)` tells that the clock is ahead of the town. */
+export function transport(run, onSeeking) {
   const speedChosen = () => (speed.value === FASTEST ? null : Number(speed.value));
   const ended = () => run.status.state === "stopped";
 
@@ -26,37 +28,23 @@ export function transport(run) {
     [...new Set([...SPEEDS, run.status.speed ?? 1])].sort((a, b) => a - b).map((ticks) => option(ticks, paceOf(ticks * run.status.seconds_per_tick))),
     option(FASTEST, "Fastest"));
   const [sky, hour, date, ticks] = [el("span", { class: "sky", "aria-hidden": true }), el("time"), el("span"), el("span", { class: "ticks" })];
-  let [scrubbing, wasPlaying] = [false, null];
+  let [sought, wasPlaying] = [null, null];
 
-  function showTime(tick = run.tick) {
+  function showTime() {
+    const tick = sought ?? run.tick;
     const time = run.time + (tick - run.tick) * run.status.seconds_per_tick * 1000;
     const darkness = darknessAt(time);
     sky.textContent = darkness === 0 ? "☀️" : darkness < 1 ? "🌅" : "🌙";
     [hour.textContent, date.textContent, ticks.textContent] = [clock(time), day(time), `tick ${count(tick)}`];
-    if (timeline) Object.assign(timeline, { value: tick, ariaValueText: `${day(time)} ${clock(time)}` });
   }
 
-  /** Seeking takes a while, so it goes on to wherever the handle has got to meanwhile. */
-  let seeking = false;
-  async function seek() {
-    if (seeking) return;
-    seeking = true;
-    for (let tick; tick !== timeline.valueAsNumber;) await run.order("seek", { tick: (tick = timeline.valueAsNumber) });
-    seeking = scrubbing = false;
-  }
-
-  const timeline = run.status.recorded && el("input", {
-    type: "range", class: "grow", "aria-label": "Timeline", min: run.status.first_tick, max: run.status.last_tick,
-    oninput: () => {
-      scrubbing = true;
-      showTime(timeline.valueAsNumber);
-    },
-    onchange: seek,
-    // A drag that ends where it began is no change.
-    onpointerup: seek,
+  const handle = run.status.recorded && timeline(run, (tick) => {
+    sought = tick;
+    onSeeking(tick !== null);
+    showTime();
   });
 
-  run.on("snapshot time status", () => scrubbing || showTime());
+  run.on("snapshot time status", showTime);
   run.on("status", () => {
     if (run.playing || wasPlaying === null) speed.value = run.status.speed ?? FASTEST;
     if (run.playing !== wasPlaying) fill(play, icon(run.playing ? PAUSE : PLAY));
@@ -67,7 +55,7 @@ export function transport(run) {
   });
 
   const node = el("div", { class: "transport" }, play, step, speed,
-    el("div", { class: "clock" }, sky, hour, el("span", { class: "date" }, date, ticks)), timeline);
+    el("div", { class: "clock" }, sky, hour, el("span", { class: "date" }, date, ticks)), handle);
   return { node, keys: new Map([[" ", toggle], [".", stepOnce]]) };
 }
 

@@ -1,0 +1,56 @@
+// The figures of a world's series, and how they differ between two futures.
+
+import { el } from "../core/dom.js";
+import { percent, sentence } from "../watch/words.js";
+
+/** Every world has these. They come after the tables that are a world's own. */
+const COMMON = { news: "How many have heard", counts: "So far", means: "Everybody's mean", doing: "Doing at that moment" };
+const TITLES = { processes: "Work", believers: "How many believe", ...COMMON };
+/** In these tables a figure that is not there is 0. */
+const COUNTED = new Set(["news", "believers", "counts", "doing"]);
+const SHARE = /(_rate$|› for$|› share ›)/;
+const number = new Intl.NumberFormat("en", { maximumFractionDigits: 2 }).format;
+
+const tablesOf = ({ figures, news, counts, needs, mood, agents, doing }) =>
+  ({ ...figures, news, counts: { ...counts, agents }, means: { mood, ...needs }, doing });
+
+/**
+ * Each figure of some points, as {key, group, label, read(point), format, ends, gap}. The world's
+ * own come first, and in each table those that differ most. `stories` has the words for a story's id.
+ */
+export function figuresOf(points, stories) {
+  const tables = points.map(tablesOf);
+  const groups = [...new Set([...points.flatMap(({ figures }) => Object.keys(figures)), ...Object.keys(COMMON)])];
+  return groups.flatMap((group) => [...new Set(tables.flatMap((each) => Object.keys(each[group] ?? {})))].map((name) => {
+    const read = (point) => (point.figures[group] ?? tablesOf(point)[group])?.[name] ?? (COUNTED.has(group) ? 0 : null);
+    const ends = points.map(read);
+    const isStory = group === "news" || group === "believers";
+    return {
+      key: `${group}/${name}`, group: TITLES[group] ?? sentence(group), read, ends, gap: gapOf(ends),
+      label: (isStory && stories[name]) || sentence(name.replaceAll(" › ", ": ")),
+      format: SHARE.test(name) ? percent : number,
+      usual: group === "means" || group === "doing",
+    };
+  }).sort((a, b) => b.gap - a.gap));
+}
+
+/** From 0 to 1. A small count that doubles is less of a difference than a large one. */
+function gapOf([a, b = a]) {
+  if (typeof a !== "number" || typeof b !== "number") return a === b ? 0 : Number.EPSILON;
+  return Math.abs(a - b) < 0.005 ? 0 : Math.abs(a - b) / (Math.abs(a) + Math.abs(b) + 1);
+}
+
+/** `names` are those of the futures. A figure's button shows or hides its curve. */
+export function outcomesTable(figures, names, isDrawn, toggle) {
+  const shown = (value, format) => (typeof value === "number" ? format(value) : (value ?? "–"));
+  const difference = ({ ends: [a, b], format }) =>
+    (typeof a === "number" && typeof b === "number" && a !== b ? `${b < a ? "−" : "+"}${format(Math.abs(b - a)).replace("%", " pts")}` : "");
+  const columns = [...names.map(sentence), ...(names.length > 1 ? ["Difference"] : [])];
+  const row = (figure) =>
+    el("tr", null,
+      el("th", { scope: "row" }, el("button", { type: "button", "data-key": figure.key, "aria-pressed": isDrawn(figure), title: "Show or hide its curve", onclick: () => toggle(figure) }, figure.label)),
+      figure.ends.map((value) => el("td", null, shown(value, figure.format))),
+      names.length > 1 && el("td", null, el("b", null, difference(figure))));
+  return el("table", { class: "outcomes" }, [...Map.groupBy(figures, ({ group }) => group)].map(([group, own]) =>
+    el("tbody", null, el("tr", null, [group, ...columns].map((title) => el("th", { scope: "col" }, title))), own.map(row))));
+}

@@ -3,11 +3,15 @@
 Chromium is headless and draws without a GPU, on the same cores as the server.
 """
 
+import json
+import os
 import socket
 import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
 
 from playwright.sync_api import Page, sync_playwright
 
@@ -58,9 +62,19 @@ def _tick(page: Page) -> int:
     return int(page.locator(".ticks").inner_text().split()[-1].replace(",", ""))
 
 
-def measure(agents: int = AGENTS, seconds: float = SECONDS) -> dict[str, float]:
-    """The whole town is in view, so every agent is drawn in every frame."""
-    sim = tf.Simulation(tf.load("town", agents=agents))
+def measure(agents: int = AGENTS, seconds: float = SECONDS) -> dict[str, Any]:
+    """The generated town, and under `cities` each OpenStreetMap file of the corpus."""
+    corpus = os.environ.get("TOWNSFOLK_CORPUS")
+    files = sorted(Path(corpus).glob("osm/*.osm.pbf")) if corpus else []
+    town = _measure("town", agents, seconds)
+    return town | {
+        "cities": {f.name.partition(".")[0]: _measure(f, agents, seconds) for f in files}
+    }
+
+
+def _measure(world: str | Path, agents: int, seconds: float) -> dict[str, Any]:
+    """The whole map is in view, so every agent is drawn in every frame."""
+    sim = tf.Simulation(tf.load(world, agents=agents))
     sim.step()
     with _serving(sim) as url, sync_playwright() as playwright:
         page = launch(playwright).new_page(viewport=LAPTOP)
@@ -70,7 +84,7 @@ def measure(agents: int = AGENTS, seconds: float = SECONDS) -> dict[str, float]:
         page.goto(url)
         page.locator(".crowd-key").wait_for()
         page.get_by_label("Speed").select_option(str(TICKS_A_SECOND))
-        page.get_by_role("button", name="Play").click()
+        page.get_by_role("button", name="Play", exact=True).click()
         first = _tick(page)
         frames = page.evaluate(COUNT_FRAMES, seconds)
         ticks = _tick(page) - first
@@ -81,3 +95,7 @@ def measure(agents: int = AGENTS, seconds: float = SECONDS) -> dict[str, float]:
         "ratio": frames / empty,
         "ticks_a_second": ticks / seconds,
     }
+
+
+if __name__ == "__main__":
+    print(json.dumps(measure(), indent=1))

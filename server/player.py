@@ -22,7 +22,7 @@ from townsfolk.server.player_mind import PLAYER, PlayerMind
 from townsfolk.server.player_walk import Step, Tile, route_to
 from townsfolk.simulation import Simulation
 from townsfolk.systems.asking import MindNames, Minds, deadline
-from townsfolk.systems.inputs import LoggedInput
+from townsfolk.systems.inputs import LoggedInput, waiting
 from townsfolk.views.agents import AgentView
 from townsfolk.views.event_readers import read_events
 from townsfolk.watchers import Watcher
@@ -58,6 +58,7 @@ class Player(Watcher):
         self._spare_seconds, self._stopping = 0.0, False
         #: The conversation that it is in, and when one that it did not ask for is given up.
         self._talk, self._talk_until = NONE, 0.0
+        self._last_heard_in = NONE
 
     def watch(self) -> None:
         sim = self._sim
@@ -79,7 +80,8 @@ class Player(Watcher):
         if agent is None:
             return False
         sets_out = action.stage[agent.row] == Stage.WALKING and not agent.talking_with
-        return bool(self.route or self.waits_for or self._stopping or sets_out)
+        is_told = any(each.agent == agent.name for each in waiting(self._sim.world, Direct))
+        return bool(self.route or self.waits_for or self._stopping or sets_out or is_told)
 
     def walk(self, agent: AgentView, goal: Tile) -> None:
         if (route := route_to(self._sim.world, agent.row, goal)) is None:
@@ -167,7 +169,7 @@ class Player(Watcher):
                 if event.conversation in talks or name in (event.speaker, event.listener):
                     self._hear(event)
             elif isinstance(event, CommitmentChanged) and name in (event.debtor, event.creditor):
-                self._note(f"{event.text} ({event.status})")
+                self._note(event.text)
             elif isinstance(event, ConversationEnded) and name in event.agents:
                 self._note_end(event)
         if Players not in world or agent.id not in world[Players].by_entity or talk == NONE:
@@ -175,14 +177,13 @@ class Player(Watcher):
 
     def _hear(self, speech: Speech) -> None:
         self.lines.append(Line.model_validate(speech, from_attributes=True))
-        self._talk_until = deadline(self._sim.world)
+        self._talk_until, self._last_heard_in = deadline(self._sim.world), speech.conversation
         if speech.speaker == self.waits_for:
             self.waits_for = None
 
     def _note_end(self, ended: ConversationEnded) -> None:
-        last = self.lines[-1] if self.lines else None
         # One in which nothing was said needs no note.
-        if last and last.speaker in ended.agents and last.listener in ended.agents:
+        if ended.conversation == self._last_heard_in:
             self._note("The talk has ended.")
 
     def _note(self, text: str) -> None:

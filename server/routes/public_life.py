@@ -20,7 +20,6 @@ from townsfolk.simulation import Simulation
 from townsfolk.systems.channels.own_posts import channel_named
 from townsfolk.systems.channels.timelines import kept_posts, slots_of
 from townsfolk.systems.opinions.stances import stances_of
-from townsfolk.views.assemblies import BallotResult
 from townsfolk.views.channels import PostView, posts_in_words
 from townsfolk.views.news import reach
 
@@ -54,6 +53,15 @@ class PostPage(BaseModel):
     posts: list[ShownPost]
 
 
+class CountedBallot(BaseModel):
+    """`decision` is null if the votes gave none. The rest of those `present` abstained."""
+
+    time: datetime
+    decision: str | int | float | None
+    votes: dict[str | int | float, int]
+    present: int
+
+
 class AssemblyRecord(BaseModel):
     """An assembly, with what has been said and decided at it."""
 
@@ -61,8 +69,11 @@ class AssemblyRecord(BaseModel):
     question: str
     place: str
     at_seconds: int = Field(description="When it meets, after midnight.")
+    options: list[str] = Field(description="With none, a vote is a number from `least` to `most`.")
+    least: float
+    most: float
     begins: datetime | None = Field(description="Of the meeting that has been called.")
-    results: list[BallotResult]
+    results: list[CountedBallot]
     speeches: list[AssemblySpeech]
     votes: list[Voted]
 
@@ -127,8 +138,11 @@ async def list_assemblies(run: RunDep) -> list[AssemblyRecord]:
                 question=assembly.question,
                 place=sim.world[Atlas].address(assembly.place),
                 at_seconds=assembly.at,
+                options=list(assembly.options),
+                least=assembly.least,
+                most=assembly.most,
                 begins=(view := sim.assembly(name)).begins,
-                results=view.results,
+                results=[CountedBallot(**vars(each)) for each in view.results],
                 speeches=[each for each in speeches if each.assembly == name],
                 votes=[each for each in votes if each.assembly == name],
             )

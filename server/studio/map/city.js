@@ -12,11 +12,13 @@ const COLOURS = {
 };
 const [PARK, ROOM, OUTLINE] = ["#bcdca4", "#f2d9ac", "#b5a38e"];
 const SIDES = [[1, 0], [-1, 0], [0, 1], [0, -1]];
-/** An address such as "12 High Street", "Aleksanterinkatu 7b" or "High Street 4-6 (2)". */
-const ADDRESS = /^(?:\d\S* (?<after>\D{4,}?)|(?<before>\D{4,}?) \d[^(]*)(?: \(\d+\))?$/u;
-/** Pixels to a tile from which venues, and then homes, are named. */
-const [VENUES, HOMES] = [2.2, 9];
-const [MOST_LABELS, HEIGHT, STREET_REACH, LONGEST_SIGHT, ANGLES] = [70, 15, 14, 60, 36];
+/** What has no name of its own is called "12 High Street", "Office at 12 High Street" or "Park on High Street". */
+const ADDRESS = /^(?:(?:[A-Z][a-z]+ at )?\d\S* |(?:House|Park|Office|Works|School|Shop|Cafe|Restaurant|Pub|Library|Gym) on )(?<street>\D{4,})$/u;
+/** Pixels to a tile from which venues, and then addresses, are named. */
+const [VENUES, ADDRESSES] = [2.2, 9];
+const [MOST_LABELS, HEIGHT, STREET_REACH, LONGEST_SIGHT, ANGLES] = [90, 15, 14, 50, 36];
+/** The least pixels between two labels of one name. */
+const REPEAT = 320;
 
 export function cityColour(plan, x, y) {
   if (!plan.has(x, y)) return COLOURS[Terrain.YARD];
@@ -26,41 +28,43 @@ export function cityColour(plan, x, y) {
   return terrain === Terrain.WALL && SIDES.some(outside) ? OUTLINE : COLOURS[terrain] ?? PARK;
 }
 
-/** The world keeps no names of streets, but its homes have addresses. */
+/** The world keeps no names of streets, but its places have addresses. */
 function namesOf(plan) {
   const { parent, outdoors, box } = plan.places;
-  const [parks, venues, homes, streets] = [[], [], [], new Map()];
-  const lived = new Set(parent);
+  const [parks, venues, addressed, streets] = [[], [], [], new Map()];
   box.forEach(([x, y, width, height], place) => {
     if (parent[place] !== NONE || !width) return;
-    const label = { name: plan.nameOf(place).replace(/ \(\d+\)$/, ""), at: [x + width / 2, y + height / 2], size: width * height };
-    const { after, before } = ADDRESS.exec(label.name)?.groups ?? {};
-    const street = after ?? before;
-    // What has no name on the map is called by its kind and a number.
-    if (/^(park|house|home|building)( \d+)?$/i.test(label.name)) return;
+    const label = { name: plan.nameOf(place).replace(/ \(\d+\)$/, ""), at: [x + width / 2, y + height / 2] };
+    const street = ADDRESS.exec(label.name)?.groups.street;
     if (street && !outdoors[place]) streets.set(street, [...(streets.get(street) ?? []), label.at]);
-    (outdoors[place] ? parks : street || lived.has(place) ? homes : venues).push(label);
+    if (!street) (outdoors[place] ? parks : venues).push(label);
+    else if (!outdoors[place]) addressed.push(label);
   });
   const named = [...streets].filter(([, doors]) => doors.length > 1).sort(([, a], [, b]) => b.length - a.length);
-  return { parks, venues, homes, streets: named.flatMap(([name, doors]) => alongStreet(plan, name, doors)) };
+  return { parks, venues, addressed, streets: named.flatMap(([name, doors]) => alongStreet(plan, name, doors)) };
 }
 
-/** Near the middle door, the spot from which the road runs furthest in the line of the doors. */
+/** Spots for a street's name, the middle one first. A street is taken to run in the line of its doors. */
 function alongStreet(plan, name, doors) {
   const mean = [0, 1].map((axis) => doors.reduce((sum, door) => sum + door[axis], 0) / doors.length);
   const moment = (a, b) => doors.reduce((sum, door) => sum + (door[a] - mean[a]) * (door[b] - mean[b]), 0);
   const lie = Math.atan2(2 * moment(0, 1), moment(0, 0) - moment(1, 1)) / 2;
-  const along = ([x, y]) => x * Math.cos(lie) + y * Math.sin(lie);
-  const sorted = doors.toSorted((a, b) => along(a) - along(b));
-  if (along(sorted.at(-1)) - along(sorted[0]) < STREET_REACH) return [];
-  const door = sorted[sorted.length >> 1];
+  const along = ([x, y]) => (x - mean[0]) * Math.cos(lie) + (y - mean[1]) * Math.sin(lie);
+  const ends = doors.map(along);
+  if (Math.max(...ends) - Math.min(...ends) < 2 * STREET_REACH) return [];
+  const apart = new Map(doors.map((door) => [Math.round(along(door) / LONGEST_SIGHT), door]));
+  return [...apart].sort(([a], [b]) => Math.abs(a) - Math.abs(b)).flatMap(([, door]) => onRoad(plan, name, door, lie));
+}
+
+/** Near a door, the spot from which the road runs furthest at about the angle `lie`. */
+function onRoad(plan, name, door, lie) {
   let best = null;
   for (let aside = -STREET_REACH; aside <= STREET_REACH; aside++) {
     const at = [door[0] - aside * Math.sin(lie), door[1] + aside * Math.cos(lie)];
     for (let turn = -3; turn <= 3; turn++) {
       const angle = lie + (turn * Math.PI) / ANGLES;
-      const score = sight(plan, at, angle) + sight(plan, at, angle + Math.PI) - Math.abs(aside) - Math.abs(turn);
-      if (score > (best?.score ?? STREET_REACH)) best = { name, at, angle, score };
+      const score = sight(plan, at, angle) + sight(plan, at, angle + Math.PI) - Math.abs(aside) - 3 * Math.abs(turn);
+      if (score > (best?.score ?? 2 * STREET_REACH)) best = { name, at, angle, score };
     }
   }
   return best ? [best] : [];
@@ -73,21 +77,21 @@ function sight(plan, [x, y], angle) {
 }
 
 export function paintCityLabels(ctx, camera, plan, atNight) {
-  const { parks, streets, venues, homes } = (plan.cityNames ??= namesOf(plan));
-  const space = new Space();
-  let left = MOST_LABELS;
+  const { parks, streets, venues, addressed } = (plan.cityNames ??= namesOf(plan));
+  const [space, written] = [new Space(), []];
   Object.assign(ctx, { textAlign: "center", textBaseline: "middle", lineJoin: "round", lineWidth: 3, strokeStyle: atNight ? "#1b2347d0" : "#fffefae0" });
 
   function write(labels, font, ink, dotted) {
     ctx.font = `${font} ${FONT}`;
     for (const { name, at, angle = 0 } of labels) {
       const [x, y] = camera.toScreen(...at);
-      if (!left || !camera.sees(x, y)) continue;
+      if (written.length >= MOST_LABELS || !camera.sees(x, y)) continue;
+      if (written.some(([other, a, b]) => other === name && Math.hypot(a - x, b - y) < REPEAT)) continue;
       const { width } = ctx.measureText(name);
       const [cos, sin] = [Math.abs(Math.cos(angle)), Math.abs(Math.sin(angle))];
       const [across, down, lift] = [width * cos + HEIGHT * sin + 6, width * sin + HEIGHT * cos, dotted ? 10 : 0];
       if (!space.claim(x - across / 2, y - lift - down / 2, across, down + lift)) continue;
-      left--;
+      written.push([name, x, y]);
       ctx.fillStyle = atNight ? "#fdf3dc" : ink;
       if (dotted) drawDisc(ctx, x, y, 2, ctx.fillStyle);
       ctx.save();
@@ -99,10 +103,10 @@ export function paintCityLabels(ctx, camera, plan, atNight) {
     }
   }
 
-  write(streets, "600 10.5px", "#4d4a45");
   write(parks, "italic 600 11px", "#2f6a2c");
+  write(streets, "600 10.5px", "#4d4a45");
   if (camera.scale >= VENUES) write(venues, "10.5px", "#8a4a1c", true);
-  if (camera.scale >= HOMES) write(homes, "10px", "#6f6455", true);
+  if (camera.scale >= ADDRESSES) write(addressed, "10px", "#6f6455", true);
   paintScale(ctx, camera, plan.metresPerTile, atNight);
 }
 

@@ -1,14 +1,13 @@
 // Groups of people picked out by colour, such as those who believe a rumour.
 
-import { drawDisc } from "./figures.js";
+import { PAPER, drawDisc } from "./figures.js";
 
 const UNMARKED = "#a39c8e";
 
+/** In place of its figure, which would hide the colours in a throng. */
 export function markActor(ctx, { groups }, id, [x, y], radius) {
-  const group = groups.find(({ ids }) => ids.has(id));
-  if (!group) return;
-  drawDisc(ctx, x, y - radius * 0.35, radius * 1.9, `${group.colour}70`);
-  Object.assign(ctx, { strokeStyle: group.colour, lineWidth: 1.5 }).stroke();
+  drawDisc(ctx, x, y, radius * 0.8, groups.find(({ ids }) => ids.has(id))?.colour ?? UNMARKED);
+  Object.assign(ctx, { strokeStyle: PAPER, lineWidth: 1.5 }).stroke();
 }
 
 /** In place of the colours of activities. Those who are marked are drawn last, and larger. */

@@ -136,9 +136,15 @@ function cover(ctx, camera, image) {
     const [from, to] = [Math.round(near[axis]), Math.round(far[axis])];
     return [[0, 1, 0, from], [1, pixels - 2, from, to - from], [pixels - 1, 1, to, view - to]].filter((span) => span[3] > 0);
   });
+  const smooth = ctx.imageSmoothingEnabled;
   for (const [x, across, left, width] of columns) {
-    for (const [y, down, top, height] of rows) ctx.drawImage(image, x, y, across, down, left, top, width, height);
+    for (const [y, down, top, height] of rows) {
+      // Smoothing would smear the map's edge into the border.
+      ctx.imageSmoothingEnabled = smooth && x === 1 && y === 1;
+      ctx.drawImage(image, x, y, across, down, left, top, width, height);
+    }
   }
+  ctx.imageSmoothingEnabled = smooth;
 }
 
 /** A pixel for each tile, and a border of one more. */

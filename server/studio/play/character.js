@@ -2,14 +2,11 @@
 
 import { remove } from "../core/api.js";
 import { keepUp } from "../core/keepup.js";
+import { plainly } from "../watch/words.js";
 
 /** Between two ticks of a paused run, so that a walk can be seen. */
 const PACE_MS = 350;
 const CHANGES_WHO = new Set(["AddAgent", "SetMind"]);
-
-/** The server's own words, without the names of its fields. */
-const plainly = (error) =>
-  error.problems?.length ? error.problems.map(({ message, mend }) => [`${message}.`, mend].filter(Boolean).join(" ")).join(" ") : error.message;
 
 export class Character {
   state = { agent: null, lines: [], route: [] };
@@ -73,7 +70,7 @@ export class Character {
       state = await send();
       this.#driving ||= !this.run.playing;
     } catch (error) {
-      this.refusal = plainly(error);
+      this.refusal = plainly(error).message;
     }
     this.sending = false;
     // An answer that was on its way meanwhile is older.

@@ -22,9 +22,11 @@ function bubble(line, own) {
 export function chat(run, character) {
   const [list, words] = [el("ol", { role: "log", "aria-label": "Your talk" }), el("span", { class: "grow" })];
   const hint = note("Click somebody on the map, or choose below, and say what you like.");
-  const waiting = el("div", { class: "notice row waiting" }, words, el("button", { type: "button", onclick: () => character.stop() }, "Cancel"));
+  const waiting = el("div", { class: "notice row pending" }, words, el("button", { type: "button", onclick: () => character.stop() }, "Cancel"));
   const node = el("div", { class: "chat" }, hint, list, waiting);
   let shown;
+  const toEnd = () => (node.scrollTop = node.scrollHeight);
+  new ResizeObserver(toEnd).observe(node);
 
   function waitingWords({ waits_for: name, waits_for_mind: mind }) {
     const { error, state, waiting: call } = run.status;
@@ -41,7 +43,7 @@ export function chat(run, character) {
     if (key === shown) return;
     shown = key;
     fill(list, lines.map((line) => bubble(line, agent?.name)));
-    requestAnimationFrame(() => (node.scrollTop = node.scrollHeight));
+    toEnd();
   });
   return node;
 }

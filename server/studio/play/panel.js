@@ -11,6 +11,7 @@ import { placeName, sentence } from "../watch/words.js";
 import { Character } from "./character.js";
 import { chat } from "./chat.js";
 import { composer } from "./composer.js";
+import { publicLife } from "./public.js";
 import { walking } from "./walking.js";
 
 const WAIT_SECONDS = 15 * 60;
@@ -36,8 +37,8 @@ function choices(run, character) {
       () => character.act("do", { activity, place }), { class: "person", "data-key": activity, title: placeName(place) });
   const wait = () => run.playing || run.order("step", { ticks: Math.ceil(WAIT_SECONDS / run.status.seconds_per_tick) });
   return live(run, async () => [(await run.get("/player")).choices, run.playing], ([open, playing]) => [
+    !playing && el("div", { class: "row spread" }, note("Time passes only as you act."), button("Let 15 minutes pass", wait)),
     open.length ? el("div", null, open.map(choice)) : note("You know of nothing to do here yet. Walk about to find places."),
-    !playing && el("div", null, button("Let 15 minutes pass", wait)),
   ]);
 }
 
@@ -49,11 +50,12 @@ const self = (run, id) =>
 export function playPanel(run, stage, features, show) {
   if (run.status.recorded) return { node: el("div", null, empty("This is a recording", "Fork it under Steer, and play in the copy.")) };
   const character = new Character(run);
-  const [line, head, other] = [composer(run, stage, character, features), el("div", { class: "identity grow" }), el("div", { class: "other" })];
+  const [line, head, other] = [composer(run, stage, character, features), el("div", { class: "identity grow" }), el("div", { class: "stack other" })];
   const talk = el("div", { class: "talk" }, chat(run, character), line.node);
+  const inPublic = publicLife(run, features);
   const bar = tabs("Play", ["Talk", "Do", "You"], (chosen) => {
     [talk.hidden, other.hidden] = [chosen !== "Talk", chosen === "Talk"];
-    fill(other, chosen === "Do" ? choices(run, character) : chosen === "You" && self(run, character.agent.id));
+    fill(other, chosen === "Do" ? [choices(run, character), inPublic(character.agent.name)] : chosen === "You" && self(run, character.agent.id));
   });
   const stop = button("Stop", () => character.stop(), { "aria-label": "Stop your character" });
   const refusal = el("p", { class: "notice bad", role: "alert", hidden: true });
@@ -67,7 +69,7 @@ export function playPanel(run, stage, features, show) {
   character.onChange(() => {
     const { agent, route, busy } = character.state;
     [start.hidden, inside.hidden, refusal.hidden] = [Boolean(agent), !agent, !character.refusal];
-    refusal.textContent = character.refusal && sentence(character.refusal);
+    refusal.textContent = character.refusal;
     if (agent && agent.id !== known) {
       bar.select("Talk");
       // A link to somebody else is left as it is.
@@ -93,14 +95,21 @@ export function playPanel(run, stage, features, show) {
   const onPerson = (id) => run.get(`/agents/${id}`).then(({ name }) => talkTo(name), toast);
   walking(run, stage, character, { active: () => !node.hidden, onPerson });
 
-  /** The button for an agent's panel. */
-  function offerFor({ id, name }) {
-    if (character.agent) return character.agent.id === id ? button("Play", show) : button("Talk to", () => talkTo(name));
-    return button("Play as", () => {
-      show();
-      character.join(name, false);
-    });
+  /** The button for an agent's panel. There is one such panel at a time. */
+  function offerFor(agent) {
+    offered = agent;
+    label();
+    return offer;
   }
+
+  let offered;
+  const label = () => (offer.textContent = !character.agent ? "Play as" : character.agent.id === offered?.id ? "Play" : "Talk to");
+  const offer = button("", () => {
+    show();
+    if (!character.agent) character.join(offered.name, false);
+    else if (character.agent.id !== offered.id) talkTo(offered.name);
+  });
+  character.onChange(label);
 
   return { node, offerFor, update: line.update };
 }

@@ -163,15 +163,18 @@ export class Stage {
     for (const layer of this.layers) layer(ctx, camera);
     if (this.crowd.count && this.#marks) markCrowd(ctx, camera, this.#marks, this.crowd);
     else if (this.crowd.count) this.crowd.draw(ctx, camera, new Set(actors.map(({ told }) => told.id)));
-    for (const actor of this.#marks ? actors : []) markActor(ctx, this.#marks, actor.told.id, pointOf(actor), radius);
-    for (const actor of actors) drawActor(ctx, actor, pointOf(actor), radius, actor === chosen || isOwn(actor), isOwn(actor));
+    const stands = (actor) => actor === chosen || isOwn(actor);
+    for (const actor of actors) {
+      if (this.#marks && !stands(actor)) markActor(ctx, this.#marks, actor.told.id, pointOf(actor), radius);
+      else drawActor(ctx, actor, pointOf(actor), radius, stands(actor), isOwn(actor));
+    }
 
     const names = new Space();
     ctx.font = NAME_FONT;
-    for (const actor of actors.toReversed().filter((each) => camera.scale >= NAMED || each === chosen || isOwn(each))) {
+    for (const actor of actors.toReversed().filter((each) => (camera.scale >= (this.#marks ? CLOSE : NAMED)) || stands(each))) {
       const [[x, y], width] = [pointOf(actor), ctx.measureText(actor.label).width + 8];
       if (!names.claim(x - width / 2, y + radius, width, 14)) continue;
-      drawName(ctx, x, y + radius + 2, actor.label, actor === chosen || isOwn(actor) ? ACCENT : undefined);
+      drawName(ctx, x, y + radius + 2, actor.label, stands(actor) ? ACCENT : undefined);
     }
     const headOf = (name) => {
       const actor = this.cast.actors.get(name);

@@ -25,14 +25,14 @@ function meeting(run, { time, decision, votes, present }, said, cast, isLatest) 
       cast.map((vote) => el("footer", null, who(run, vote.agent), el("b", null, vote.choice), credit(vote)))),
   ];
   const title = [el("b", null, outcome), " ", el("span", { class: "muted small" }, dayAndClock(instant(time)))];
-  return isLatest ? el("div", { class: "entry" }, el("p", null, title), body) : el("details", { class: "entry" }, el("summary", null, title), body);
+  return isLatest ? el("div", { class: "item" }, el("p", null, title), body) : el("details", { class: "item" }, el("summary", null, title), body);
 }
 
 function assembly(run, { name, question, place, at_seconds: at, begins, results, speeches: said, votes }) {
   const ends = [-Infinity, ...results.map(({ time }) => instant(time)), Infinity];
   const during = (events, index) => events.filter(({ time }) => instant(time) > ends[index] && instant(time) <= ends[index + 1]);
   return section(name, el("p", { class: "statement" }, question), note(`${placeName(place)}, at ${clock(at * 1000)}`),
-    begins && el("div", { class: "entry" },
+    begins && el("div", { class: "item" },
       el("b", null, instant(begins) > run.time ? `Called for ${when(begins, run.time)}` : "Meeting now"), speeches(run, during(said, results.length))),
     !begins && !results.length && note("It has not met yet."),
     results.map((result, index) => [result, index]).slice(-MOST_MEETINGS).reverse()

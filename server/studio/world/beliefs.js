@@ -23,7 +23,7 @@ export function beliefs(run, stage) {
     const { id, text, known_by: known, believed_by: believed } = each;
     const [everybody, isChosen] = [Math.max(run.status.agents, known, 1), id === chosen?.id];
     const heard = series.map(({ time, news }) => [instant(time), news[id] ?? 0]);
-    return el("div", { class: "entry" },
+    return el("div", { class: "item" },
       el("p", null, text, " ", each.true === false && el("span", { class: "chip bad" }, "untrue")),
       known ? [gauge("Have heard", known / everybody, count(known), { tone: "warn" }), gauge("Believe it", believed / everybody, count(believed), { tone: "bad" })] : note("Nobody has heard it yet."),
       isChosen && overTime([{ name: "Believe it", colour: BELIEVE, points: lineOf(series, "believers", id) }, { name: "Have heard", colour: "#c08a1e", points: heard }], "Believers over time", { low: 0, high: 4 }),

@@ -13,7 +13,7 @@ const KINDS = { feed: "a feed", direct: "direct messages", broadcast: "a broadca
 
 function entry(run, { post, ...given }) {
   const { author, to, kind, text, time, responses, acts } = post;
-  return el("li", { class: "entry" },
+  return el("li", { class: "item" },
     el("div", { class: "row" }, who(run, author), to && ["to", who(run, to)], el("span", { class: "muted grow" }, VERBS[kind]), el("time", { class: "muted small" }, when(time, run.time))),
     el("p", null, text),
     el("footer", null, credit(given), acts.includes("deny") && el("span", { class: "chip bad" }, "a denial"), responses > 0 && el("span", { class: "chip" }, plural(responses, "response"))));

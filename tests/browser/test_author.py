@@ -105,6 +105,8 @@ def test_an_economy_is_built_from_nothing_and_tried(page, web, workspace):
     size = (12, 5)
     draw(page, "Room", (0, 0), (4, 3), "Hut", size)
     draw(page, "Object", (1, 1), size=size)
+    draw(page, "Object", (6, 1), size=size)
+    expect(page.get_by_text("An object must be inside a place")).to_be_visible()
     draw(page, "Door", (4, 2), size=size)
     draw(page, "Water", (11, 0), (11, 4), size=size)
     draw(page, "Wall", (6, 0), (6, 4), size=size)
@@ -118,7 +120,8 @@ def test_an_economy_is_built_from_nothing_and_tried(page, web, workspace):
     pick(page, "Offered by objects called", "jetty")
     type_in(page, {"Minutes": "2", "Extra appeal": "5"})
     press(page, "Add effect")
-    type_in(page, {"Amount": "2"})
+    type_in(page, {"Amount": "2", "Thing": ""})
+    type_in(page, {"Thing": "fish"})
     add(page, "Story", "trigger", "count")
     press(page, "Remove 12:00")
     page.get_by_role("group", name="Or on an event").get_by_role("button").press("Enter")
@@ -164,6 +167,7 @@ def test_a_village_is_built_on_a_phone_with_every_kind_of_entry(page, workspace)
     add(page, "Agents", "agent", MARKUP)
     type_in(page, {"Role": "warden", "Background": MARKUP, "x": "10", "y": "18"})
     expect(page.get_by_text(f"{MARKUP} starts at 10, 18.")).to_be_visible()
+    expect(page.get_by_label("thrift: value")).to_have_value("0.9")
     # The second step down would leave the map.
     for key in ("ArrowRight", "ArrowDown", "ArrowDown"):
         page.get_by_role("application", name="Map").press(f"Shift+{key}")
@@ -171,6 +175,12 @@ def test_a_village_is_built_on_a_phone_with_every_kind_of_entry(page, workspace)
     add(page, "Society", "topic", "well")
     add(page, "Society", "assembly")
     type_in(page, {"Topic": "well"})
+    # The arrow shows every name, and a field that is left keeps its own.
+    place = page.get_by_label("Place", exact=True)
+    place.click(position={"x": place.bounding_box()["width"] - 15, "y": 15})
+    expect(place).to_have_value("")
+    place.blur()
+    expect(place).to_have_value("House")
     for section, nouns in {
         "Society": ["channel"],
         "Relationships": ["relationship", "attitude"],
@@ -204,6 +214,9 @@ def test_references_follow_a_rename_and_a_removal_says_what_uses_it(page, worksp
         page.locator(".entries").get_by_text(old, exact=True).click()
         type_in(page, {"Name": new})
         page.keyboard.press("Enter")
+    tab(page, "Places")
+    page.locator(".entries").get_by_text("Alder Cottage").click()
+    page.get_by_label("Name of copy").first.fill("Elm Cottage")
     tab(page, "Roles")
     page.get_by_role("button", name="Remove", exact=True).dblclick()
     expect(page.get_by_role("dialog")).to_contain_text("Ansa Reed › Role")
@@ -212,6 +225,7 @@ def test_references_follow_a_rename_and_a_removal_says_what_uses_it(page, worksp
     page.get_by_role("button", name="Remove", exact=True).dblclick()
     world = saved(page, workspace, "tarn.toml")
     assert [agent["role"] for agent in world["agents"]] == ["angler"] * 4 + ["bailiff"]
+    assert world["agents"][0]["home"] == "Elm Cottage"
     angle = world["activities"]["angle"]
     assert angle["amount"]["usual"] == "world.limit + agent.greed"
     assert angle["effects"][3]["remember"].endswith('left {place["brown trout"]} in the lake.')

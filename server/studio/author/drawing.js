@@ -80,13 +80,16 @@ function furnished(map, tiles, name) {
   return stamped({ ...map, legend: { ...legend, [character]: name } }, tiles, () => character);
 }
 
-/** A new place is inside the smallest one that holds all of it. */
-function withPlace(document, area, name, more) {
-  const places = asList(document.places);
+/** The smallest place that holds all of an area. */
+export function placeRound(document, area) {
   const holds = ([x, y, width, height]) =>
     x <= area[0] && y <= area[1] && x + width >= area[0] + area[2] && y + height >= area[1] + area[3];
-  const [outer] = places.filter((place) => Array.isArray(place?.area) && holds(place.area))
-    .sort((a, b) => a.area[2] * a.area[3] - b.area[2] * b.area[3]);
+  return asList(document.places).filter((place) => Array.isArray(place?.area) && holds(place.area))
+    .sort((a, b) => a.area[2] * a.area[3] - b.area[2] * b.area[3])[0];
+}
+
+function withPlace(document, area, name, more) {
+  const [places, outer] = [asList(document.places), placeRound(document, area)];
   const address = freshName(outer ? `${outer.address}:${name}` : name, places.map((place) => place?.address));
   const isDeep = address.split(":").length >= OBJECT_DEPTH;
   return { ...document, places: [...places, { address, area, ...(isDeep && { object: false }), ...more }] };

@@ -166,12 +166,15 @@ export class Editor {
   }
 
   #goTo(field) {
+    if (/^map\.(rows|size)/.test(field) && this.#preview) return this.#placer.node.querySelector("[tabindex]").focus();
+    const whole = SECTIONS.find(({ shelves }) => shelves.some(({ key }) => key === field));
+    if (whole) return this.#tabs.select(whole.title);
     const { pane = this.#panes.at(-1), entry } = this.#locate(field) ?? {};
     pane.chosen = entry?.slot.field;
     this.#tabs.select(pane.section.title);
-    if (field && focusField(this.#body, field)) return;
+    if (field && focusField(this.#body, field)) return undefined;
     this.#tabs.select(JSON_TAB);
-    this.#body.querySelector("textarea").focus();
+    return this.#body.querySelector("textarea").focus();
   }
 
   get #agent() {

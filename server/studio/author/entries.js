@@ -1,11 +1,11 @@
-// The entries of a section. Each is {slot, title, detail, fields()}, and has a `kind` and a `name` if others can refer to it.
+// The entries of a section. Each is {slot, kind, title, detail, fields()}. It `gives` [kind, names] for others to refer to.
 
-import { el } from "../core/dom.js";
+import { el, fill } from "../core/dom.js";
 import { asText, holder } from "../forms/fields.js";
 import { nameInput } from "../forms/names.js";
 import { counted } from "../forms/problems.js";
 import { asTable, freshName, Slot } from "../forms/slot.js";
-import { fieldsOf } from "./form.js";
+import { fieldFor, fieldsOf } from "./form.js";
 import { column } from "./known.js";
 import { renamed } from "./references.js";
 import { shapeOf, typeNamed, valuesOf } from "./schema.js";
@@ -42,6 +42,18 @@ function withRole(slot, root) {
   return new Slot(() => ({ ...shared(), ...asTable(slot.value) }), write, () => slot.field, true);
 }
 
+/** The fields that show what the role gives are drawn again when the role changes. */
+function followingRole(shape) {
+  const draws = [];
+  const follower = (key) => (slot) => {
+    const node = el("div", { class: "contents" });
+    draws.push(() => fill(node, fieldFor(shape, key)(slot)));
+    return draws.at(-1)();
+  };
+  const role = (slot) => el("div", { class: "contents", oninput: () => draws.forEach((draw) => draw()) }, fieldFor(shape, "role")(slot));
+  return { role, ...Object.fromEntries(INHERITED.map((key) => [key, follower(key)])) };
+}
+
 function people(names = []) {
   const more = names.length - MOST_LISTED;
   return el("div", { class: "field wide", role: "group", "aria-label": "Its people" }, el("span", null, "Its people"),
@@ -53,6 +65,7 @@ function entryOf(root, shelf, position, { onMove, preview }) {
   const { key, isTable } = shelf;
   const own = () => (isTable ? root.at(key).at(position, true) : root.at(key).item(position));
   const slot = new Slot(() => own().value, (value) => own().write(value), () => own().field, true);
+  const hasRole = ["agents", "populations"].includes(key);
   const item = asTable(slot.value);
   const name = isTable ? position : shelf.name && asText(item[shelf.name]);
 
@@ -71,14 +84,15 @@ function entryOf(root, shelf, position, { onMove, preview }) {
     const shape = shapeOf(isTable ? valuesOf(node) : node.items);
     const hint = key === "places" && "Inn:kitchen is inside Inn.";
     const named = nameField(isTable ? slot.at("name") : slot.at(shelf.name), name, () => takenIn(root, shelf), rename, hint);
-    const all = fieldsOf(shape, shelf.name ? { [shelf.name]: named } : {});
+    const all = fieldsOf(shape, { ...(hasRole && followingRole(shape)), ...(shelf.name && { [shelf.name]: named }) });
     return isTable ? [named, ...all] : all;
   }
 
   const crowd = key === "populations" ? preview()?.crowds[position] ?? [] : undefined;
   return {
-    slot: ["agents", "populations"].includes(key) ? withRole(slot, root) : slot,
+    slot: hasRole ? withRole(slot, root) : slot,
     kind: key, name, crowd, fields,
+    gives: key === "buildings" ? ["places", Object.keys(asTable(item.at))] : crowd ? ["agents", crowd] : [key, name ? [name] : []],
     title: shelf.title?.(item) || name || capital(shelf.noun),
     detail: shelf.detail?.(item, root, name) ?? capital(shelf.noun),
     summary: crowd && (() => people(crowd.length ? crowd : undefined)),

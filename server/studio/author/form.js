@@ -4,7 +4,7 @@ import { el, fill } from "../core/dom.js";
 import { asNumber, asText, choice, days, flag, holder, lines, number, orNothing, pair, prose, some, text, typed } from "../forms/fields.js";
 import { grid, list, part, table } from "../forms/groups.js";
 import { names } from "../forms/names.js";
-import { asList, asTable, isTable } from "../forms/slot.js";
+import { asList, asTable, isTable, Slot } from "../forms/slot.js";
 import { kindAt } from "./kinds.js";
 import { freshItem, freshKey } from "./known.js";
 import { shapeOf, valuesOf, verbOf } from "./schema.js";
@@ -19,16 +19,18 @@ const joined = (value) => asList(value).map(asText).join(", ");
 const column = typed((words) => (COMMAS.test(words) ? words.split(COMMAS).map((each) => asScalar(each.trim()) ?? "") : asScalar(words)), joined);
 const scalar = typed(asScalar);
 
+export const fieldFor = (shape, key) => (slot) => {
+  const [label, hint] = wordsFor(shape.name, key);
+  return fieldOf(key, label, shapeOf(shape.properties[key], slot.at(key).value), { type: shape.name, key }, hint)(slot);
+};
+
 /** The fields of a table of some type. `special` has fields to use in place of some, and null for those to leave out. */
 export function fieldsOf(shape, special = {}) {
   const keys = Object.keys(shape.properties).filter((key) => special[key] !== null);
   const chosen = shape.isEffect ? keys.slice(0, -2) : Object.keys(TYPES[shape.name] ?? shape.properties);
   const first = [...new Set([...chosen, ...(shape.required ?? [])])].filter((key) => keys.includes(key));
   const rest = keys.filter((key) => !first.includes(key));
-  const field = (key) => special[key] ?? ((slot) => {
-    const [label, hint] = wordsFor(shape.name, key);
-    return fieldOf(key, label, shapeOf(shape.properties[key], slot.at(key).value), { type: shape.name, key }, hint)(slot);
-  });
+  const field = (key) => special[key] ?? fieldFor(shape, key);
   const isLarge = (key) => ["array", "object"].includes(shapeOf(shape.properties[key]).type);
   const more = [...rest.filter((key) => !isLarge(key)), ...rest.filter(isLarge)];
   return [...first.map(field), ...(rest.length ? [part("More", rest, more.map(field))] : []), strays(shape)];
@@ -49,7 +51,8 @@ function toggler(slot) {
 function fieldOf(key, label, shape, site, hint) {
   const usual = typeof shape.default === "object" ? undefined : orNothing(asText(shape.default));
   const from = kindAt(site) || undefined;
-  const options = { hint, usual, from, wide: from === "formula" && site.key === "when" };
+  const isPicked = from && !["formula", "template"].includes(from) && shape.type !== "array";
+  const options = { hint, from, usual: usual ?? (isPicked ? "Pick or type…" : undefined), wide: from === "formula" && site.key !== "score" };
   if (shape.properties) return nested(key, label, shape, hint);
   if (shape.type === "object") return named(key, label, shape, site, hint);
   if (shape.type === "array") return many(key, label, shape, site, options);
@@ -97,7 +100,11 @@ function many(key, label, shape, site, options) {
   if (shape.items?.isEffect) return listOf(key, list(key, noun, [effect(key)], () => freshItem(key), { label, hint: options.hint }));
   if (item.properties) return list(key, noun, fieldsOf(item), (taken) => freshItem(item.name, taken), { label, hint: options.hint });
   if (item.enum) return key === "days" ? days : some(key, label, item.enum);
-  if (item.prefixItems) return lines(key, label, { ...options, parse: asTile, show: joined });
+  if (item.prefixItems) {
+    // A population may have one tile for all.
+    return (slot) => (typeof slot.at(key).value?.[0] === "number" ? many(key, label, item, site, { ...options, hint: undefined })
+      : lines(key, label, { ...options, parse: asTile, show: joined }))(slot);
+  }
   if (item.type !== "string") return column(key, label, { ...options, wide: true });
   if (key === "rows") return drawing(key, label, options);
   return options.from || key === "at" ? names(key, label, options) : lines(key, label, { usual: "One to a line", hint: options.hint });
@@ -123,9 +130,11 @@ const effect = (key) => (slot) => {
       draw();
       node.querySelector("select").focus();
     };
+    // The verb must stay the first key, even while its field is empty.
+    const own = new Slot(slot.read, (value) => slot.write({ [verb]: "", ...value }), slot.locate, true);
     fill(node,
       el("select", { "aria-label": "What it does", value: verb ?? "", onchange }, verbs.map((each) => el("option", { value: each }, VERBS[each][0]))),
-      grid(slot, shape.properties ? fieldsOf(shape) : [strays({ properties: {} })]));
+      verb ? grid(own, fieldsOf(shape)) : grid(slot, [strays({ properties: {} })]));
   };
   draw();
   return node;

@@ -7,7 +7,7 @@ const table = (rows) => new Map(Object.entries(rows).flatMap(([kinds, keys]) => 
 
 /** By "Type.key", or else by key. "formula" is an expression, and "template" a text with some in braces. */
 const VALUES = table({
-  "": "talk.topic StepSpec.topic ChannelSpec.ids VariableSpec.initial VariableSpec.labels PopulationSpec.at",
+  "": "talk.topic StepSpec.topic ChannelSpec.ids VariableSpec.initial VariableSpec.labels PopulationSpec.use",
   roles: "role roles toward wary_of betray_to AttemptSpec.target",
   agents: "owner about agent cast sources follows NetworkSpec.targets RelationshipSpec.agents InterventionSpec.agents",
   [PEOPLE]: "agents targets members authors sellers seen_by by StepSpec.to",
@@ -25,7 +25,7 @@ const VALUES = table({
   rankings: "ranking",
   [HOLDERS]: "from to who interrupt send talk close open leave",
   fields: "set add",
-  formula: "when score most usual attends initial amount value feeling.feeling send.hours ConditionSpec.text StorySpec.condition CauseSpec.condition",
+  formula: "costs when score most usual attends initial amount value feeling.feeling send.hours ConditionSpec.text StorySpec.condition CauseSpec.condition",
   template: "remember news",
 });
 

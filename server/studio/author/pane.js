@@ -7,9 +7,9 @@ import { asText, holder } from "../forms/fields.js";
 import { button, grid } from "../forms/groups.js";
 import { holding, markFields } from "../forms/problems.js";
 import { addEntry, entriesOf } from "./entries.js";
-import { usesOf } from "./references.js";
+import { renamed, usesOf } from "./references.js";
 
-const MOST_USES = 8;
+const [MOST_USES, MOST_SOUGHT] = [8, 50];
 
 export const titleOf = (entry) => asText(entry.title) || "Unnamed";
 
@@ -20,7 +20,7 @@ export class Pane {
   #list = el("div", { class: "entries", role: "radiogroup" });
   #heading = el("h2", { class: "grow" });
   #summary = el("div");
-  #form = el("div", { class: "sheet" });
+  #form = el("div", { class: "sheet", onrenamed: (event) => this.#carry(event) });
   /** The field of the chosen entry. */
   chosen;
 
@@ -90,6 +90,12 @@ export class Pane {
     this.chosen = field;
   }
 
+  /** Each copy of a building is a place, and its name is a key inside the form. */
+  #carry({ target, detail: { from, to } }) {
+    const isCopy = this.entry.kind === "buildings" && target.closest("[data-field]").dataset.field === `${this.chosen}.at`;
+    if (isCopy) this.#root.write(renamed(this.#root.value, "places", from, to));
+  }
+
   #add(shelf) {
     this.choose(addEntry(this.#root, shelf).field);
     this.#list.querySelector(":checked").parentNode.scrollIntoView({ block: "nearest" });
@@ -99,9 +105,8 @@ export class Pane {
   }
 
   /** Whether the entry is used by nothing else, or the user wants it gone all the same. */
-  #mayRemove({ slot, kind, name, crowd }) {
-    const fields = crowd ? crowd.slice(0, MOST_USES).flatMap((each) => usesOf(this.#root.value, "agents", each))
-      : name ? usesOf(this.#root.value, kind, name) : [];
+  #mayRemove({ slot, gives: [kind, names] }) {
+    const fields = names.slice(0, MOST_SOUGHT).flatMap((name) => usesOf(this.#root.value, kind, name));
     const uses = [...new Set(fields.filter((field) => !holding(field, [slot], (own) => own.field)).map(this.#editor.describe))];
     const more = uses.length - MOST_USES;
     return !uses.length || dialog(`${titleOf(this.entry)} is in use`, [

@@ -3,6 +3,7 @@
 import { el } from "../core/dom.js";
 import { toast } from "../core/states.js";
 import { colourOf, drawDisc, drawName, drawPerson, NAME_FONT } from "../map/figures.js";
+import { NONE } from "../map/plan.js";
 import { MapView } from "../map/view.js";
 import { TOOLS } from "./drawing.js";
 import { Toolbar } from "./toolbar.js";
@@ -21,7 +22,7 @@ export class Placer {
   #area;
   #on;
   #tools;
-  #hint = el("p", { class: "muted small", role: "status" });
+  #hint = el("p", { class: "muted small grow", role: "status" });
   #view = new MapView({
     label: "Map",
     onPick: (tile) => this.#pick(tile),
@@ -31,8 +32,8 @@ export class Placer {
   /** `on` has agent(name), place(address) and drawn(slot) for what is to be shown, and start(tile) for the chosen agent. */
   constructor(root, on) {
     this.#on = on;
-    this.#tools = new Toolbar(root, () => this.aim(this.#chosen, this.#area), on.drawn);
-    this.node = el("section", { class: "card placer" }, this.#tools.node, this.#view.node, this.#hint);
+    this.#tools = new Toolbar(root, () => this.aim(this.#chosen, this.#area), on.drawn, (tile) => this.#view.plan.floorAt(...tile) !== NONE);
+    this.node = el("section", { class: "card placer" }, this.#tools.node, this.#view.node, el("footer", { class: "row" }, this.#tools.naming, this.#hint));
     this.#view.node.addEventListener("keydown", (event) => this.#step(event), { capture: true });
   }
 

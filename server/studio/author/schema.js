@@ -44,7 +44,7 @@ export async function loadSchema() {
     types[verb] = { name: verb, isEffect: true, properties, required: [verb] };
   }
   const crowd = types.PopulationSpec;
-  Object.assign(crowd.properties, { count: number(), table: TEXT, names: { type: "array", items: TEXT } });
+  Object.assign(crowd.properties, { count: number(), table: TEXT, keep: { isColumn: true }, use: { type: "object", additionalProperties: TEXT }, names: { type: "array", items: TEXT } });
   for (const key of ["home", "mood", "shift"]) crowd.properties[key] = { isColumn: true };
   for (const key of ["holds", "variables", "opinions", "places", "goals", "traits", "needs", "attributes"]) {
     crowd.properties[key] = { type: "object", additionalProperties: { isColumn: true } };

@@ -42,8 +42,8 @@ export const AGENTS = {
     list("agents", "agent", { name: "name", stem: "Newcomer", fresh: lodging, detail: (agent) => agent.role ?? agent.home }),
     list("populations", "population", {
       fresh: crowd,
-      title: (group) => (group.table ? group.table : `${sizeOf(group)} × ${asText(group.role ?? "agent")}`),
-      detail: () => "Population",
+      title: (group) => (group.table ? group.role : `${sizeOf(group)} × ${asText(group.role ?? "agent")}`),
+      detail: (group) => group.table ?? "Population",
     }),
   ],
 };

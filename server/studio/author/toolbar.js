@@ -6,7 +6,7 @@ import { toast } from "../core/states.js";
 import { dialog } from "../forms/dialog.js";
 import { input } from "../forms/fields.js";
 import { button } from "../forms/groups.js";
-import { boxOf, isDrawable, resized, sizeOf, TOOLS } from "./drawing.js";
+import { boxOf, isDrawable, placeRound, resized, sizeOf, TOOLS } from "./drawing.js";
 
 const [INK, EDGE] = ["#b4502c66", "#b4502c"];
 
@@ -20,6 +20,7 @@ export class Toolbar {
   #root;
   #onTool;
   #onPlace;
+  #isInPlace;
   #names = {};
   #stroke = [];
   /** Areas that are drawn, and not yet in the engine's map. */
@@ -27,14 +28,14 @@ export class Toolbar {
   #buttons = Object.keys(TOOLS).map((tool) => button(tool, () => this.choose(tool)));
   #name = input("", (typed) => (this.#names[this.tool] = typed));
   #label = el("span");
-  #naming = el("label", { class: "row naming" }, this.#label, this.#name);
+  naming = el("label", { class: "row naming" }, this.#label, this.#name);
   #resize = button("Resize…", () => this.#askSize(), { class: "quiet" });
-  node = el("div", { class: "tools", role: "toolbar", "aria-label": "Drawing tools" }, this.#buttons, this.#resize, this.#naming);
+  node = el("div", { class: "tools", role: "toolbar", "aria-label": "Drawing tools" }, this.#buttons, this.#resize);
   tool = "Move";
 
-  /** `onPlace(slot)` is told of each place that is drawn. */
-  constructor(root, onTool, onPlace) {
-    [this.#root, this.#onTool, this.#onPlace] = [root, onTool, onPlace];
+  /** `onPlace(slot)` is told of each place that is drawn. `isInPlace(tile)` asks the engine's map. */
+  constructor(root, onTool, onPlace, isInPlace) {
+    [this.#root, this.#onTool, this.#onPlace, this.#isInPlace] = [root, onTool, onPlace, isInPlace];
     this.refresh();
   }
 
@@ -53,7 +54,7 @@ export class Toolbar {
       each.title = each.disabled ? "This map is read from a file." : "";
     }
     this.#resize.disabled = !drawable;
-    this.#naming.hidden = !TOOLS[this.tool].name;
+    this.naming.hidden = !TOOLS[this.tool].name;
     this.#label.textContent = `Name of the ${this.tool.toLowerCase()}`;
     this.#name.placeholder = TOOLS[this.tool].name ?? "";
     this.#name.setAttribute("list", this.tool === "Object" ? "known-objects" : "");
@@ -91,6 +92,9 @@ export class Toolbar {
     this.#stroke = [];
     if (!tiles.length) return;
     try {
+      if (this.tool === "Object" && !tiles.every((tile) => this.#isInPlace(tile) || placeRound(this.#root.value, [...tile, 1, 1]))) {
+        throw new Error("An object must be inside a place. Draw a room or an area there first.");
+      }
       const next = apply(this.#root.value, isBox ? areas[0] : tiles, this.#name.value.trim() || name);
       if (JSON.stringify(next) === JSON.stringify(this.#root.value)) return;
       this.#wet.push(...areas);

@@ -3,6 +3,7 @@
 import { el } from "../core/dom.js";
 import { asList } from "./slot.js";
 
+const ARROW_PIXELS = 28;
 const WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
 
 export const asText = (value) => (typeof value === "object" && value ? JSON.stringify(value) : String(value ?? ""));
@@ -23,6 +24,19 @@ const labelled = (slot, label, control, { hint, wide }) =>
     el("label", { class: "field" }, el("span", null, label), control),
     hint && el("small", { class: "muted" }, hint));
 
+/** A browser suggests only what matches the text. So a press on the arrow sets the text aside, to show them all. */
+function suggestAll({ target: control, offsetX }) {
+  const { value, placeholder } = control;
+  if (!value || offsetX < control.clientWidth - ARROW_PIXELS) return;
+  const aside = new AbortController();
+  const end = ({ type }) => {
+    Object.assign(control, { placeholder }, type === "blur" && { value });
+    aside.abort();
+  };
+  Object.assign(control, { value: "", placeholder: value });
+  for (const type of ["input", "blur"]) control.addEventListener(type, end, { signal: aside.signal });
+}
+
 /** `from` names a list of suggestions. */
 export const input = (value, onType, { from, usual, label } = {}) =>
   el("input", {
@@ -31,6 +45,7 @@ export const input = (value, onType, { from, usual, label } = {}) =>
     placeholder: usual,
     "aria-label": label,
     autocomplete: "off",
+    onpointerdown: from && suggestAll,
     oninput: (event) => onType(event.target.value),
   });
 

@@ -55,9 +55,12 @@ export const list = (key, noun, fields, fresh, words = {}) => (table) => {
   return growing(slot, words, noun, rows, () => slot.append(fresh(asList(slot.value))));
 };
 
-/** An input for a key of a table. A name that is empty or taken is not written, and is put back on leaving. */
+/**
+ * An input for a key of a table. A name that is empty or taken is not written, and is put back on leaving.
+ * Once the name is whole, the event `renamed` has {from, to}.
+ */
 export function keyInput(table, first, options, onRename) {
-  let name = first;
+  let [name, whole] = [first, first];
   const control = input(name, (words) => {
     const wanted = words.trim();
     const taken = wanted !== name && table.keys().includes(wanted);
@@ -69,6 +72,10 @@ export function keyInput(table, first, options, onRename) {
     onRename(name);
     table.rename(old, name);
   }, options);
+  control.addEventListener("change", () => {
+    if (name !== whole) control.dispatchEvent(new CustomEvent("renamed", { bubbles: true, detail: { from: whole, to: name } }));
+    whole = name;
+  });
   control.addEventListener("blur", () => {
     control.value = name;
     control.setCustomValidity("");
@@ -80,7 +87,8 @@ export function keyInput(table, first, options, onRename) {
 export const table = (key, label, noun, field, { from, hint, first, fresh = (taken) => freshName(noun, taken) }) => (outer) => {
   const slot = outer.at(key);
   // Emptying a value must not remove its name, since its row is still there.
-  const keeping = new Slot(() => slot.value, (value) => slot.write({ ...Object.fromEntries(slot.keys().map((name) => [name, Array.isArray(first) ? [] : ""])), ...value }), () => slot.field);
+  const emptied = () => Object.fromEntries(slot.keys().map((name) => [name, Array.isArray(first) ? [] : ""]));
+  const keeping = new Slot(() => slot.value, (value) => slot.write({ ...emptied(), ...value }), () => slot.field);
   const row = (given, removed) => {
     let name = given;
     const value = el("div", { class: "value" }, field(name)(keeping));

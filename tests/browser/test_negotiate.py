@@ -14,7 +14,7 @@ def test_the_example_is_edited_played_browsed_and_deleted(page, web):
     field(page, "purse: value").fill("=lowst + 1")
     expect(field(page, "purse: value")).to_have_accessible_description(re.compile("lowst"))
     press(page, "Start")
-    expect(page.get_by_role("textbox", name="Name of variable").nth(2)).to_be_focused()
+    expect(field(page, "purse: value")).to_be_focused()
     for label, value in {"purse: value": "300 to 400 by 50", "Title": MARKUP}.items():
         field(page, label).fill(value)
     field(page, "Episodes").fill("4")

@@ -25,7 +25,7 @@ export function describer(model, onWritten) {
   const heading = el("h3", null, "From a description");
   if (!model) {
     return el("section", { class: "card stack" }, heading,
-      el("p", { class: "muted" }, "No model is configured, so the rules play. To have one write configs and bargain, start the server with ",
+      el("p", { class: "muted" }, "No model is configured. To have one write configs and play any of them, start the server with ",
         code("OLLAMA_MODEL"), ", or with ", code("OPENAI_API_KEY"), " and ", code("--model"), "."));
   }
   const state = el("div");

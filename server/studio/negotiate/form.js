@@ -1,7 +1,7 @@
 // The form of a config.
 
 import { el } from "../core/dom.js";
-import { asText, choice, flag, holder, input, prose, some, text } from "../forms/fields.js";
+import { asText, choice, flag, holder, input, prose, some, text, typed } from "../forms/fields.js";
 import { list, pairs, part } from "../forms/groups.js";
 import { asList, freshName, isTable, Slot } from "../forms/slot.js";
 import { addIssue, firstPoints, issueList } from "./issues.js";
@@ -23,8 +23,7 @@ const POINTS = "An offer is a package of all the issues, and is worth the sum of
 const namesIn = (slot) => asList(slot.value).map((each) => asText(each?.name));
 const hasIssues = (root) => isTable(root.at("issues").value);
 const cell = (slot, label, control) => holder(slot, "cell", el("label", { class: "field" }, el("span", null, label), control));
-const number = (key, label, usual) => (table) =>
-  cell(table.at(key), label, input(table.at(key).value, (typed) => table.at(key).write(numberOrText(typed)), { usual }));
+const number = (key, label, usual) => typed(numberOrText)(key, label, { usual });
 
 /** What the agents have for the other kind of negotiation is removed, in one step that Undo takes back. */
 const subject = (redraw) => (root) => {
@@ -49,9 +48,9 @@ const drawnValues = (root) => (agent) => {
   const values = agent.at("values");
   let typedPoints;
   const fresh = () => Object.fromEntries(Object.entries(root.value.issues).map(([name, issue]) => [name, firstPoints(issue)]));
-  const onType = (typed) => {
+  const onType = (name) => {
     if (isTable(values.value)) typedPoints = values.value;
-    values.write(typed.trim() || (typedPoints ?? fresh()));
+    values.write(name.trim() || (typedPoints ?? fresh()));
   };
   return cell(values, "Points from a variable", input(isTable(values.value) ? "" : values.value, onType, { usual: "No, as typed under Issues" }));
 };

@@ -95,9 +95,7 @@ function issueRow(root, first, removed) {
     setIssue(root, name, { [kind]: KINDS[kind].first });
     drawDetail();
   };
-  const remove = ({ detail: clicks }) => {
-    // The second click of a double click lands on the next issue.
-    if (clicks > 1) return;
+  const remove = () => {
     setIssue(root, name, undefined);
     removed();
   };

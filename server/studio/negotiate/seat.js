@@ -52,12 +52,6 @@ export function seatForm(id, turn, last) {
     event.preventDefault();
     move(may("offer") ? "offer" : "tell");
   };
-  // The next turn may come between the two clicks of a double click.
-  const onclick = (event) => {
-    if (event.detail < 2 || !event.target.closest("button")) return;
-    event.preventDefault();
-    event.stopPropagation();
-  };
   const form = el("form", { class: "seat stack", "aria-label": "Your move", onsubmit },
     el("div", { class: "row spread" },
       el("strong", null, `Your move, as ${turn.agent}`),
@@ -67,10 +61,10 @@ export function seatForm(id, turn, last) {
     el("div", { class: "row" }, !turn.packages && may("offer") && offer.node, field("What you say", words, "grow")),
     fault,
     el("div", { class: "row" },
-      el("button", { class: "primary" }, may("offer") ? "Offer" : "Say it"),
+      // The next turn may come between the two clicks of a double-click.
+      el("button", { class: "primary", onclick: (event) => event.detail > 1 && event.preventDefault() }, may("offer") ? "Offer" : "Say it"),
       may("accept") && button(turn.standing === null ? "Accept theirs" : `Accept ${amount(turn.standing)}`, () => move("accept")),
       may("offer") && may("tell") && button("Only talk", () => move("tell")),
       may("leave") && button("Walk away", () => move("leave"), { class: "quiet danger" })));
-  form.addEventListener("click", onclick, { capture: true });
   return form;
 }

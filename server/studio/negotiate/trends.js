@@ -85,8 +85,8 @@ export function trends({ results: all, versions }, cast) {
   return [
     figures(results, all.length, cast),
     el("div", { class: "charts" },
-      card(title, lineChart(utilities, { label: title, low: 0, formatX: (x) => `Episode ${x}` })),
-      agreed(results, cast.agents),
+      results.length > 1 && card(title, lineChart(utilities, { label: title, low: 0, formatX: (x) => `Episode ${x}` })),
+      results.length > 1 && agreed(results, cast.agents),
       [...outputs].map(([name, values]) => card(name.replaceAll("_", " "), distribution(name, values.map(({ value }) => value)))),
       versions.length > 0 && !cast.hasSecrets() && card("What they learned", lessons(versions, cast, hasIssues), "double")),
   ];

@@ -161,11 +161,11 @@ class HostedRun:
         """Stop waiting for the model. The rules finish a tick that is half done, and it pauses."""
 
         async def cancelling() -> None:
-            self._halt(RunState.PAUSED)
-            waiting = self._wait.now()
-            if waiting and waiting.interview:
+            if (waiting := self._wait.now()) and waiting.interview:
                 self._wait.cancelled.set()
-            elif not self.source.sim.between_ticks and self._state is not RunState.STOPPED:
+                return
+            self._halt(RunState.PAUSED)
+            if not self.source.sim.between_ticks and self._state is not RunState.STOPPED:
                 self._wait.cancelled.set()
                 self._play(self._speed, self.source.sim.tick + 1)
                 await self._wait_until_halted(self._limits.wait_seconds)

@@ -87,7 +87,7 @@ class Save(Body):
     name: str = Field(description="Of a new folder in the workspace, or of this run's last save.")
 
 
-class Feed(BaseModel):
+class FeedSoFar(BaseModel):
     """The latest talk, events and choices before a tick, as messages with the oldest first."""
 
     tick: int
@@ -173,7 +173,7 @@ async def pause(run: RunDep) -> Status:
 
 @router.post("/{run}/cancel")
 async def cancel(run: RunDep) -> Status:
-    """Pause, and stop waiting for a model. An interview ends; the rules finish a tick."""
+    """End an interview that waits for a model. With none, let the rules finish the tick, and pause."""
     await run.cancel()
     return run.status
 
@@ -255,10 +255,10 @@ async def read_series(run: RunDep, until_now: bool = False) -> list[Point]:
 
 
 @router.get("/{run}/feed")
-async def read_feed(run: RunDep) -> Feed:
+async def read_feed(run: RunDep) -> FeedSoFar:
     """In a large world, it tells only of those who are followed."""
     return await run.read(
-        lambda sim: Feed(tick=sim.tick, messages=run.source.history.past().messages())
+        lambda sim: FeedSoFar(tick=sim.tick, messages=run.source.history.past().messages())
     )
 
 

@@ -48,7 +48,7 @@ class Accepted(BaseModel):
     tick: int = Field(description="The tick at whose start it is applied.")
 
 
-class Change(BaseModel):
+class AppliedInput(BaseModel):
     """An input that was applied."""
 
     tick: int
@@ -58,10 +58,10 @@ class Change(BaseModel):
 
 
 @router.get("/changes")
-async def list_changes(run: RunDep, since: Annotated[int, Query(ge=0)] = 0) -> list[Change]:
+async def list_changes(run: RunDep, since: Annotated[int, Query(ge=0)] = 0) -> list[AppliedInput]:
     """The first inputs that were applied from a tick on. A recording's cover the whole run."""
 
-    def changes(sim: Simulation) -> list[Change]:
+    def changes(sim: Simulation) -> list[AppliedInput]:
         kinds, clock = sim.world[InputKinds], sim.world.clock
         applied = [(each.tick, each.input) for each in sim.inputs if not each.refused]
         if isinstance(source := run.source, ReplaySource):
@@ -73,7 +73,7 @@ async def list_changes(run: RunDep, since: Annotated[int, Query(ge=0)] = 0) -> l
             ]
         wanted = [(t, each) for t, each in applied if t >= since and not isinstance(each, ANSWERS)]
         return [
-            Change(
+            AppliedInput(
                 tick=tick,
                 time=clock.at(clock.seconds + (tick - clock.tick) * clock.seconds_per_tick),
                 input=type(change).__name__,

@@ -18,9 +18,12 @@ def test_an_agent_is_looked_into_and_interviewed(page, web):
     tab(page, "Why")
     expect(panel).to_contain_text(why["chosen"]["text"], ignore_case=True)
     tab(page, "Memories")
+    page.get_by_label("Search memories").fill("zeppelin")
+    expect(panel).to_contain_text("No match")
+    expect(panel.get_by_role("listitem")).to_have_count(0)
     page.get_by_label("Search memories").fill("fair")
     expect(panel).to_contain_text("as they would come to mind")
-    first = web.read(f"{run}/agents/Ada/memories", q="fair")["memories"][0]["text"]
+    first = web.read(f"{run}/agents/Ada/memories", q="fair", matching=True)["memories"][0]["text"]
     expect(panel.get_by_role("listitem").first).to_contain_text(first)
     tab(page, "Values")
     expect(page.get_by_role("img", name="Tendency of Ada")).to_be_visible()
@@ -35,6 +38,9 @@ def test_an_agent_is_looked_into_and_interviewed(page, web):
     expect(page.get_by_role("heading", name=friend)).to_be_visible()
     page.reload()
     expect(page.get_by_role("heading", name=friend)).to_be_visible()
+    tab(page, "Feed")
+    expect(page.locator(".feed .story time")).to_have_text("09:00")
+    expect(page.locator(".feed .talk").first).to_be_visible()
 
 
 def test_the_graph_and_the_news_follow_the_run(page, web):

@@ -46,7 +46,7 @@ def test_markup_stays_text_behind_a_token(page, web):
         expect(where).to_contain_text(text)
         assert page.locator("main :is(img, script, marquee)").count() == 0
 
-    shows(page.locator(".identity"), NAME)
+    shows(page.locator(".agent .identity"), NAME)
     web.do(f"{run}/story", id="<b>/1", text=MEMORY, targets=[NAME])
     web.do(f"{run}/conversations", agents=[NAME, "Bo"])
     use = web.do(f"{run}/step", ticks=2)["model"]

@@ -22,20 +22,55 @@ def test_constraints_are_changed_in_a_fork_compared_and_undone(page, web):
     assert web.read(f"{fork}/agents/Ada")["constraints"] == {"leisure": 1}
     assert web.read(f"{run}/interventions") == []
 
-    button(page, "Run both ahead 6 h").click()
-    expect(page.locator(".ticks")).to_have_text("tick 40")
-    expect(page.locator("[aria-busy=true]")).to_have_count(0)
-    assert web.read(run)["tick"] == 40
-    mood = page.get_by_role("img", name="Mean mood")
-    expect(mood.locator("polyline")).to_have_count(2)
-    expect(mood.locator(".mark")).to_have_count(1)
+    expect(page.get_by_label("Changed in the fork")).to_contain_text("Ada: leisure 100%")
+    expect(page.get_by_label("Changed in the original")).to_contain_text("Nothing")
+
+    web.do(f"{fork}/story", id="well", text="The well is dry.", targets=["all"])
+    button(page, "Run both ahead 6 h").dblclick()
+    expect(page.locator(".ticks")).to_have_text("tick 76")
+    expect(page.get_by_role("group", name="Running ahead")).to_be_hidden()
+    assert web.read(run)["tick"] == 76
+    row = page.get_by_role("row").filter(has=button(page, "The well is dry.")).first
+    expect(row.get_by_role("cell")).to_have_text(["0", "3", "+3"])
+    heard = page.get_by_role("img", name="How many have heard · The well is dry.")
+    expect(heard.locator("polyline")).to_have_count(2)
+    expect(heard.locator(".mark")).to_have_count(1)
 
     button(log, "Undo").click()
     expect(log).to_contain_text("undone")
+    expect(page.get_by_role("slider", name="thrift")).to_have_value("100")
     assert (
         web.read(f"{fork}/agents/Ada")["constraints"]
         == web.read(f"{run}/agents/Ada")["constraints"]
     )
+
+
+def test_a_policy_of_the_office_is_compared_by_its_work_and_undone_for_all(page, web):
+    run = web.start(world="office")
+    fork = f"/api/runs/{web.do(f'{run}/fork')['id']}"
+    advisers = [each for each in web.read(f"{run}/agents")["agents"] if each["role"] == "adviser"]
+    open_run(page, fork, f"futures/{advisers[0]['id']}")
+    tab(page, "Values")
+    growth = page.get_by_role("slider", name="growth")
+    expect(growth).not_to_have_value("100")
+    web.do(f"{fork}/interventions", roles=["adviser"], constraints={"growth": 1})
+    web.do(f"{fork}/step")
+    expect(growth).to_have_value("100")
+    expect(page.get_by_label("Changed in the fork")).to_contain_text("every adviser: growth 100%")
+
+    ends = []
+    for each, ticks in ((run, 601), (fork, 600)):
+        web.do(f"{each}/step", ticks=ticks)
+        ends.append(web.read(f"{each}/summary")["processes"]["order"]["cycle_hours"])
+    row = page.get_by_role("row").filter(has=button(page, "Order: cycle hours"))
+    for index, end in enumerate(ends):
+        expect(row.get_by_role("cell").nth(index)).to_have_text(f"{round(end, 2):g}")
+
+    warnings = []
+    page.on("dialog", lambda dialog: (warnings.append(dialog.message), dialog.accept()))
+    button(page.get_by_role("tabpanel"), f"Undo for all {len(advisers)}").click()
+    expect(growth).not_to_have_value("100")
+    assert advisers[1]["name"] in warnings[0]
 
 
 def test_a_story_and_a_conversation_are_added_and_a_mistake_is_explained(page, web, refusals):
@@ -45,7 +80,7 @@ def test_a_story_and_a_conversation_are_added_and_a_mistake_is_explained(page, w
     page.get_by_label("Who begins").fill("Cy")
     page.get_by_label("With whom").fill("Adda")
     button(page, "Start talking").click()
-    expect(page.locator(".notice.bad")).to_contain_text("Adda")
+    expect(page.get_by_label("Conversation").locator(".bad")).to_contain_text("Adda")
     page.get_by_label("With whom").fill("Ada")
     button(page, "Start talking").click()
     expect(page.get_by_text("They have begun")).to_be_visible()

@@ -4,6 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 from recorded import record
+from served import lane_document
 from studio import button, click_tile, colours_on_map, open_run, tab, watch
 
 
@@ -21,6 +22,10 @@ def test_a_world_is_started_played_stepped_and_deleted(page, web):
     assert (status["state"], status["speed"]) == ("paused", 60)
     button(page, "Step").click()
     expect(page.locator(".ticks")).to_have_text(f"tick {status['tick'] + 1:,}")
+    expect(button(page, "Play")).to_be_visible()
+    with page.expect_request("**/play"):
+        page.keyboard.press("Space")
+    expect(button(page, "Pause")).to_be_visible()
 
     page.get_by_role("link", name="All runs").click()
     page.once("dialog", lambda dialog: dialog.accept())
@@ -87,20 +92,47 @@ def test_the_keyboard_plays_moves_the_map_and_picks(page, web):
 
 
 def test_a_recording_is_scrubbed_and_forked(page, web, workspace):
-    record(workspace / "morning")
+    record(workspace / "morning", ticks=40)
+    seeks = []
+    page.on("request", lambda request: request.url.endswith("/seek") and seeks.append(request))
     page.goto("/#/watch/runs")
-    page.get_by_label("World").select_option(label="morning")
-    button(page, "Start").click()
-    page.get_by_label("Timeline").fill("9")
-    expect(page.get_by_label("Feed")).to_contain_text("A fair is coming.")
-    page.get_by_label("Timeline").press("Home")
+    button(page, "Replay morning").click()
+    expect(page.locator(".title")).to_contain_text("“morning” · recording")
+    run, timeline = f"/api/runs/{web.read('/api/runs')[0]['id']}", page.get_by_label("Timeline")
+    box = timeline.bounding_box()
+    page.mouse.move(box["x"] + 8, box["y"] + box["height"] / 2)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    # The town follows before the handle is let go, and the past has its own times.
+    story = page.locator(".feed .story", has_text="A fair is coming.")
+    expect(story.locator("time")).to_have_text("09:00")
+    expect(page.locator("[data-seeking]")).to_have_count(0)
+    page.mouse.up()
+    assert web.read(run)["tick"] == 20
+
+    seeks.clear()
+    page.mouse.down()
+    web.do(f"{run}/play", speed=60)
+    page.mouse.up()
+    expect(page.get_by_text("The recording ends here")).to_be_visible()
+    assert not seeks
+
+    open_run(page, run, "map/0")
+    tab(page, "Values")
+    curve = page.get_by_role("img", name="Tendency of Ada")
+    expect(curve).to_contain_text("Mon 14:")
+    timeline.fill("9")
+    expect(curve.locator("text").last).to_contain_text("Mon 09:")
+    tab(page, "Feed")
+    timeline.press("Home")
     expect(page.get_by_text("All quiet so far")).to_be_visible()
     with page.expect_response(lambda answer: answer.request.post_data == '{"tick":3}'):
         page.get_by_label("Timeline").fill("3")
     tab(page, "Steer")
-    expect(page.get_by_text("A recording cannot change")).to_be_visible()
-    button(page, "Fork here").click()
+    expect(page.locator(".steer").get_by_text("A recording cannot change")).to_be_visible()
+    button(page, "Fork here").dblclick()
     expect(page.get_by_text("fork at tick 3")).to_be_visible()
+    assert len(web.read("/api/runs")) == 2
 
 
 def test_a_crowd_is_points_and_anybody_in_it_can_be_picked(page, web):
@@ -114,6 +146,25 @@ def test_a_crowd_is_points_and_anybody_in_it_can_be_picked(page, web):
     assert picked["position"] == last["position"]
     expect(page.get_by_role("heading", name=picked["name"])).to_be_visible()
     assert web.read(f"{run}/agents/{picked['id']}/why")["followed"]
+
+
+def test_the_news_of_a_crowd_shows_tellings_and_not_only_witnesses(page, web):
+    names = [f"Neighbour {number}" for number in range(150)]
+    story = {
+        "id": "fair",
+        "text": "A fair!",
+        "at": "08:00",
+        "targets": names[:85],
+        "importance": 10,
+    }
+    document = lane_document(story=[story])
+    document["agents"] += [{"name": name, "at": [1, 2]} for name in names]
+    run = web.start(document=document)
+    web.do(f"{run}/step", ticks=24)
+    first = next(each for each in web.read(f"{run}/news/fair")["tellings"] if each["teller"])
+    open_run(page, run, "news")
+    expect(button(page, f"{first['agent']}, told by {first['teller']}")).to_be_visible()
+    expect(page.get_by_text("learned of it at first hand")).to_be_visible()
 
 
 def test_a_dropped_connection_recovers(page, web):

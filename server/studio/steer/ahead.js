@@ -4,7 +4,7 @@ import { post } from "../core/api.js";
 import { el, fill } from "../core/dom.js";
 import { routeOf, untilHalted } from "../watch/run.js";
 import { waitingWords } from "../watch/waiting.js";
-import { dayAndClock, plainly, sentence } from "../watch/words.js";
+import { dayAndClock, plainly, statement } from "../watch/words.js";
 
 const [HOURS, HOUR_SECONDS, MOST_STEPS] = [[1, 6, 24], 3600, 1000];
 
@@ -54,7 +54,7 @@ export function runAhead(run, futures, changed) {
       words.textContent = `Running ahead to ${dayAndClock(goal)}. ${waiting ? waitingWords(waiting) : ""}`;
     });
     if (future.status.tick >= until || cancelled) return;
-    if (future.status.error) throw new Error(`The ${future.name} could not go on. ${sentence(future.status.error)}`);
+    if (future.status.error) throw new Error(`The ${future.name} could not go on. ${statement(future.status.error)}`);
     // Somebody has paused it, or it has ended.
     cancel();
   }

@@ -12,7 +12,7 @@ import { dayAndClock, instant, percent, plural } from "../watch/words.js";
 import { runAhead } from "./ahead.js";
 import { changesCard } from "./changes.js";
 import { forkButton } from "./fork.js";
-import { figuresOf, outcomesTable } from "./outcomes.js";
+import { figuresOf, notableOf, outcomesTable } from "./outcomes.js";
 
 const [WATCH_OTHER_MS, USUAL_CHARTS, MOST_ROWS] = [1500, 4, 14];
 
@@ -68,9 +68,9 @@ function compare(futures, run, picked, refresh) {
   const last = futures[0].series.findLast(({ tick }) => tick <= run.tick && futures.every((future) => at(future, tick)));
   if (!last) return note("The two have no moment in common yet. Run both ahead.");
   const figures = figuresOf(futures.map((future) => at(future, last.tick)), Object.fromEntries(futures.flatMap(({ stories }) => stories)));
-  const notable = figures.filter(({ gap, ends, usual }) => (paired ? gap > 0 : !usual && ends[0]));
+  const notable = notableOf(figures, paired);
   const rest = figures.filter((figure) => !notable.slice(0, MOST_ROWS).includes(figure));
-  const usual = [...notable, ...figures.filter(({ key }) => key === "means/mood")].filter(({ ends }) => ends.some(Number.isFinite)).slice(0, USUAL_CHARTS);
+  const usual = [...notable.filter(({ gap }) => gap || !paired), ...figures.filter(({ key }) => key === "means/mood")].filter(({ ends }) => ends.some(Number.isFinite)).slice(0, USUAL_CHARTS);
   const isDrawn = (figure) => picked.get(figure.key) ?? usual.includes(figure);
   const table = (some) => outcomesTable(some, names, isDrawn, (figure) => refresh(picked.set(figure.key, !isDrawn(figure))));
   const title = `${paired ? "What came of it" : "Outcomes"} by ${dayAndClock(instant(last.time))}`;
@@ -86,7 +86,7 @@ function compare(futures, run, picked, refresh) {
         el("p", { class: "notice warn" }, `${paired ? `In the ${name}` : "So far"}, the rules answered ${plural(fallbacks, "question")} in the model's place.`)),
       notable.length ? table(notable.slice(0, MOST_ROWS)) : paired && note("No difference so far. Both have the same luck ahead of them, so they part only where you change something."),
       el("details", null, el("summary", { class: "muted small" }, plural(rest.length, "other figure"),
-        paired && notable.length > MOST_ROWS && `, of which ${notable.length - MOST_ROWS} differ`), table(rest)))),
+        paired && `, ${rest.filter(({ gap }) => gap).length} with a difference`), table(rest)))),
     curves(futures, figures.filter(isDrawn), run),
   ];
 }
@@ -96,12 +96,12 @@ function curves(futures, figures, run) {
   const marks = futures.length > 1 ? [{ x: forked, label: "Forked" }] : [];
   const chart = (title, lines, options) =>
     el("div", { class: "card" }, section(title, lineChart(lines, { label: title, width: 420, height: 160, formatX: dayAndClock, marks, ...options })));
-  const figure = ({ group, label, read, format }) => chart(`${group} · ${label}`, futures.map(({ name, series }) => ({
+  const figure = ({ group, label, read, isShare }) => chart(`${group} · ${label}`, futures.map(({ name, series }) => ({
     name: futures.length > 1 ? name : "",
     dashed: name === "original",
     colour: COLOURS[Number(name === "original")],
     points: until(run.time, series).map((point) => [instant(point.time), read(point)]),
-  })), format === percent ? { formatY: percent } : {});
+  })), isShare ? { formatY: percent } : {});
   const samples = until(run.time, futures.flatMap(({ curve }) => curve));
   const tendencies = futures.flatMap(({ name, curve }) => tendencyLines(until(run.time, curve), goalsOf(samples)).map((line) =>
     (name === "original" ? { ...line, name: "", dashed: true } : line)));

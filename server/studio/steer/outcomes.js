@@ -1,7 +1,7 @@
 // The figures of a world's series, and how they differ between two futures.
 
 import { el } from "../core/dom.js";
-import { percent, sentence } from "../watch/words.js";
+import { sentence } from "../watch/words.js";
 
 /** Every world has these. They come after the tables that are a world's own. */
 const COMMON = { news: "How many have heard", counts: "So far", means: "Everybody's mean", doing: "Doing at that moment" };
@@ -9,6 +9,9 @@ const TITLES = { processes: "Work", believers: "How many believe", ...COMMON };
 /** In these tables a figure that is not there is 0. */
 const COUNTED = new Set(["news", "believers", "counts", "doing"]);
 const SHARE = /(_rate$|› for$|› share ›)/;
+/** Of a process, these are shown even where they are equal. */
+const LEADING = /› (completed|breach_rate|late_rate)$/;
+const share = new Intl.NumberFormat("en", { style: "percent", maximumFractionDigits: 1 }).format;
 const number = new Intl.NumberFormat("en", { maximumFractionDigits: 2 }).format;
 
 const tablesOf = ({ figures, news, counts, needs, mood, agents, doing }) =>
@@ -28,10 +31,21 @@ export function figuresOf(points, stories) {
     return {
       key: `${group}/${name}`, group: TITLES[group] ?? sentence(group), read, ends, gap: gapOf(ends),
       label: (isStory && stories[name]) || sentence(name.replaceAll(" › ", ": ")),
-      format: SHARE.test(name) ? percent : number,
+      format: SHARE.test(name) ? share : number,
+      isShare: SHARE.test(name),
+      leads: LEADING.test(name),
+      family: `${group}/${name.split(" › ")[0]}`,
       usual: group === "means" || group === "doing",
     };
   }).sort((a, b) => b.gap - a.gap));
+}
+
+/** Those to show at once. Needs and doings differ after any change, so they come only if nothing else does. */
+export function notableOf(figures, paired) {
+  if (!paired) return figures.filter(({ usual, ends }) => !usual && ends[0]);
+  const own = figures.filter(({ gap, usual }) => gap && !usual);
+  const families = new Set(own.map(({ family }) => family));
+  return figures.filter((figure) => (own.length ? own.includes(figure) || (figure.leads && families.has(figure.family)) : figure.gap));
 }
 
 /** From 0 to 1. A small count that doubles is less of a difference than a large one. */

@@ -3,7 +3,7 @@
 import { el } from "../core/dom.js";
 import { describe, linkTo } from "./lobby.js";
 import { saveButton } from "./save.js";
-import { causeOf, plural, sentence } from "./words.js";
+import { causeOf, plural, sentence, statement } from "./words.js";
 
 export function title(run) {
   const about = el("span", { class: "muted small" });
@@ -35,7 +35,7 @@ export function banner(run) {
     if (dropped && !run.connected) return "The connection has dropped. Trying again…";
     // A slow model has a notice of its own.
     if (run.status.waiting) return "";
-    if (error) return `${error.charAt(0).toUpperCase()}${error.slice(1).replace(/\.?$/, ".")}${state === "paused" ? " Press play to try again." : ""}`;
+    if (error) return `${statement(error)}${state === "paused" ? " Press play to try again." : ""}`;
     if (state !== "stopped") return "";
     return recorded ? "The recording ends here. Go back along the timeline, or fork it to see what comes next." : "This run has ended. Fork it to carry on.";
   }

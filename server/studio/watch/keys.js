@@ -12,7 +12,7 @@ export function listenForKeys(acts) {
   on("pointerdown", () => (clicked = true));
   on("keydown", (event) => {
     const { key, target } = event;
-    if (key === "Tab" || key.startsWith("Arrow")) clicked = false;
+    if (key === "Tab") clicked = false;
     if (!acts.has(key) || target.closest(TYPED_IN) || event.ctrlKey || event.metaKey || event.altKey) return;
     if (key === " " && target.closest(PRESSED)) {
       if (!clicked) return;

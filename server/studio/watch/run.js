@@ -3,7 +3,7 @@
 import { get, path, post } from "../core/api.js";
 import { toast } from "../core/states.js";
 import { Link } from "./link.js";
-import { instant, plainly, sentence } from "./words.js";
+import { instant, plainly, statement } from "./words.js";
 
 const [POLL_MS, SILENCE_MS, NOT_FOUND] = [1000, 4000, 404];
 const [STEP_MS, SLOWEST_TICK_MS] = [600, 2200];
@@ -102,7 +102,7 @@ export class Run {
     if (state !== "paused" || !waiting) return;
     const { error } = await untilHalted(this.route, this.post("/step", { ticks: halfDone ? 2 : 1 }));
     await this.refresh();
-    if (error) throw new Error(`The change was taken, but the run could not go on. ${sentence(error)}`);
+    if (error) throw new Error(`The change was taken, but the run could not go on. ${statement(error)}`);
   }
 
   select(id) {

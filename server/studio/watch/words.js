@@ -30,12 +30,15 @@ export const causeOf = (cause) => ({
   unreachable: "the model could not be reached", cut_off: "the reply was cut off",
 })[cause] ?? cause.replaceAll("_", " ");
 
+/** A message with a capital and a full stop. One that begins with an address keeps its small letter. */
+export const statement = (text) => text.replace(/^\p{Ll}(?=\p{L}* )/u, (first) => first.toUpperCase()).replace(/(?<![.?!])$/, ".");
+
 /** A refusal as sentences. It names a request's field only where the message would mean nothing without. */
 export function plainly(error) {
   const said = ({ field, message, mend }) => {
     const subject = field && field.replace(/\[\d+\]/g, "").split(".").at(-1).replaceAll("_", " ");
     const words = subject ? message.replace(/^(it|this) /, `${subject === "run" ? "the run" : `“${subject}”`} `) : message;
-    return `${words.charAt(0).toUpperCase()}${words.slice(1).replace(/\.$/, "")}. ${mend ?? ""}`.trim();
+    return `${statement(words.replace(/(?<=no usable answer: )\w+$/, causeOf))} ${mend ?? ""}`.trim();
   };
   return error.problems?.length ? new Error(error.problems.slice(0, 3).map(said).join(" ")) : error;
 }

@@ -70,7 +70,9 @@ class Player(Watcher):
     @property
     def agent(self) -> AgentView | None:
         world, names = self._sim.world, self._sim.world[MindNames].names
-        rows = where(world[Agent].mind == names.index(PLAYER)) if PLAYER in names else ()
+        if PLAYER not in names:
+            return None
+        rows = where(world[Agent].mind == names.index(PLAYER))
         return self._sim.agents[int(rows[0])] if len(rows) else None
 
     @property

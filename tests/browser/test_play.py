@@ -52,6 +52,12 @@ def test_a_newcomer_talks_gives_promises_walks_and_votes(page, web, refusals):
     page.get_by_label("What should the rent be?").fill("20")
     button(page, "Vote").click()
     expect(page.get_by_text("Your vote is 20.")).to_be_visible()
+    assert web.read(f"{run}/changes")[-1]["fields"]["choice"] == 20
+    page.get_by_label("Your post").fill("Hello, all.")
+    button(page, "Post").click()
+    expect(page.get_by_text("Posted.")).to_be_visible()
+    posts = web.read(f"{run}/channels/board")["posts"]
+    assert [p["mind"] for p in posts if p["post"]["text"] == "Hello, all."][-1] == "input"
 
     def sam():
         return web.read(f"{run}/agents/Sam")
@@ -66,8 +72,6 @@ def test_a_newcomer_talks_gives_promises_walks_and_votes(page, web, refusals):
     wait_for(lambda: page.evaluate("true") and sam()["position"] == [9, 3])
     page.locator(".play [data-key=stroll]").click()
     wait_for(lambda: page.evaluate("true") and sam()["activity"] == "stroll")
-    votes = web.read(f"{run}/assemblies")[0]["votes"]
-    assert all(vote["choice"] == "20" for vote in votes if vote["agent"] == "Sam")
 
     button(page, "Leave").click()
     expect(button(page, "Join")).to_be_visible()

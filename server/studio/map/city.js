@@ -14,11 +14,12 @@ const [PARK, ROOM, OUTLINE] = ["#bcdca4", "#f2d9ac", "#b5a38e"];
 const SIDES = [[1, 0], [-1, 0], [0, 1], [0, -1]];
 /** What has no name of its own is called "12 High Street", "Office at 12 High Street" or "Park on High Street". */
 const ADDRESS = /^(?:(?:[A-Z][a-z]+ at )?\d\S* |(?:House|Park|Office|Works|School|Shop|Cafe|Restaurant|Pub|Library|Gym) on )(?<street>\D{4,})$/u;
-/** Pixels to a tile from which venues, and then addresses, are named. */
-const [VENUES, ADDRESSES] = [2.2, 9];
+/** Pixels to a tile from which streets, then venues, and then addresses, are named. */
+const [STREETS, VENUES, ADDRESSES] = [0.55, 2.2, 9];
 const [MOST_LABELS, HEIGHT, STREET_REACH, LONGEST_SIGHT, ANGLES] = [90, 15, 14, 50, 36];
 /** The least pixels between two labels of one name. */
 const REPEAT = 320;
+const SURE_DOORS = 6;
 
 export function cityColour(plan, x, y) {
   if (!plan.has(x, y)) return COLOURS[Terrain.YARD];
@@ -31,16 +32,18 @@ export function cityColour(plan, x, y) {
 /** The world keeps no names of streets, but its places have addresses. */
 function namesOf(plan) {
   const { parent, outdoors, box } = plan.places;
-  const [parks, venues, addressed, streets] = [[], [], [], new Map()];
+  const [parks, venues, addressed, streets, numbered] = [[], [], [], new Map(), new Set()];
   box.forEach(([x, y, width, height], place) => {
     if (parent[place] !== NONE || !width) return;
     const label = { name: plan.nameOf(place).replace(/ \(\d+\)$/, ""), at: [x + width / 2, y + height / 2] };
     const street = ADDRESS.exec(label.name)?.groups.street;
     if (street && !outdoors[place]) streets.set(street, [...(streets.get(street) ?? []), label.at]);
+    if (/\d/.test(label.name)) numbered.add(street);
     if (!street) (outdoors[place] ? parks : venues).push(label);
     else if (!outdoors[place]) addressed.push(label);
   });
-  const named = [...streets].filter(([, doors]) => doors.length > 1).sort(([, a], [, b]) => b.length - a.length);
+  // A place without a number is called after the nearest way, which may be a tunnel or a passage.
+  const named = [...streets].filter(([name, doors]) => doors.length >= (numbered.has(name) ? 2 : SURE_DOORS)).sort(([, a], [, b]) => b.length - a.length);
   return { parks, venues, addressed, streets: named.flatMap(([name, doors]) => alongStreet(plan, name, doors)) };
 }
 
@@ -104,7 +107,7 @@ export function paintCityLabels(ctx, camera, plan, atNight) {
   }
 
   write(parks, "italic 600 11px", "#2f6a2c");
-  write(streets, "600 10.5px", "#4d4a45");
+  if (camera.scale >= STREETS) write(streets, "600 10.5px", "#4d4a45");
   if (camera.scale >= VENUES) write(venues, "10.5px", "#8a4a1c", true);
   if (camera.scale >= ADDRESSES) write(addressed, "10px", "#6f6455", true);
   paintScale(ctx, camera, plan.metresPerTile, atNight);

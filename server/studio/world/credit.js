@@ -1,6 +1,6 @@
 import { el } from "../core/dom.js";
 
-const NAMES = { rules: "the rules", model: "the model", input: "a person", host: "the host" };
+const NAMES = { rules: "the rules", model: "the model", input: "a person", player: "a person", host: "the host" };
 export const mindName = (mind) => NAMES[mind] ?? mind;
 
 /** Who really gave a line, a post or a vote. */

@@ -1,5 +1,6 @@
 """pydantic's complaints, as problems that name the field and the mend."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, TypeVar, get_args
 
@@ -11,6 +12,8 @@ from townsfolk.ecs.errors import suggest
 
 M = TypeVar("M", bound=BaseModel)
 LONGEST_VALUE_SHOWN = 60
+#: What pydantic adds to a location for each type that a value may have.
+_ALTERNATIVE = re.compile(r"constrained-\w+|[\w-]+\[.+\]|bool|int|float|str")
 EMPTY = "it cannot be empty"
 #: Plain words for pydantic's kinds of error. Braces are filled from the error's context.
 PLAIN = {
@@ -47,7 +50,27 @@ def validate(model: type[M], data: Any, file: str = "", field: str = "") -> M:
 def problems_in(
     error: ValidationError, model: type[BaseModel], file: str = "", field: str = ""
 ) -> list[Problem]:
-    return [_problem(detail, model, file, field) for detail in error.errors(include_url=False)]
+    details = _one_for_each_value(error.errors(include_url=False))
+    return [_problem(detail, model, file, field) for detail in details]
+
+
+def _one_for_each_value(details: list[ErrorDetails]) -> list[ErrorDetails]:
+    """A value that fits none of its types has an error for each. Keep the one that got furthest."""
+    groups: dict[object, list[ErrorDetails]] = {}
+    for number, detail in enumerate(details):
+        steps = [at for at, step in enumerate(detail["loc"]) if _is_alternative(step)]
+        groups.setdefault(detail["loc"][: steps[0]] if steps else number, []).append(detail)
+    kept = []
+    for group in groups.values():
+        best = max(group, key=lambda detail: len(detail["loc"]))
+        if len(group) > 1:
+            best["loc"] = tuple(step for step in best["loc"] if not _is_alternative(step))
+        kept.append(best)
+    return kept
+
+
+def _is_alternative(step: str | int) -> bool:
+    return isinstance(step, str) and bool(_ALTERNATIVE.fullmatch(step))
 
 
 def field_name(location: Sequence[str | int], prefix: str = "") -> str:

@@ -149,4 +149,18 @@ def test_worlds_with_typos_and_cities_are_listed(web, workspace):
     assert "settings.toml" not in own
     assert "line 24" in own["quote.toml"]["error"]
     assert refused(web.post("/api/runs", json={"world": "key.toml"})) == (422, "map")
-    assert web.post("/api/runs", json={"world": "city.osm"}).status_code == 422
+
+
+@pytest.mark.slow
+def test_a_city_of_the_workspace_can_be_started(web, workspace):
+    corners = [(0, 0), (0, 2), (2, 2), (2, 0), (3, -2), (3, 5)]
+    nodes = "".join(
+        f'<node id="{n}" lat="{y / 1e4}" lon="{x / 1e4}"/>' for n, (y, x) in enumerate(corners, 1)
+    )
+    house = "".join(f'<nd ref="{n}"/>' for n in (1, 2, 3, 4, 1)) + '<tag k="building" v="house"/>'
+    road = '<nd ref="5"/><nd ref="6"/><tag k="highway" v="residential"/>'
+    ways = f'<way id="1">{house}</way><way id="2">{road}</way>'
+    (workspace / "lane.osm").write_text(f'<osm version="0.6">{nodes}{ways}</osm>')
+    assert (
+        "OpenStreetMap" in web.read(f"{web.start(world='lane.osm', agents=2)}/map")["attribution"]
+    )

@@ -39,6 +39,20 @@ def test_a_draft_with_a_mistake_gets_a_problem_and_still_has_a_map(web):
     assert list(web.do("/api/preview", document=starter)["agents"]) == ["Ada"]
 
 
+def test_problems_are_in_plain_words_with_one_for_each_value(web):
+    document = {
+        "map": {"size": [3, 3]},
+        "agents": [{"name": "", "mood": 2}],
+        "populations": [{"count": 2, "at": [0, 0], "holds": {"egg": [1, "some"]}}],
+    }
+    problems = web.do("/api/check", document=document)["problems"]
+    assert [(each["field"], each["message"]) for each in problems] == [
+        ("agents[0].name", "it cannot be empty"),
+        ("agents[0].mood", "it must be at most 1, not 2"),
+        ("populations[0].holds.egg[1]", "it must be a whole number, not 'some'"),
+    ]
+
+
 @pytest.mark.slow
 def test_each_bundled_world_can_be_saved_as_it_is_read(web, workspace):
     for name in [each["name"] for each in web.read("/api/worlds") if each["kind"] == "bundled"]:

@@ -61,7 +61,10 @@ def bytes_of(document: dict[str, Any], suffix: str, model: Path | None) -> bytes
         return data
     text = data.decode("utf-8-sig")
     if suffix == ".toml":
-        text = edited(text, document)
+        # The engine also reads the line ends of old Macs, which TOML does not allow.
+        is_mac = "\r" in text and "\n" not in text
+        text = edited(re.sub(r"\r(?!\n)", "\n", text), document)
+        text = text.replace("\n", "\r") if is_mac else text
     else:
         indent = re.search(r"\n([ \t]+)", text)
         newline, end = "\r\n" if "\r\n" in text else "\n", text[len(text.rstrip()) :]

@@ -84,7 +84,7 @@ def test_a_copy_has_the_bytes_of_its_source(web, workspace):
     assert refused(save(web, draft, "other.toml")) == (422, "source")
 
 
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_each_kind_of_change_leaves_the_other_lines(web, workspace, newline):
     (file := workspace / "lane.toml").write_text(HAND_WRITTEN, newline=newline)
 

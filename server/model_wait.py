@@ -63,7 +63,7 @@ class ModelWait:
     @contextmanager
     def interviewing(self) -> Iterator[None]:
         """The engine keeps an interview out of a run's figures, but here somebody pays for it."""
-        self._interview = calls = []
+        self._interview = calls = list[Call]()
         try:
             yield
         finally:

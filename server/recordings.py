@@ -14,7 +14,8 @@ from townsfolk.records.errors import writing
 from townsfolk.records.folder import MANIFEST, SCENARIO
 from townsfolk.runs.run import Run
 from townsfolk.server.errors import ConflictError
-from townsfolk.server.workspace import SUFFIXES, Workspace
+from townsfolk.server.workspace import Workspace
+from townsfolk.server.world_files import SUFFIXES
 from townsfolk.simulation import Simulation
 from townsfolk.worlds.files import read_document
 from townsfolk.worlds.loading import PROMPTS, bundled_names

@@ -44,7 +44,7 @@ function spread(run, { tellings, came }, now, width) {
   return [
     section("Who told whom",
       note(`${count(tellings.length - told.length)} learned of it at first hand, and ${count(told.length)} from somebody else.`,
-        rows.length < tellings.length && (told.length ? ` Here are the first ${plural(rows.filter(({ teller }) => teller).length, "telling")}.` : ` Here are the first ${rows.length}.`)),
+        rows.length < tellings.length && (told.length ? ` Below: ${plural(rows.filter(({ teller }) => teller).length, "telling")}, from the first on.` : ` Here are the first ${rows.length}.`)),
       tree(run, rows, width),
       came.length > 0 && note(`${plural(came.length, "agent")} came: ${came.slice(0, MOST_ROWS).join(", ")}.`)),
     section("How many know", lineChart([{ points }], { label: "How many know", width, height: 140, formatX: dayAndClock, low: 0, high: 4 })),

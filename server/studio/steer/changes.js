@@ -10,6 +10,7 @@ const all = (names = []) => [names].flat().map((name) => (name === "all" ? "ever
 const TELLERS = {
   Intervene: ({ agents, roles, constraints, note: why }) =>
     `Constraints on ${listed([...all(agents), ...all(roles).map((role) => `every ${role}`)])}: ${weights(constraints)}.${why ? ` “${why}”` : ""}`,
+  RemoveAgent: ({ agent }) => `${agent} was taken out of the world.`,
   Undo: () => "A change of constraints was undone.",
   AddStory: ({ text, targets }) => `News${targets ? ` for ${listed(all(targets))}` : ""}: “${text}”`,
   StartConversation: ({ agents, topic }) =>

@@ -14,7 +14,7 @@ import { changesCard } from "./changes.js";
 import { forkButton } from "./fork.js";
 import { figuresOf, notableOf, outcomesTable } from "./outcomes.js";
 
-const [WATCH_OTHER_MS, USUAL_CHARTS, MOST_ROWS] = [1500, 4, 14];
+const [WATCH_OTHER_MS, USUAL_CHARTS, MOST_ROWS] = [1500, 4, 24];
 
 export function futuresView(run) {
   const controls = el("div", { class: "row" });

@@ -3,9 +3,9 @@
 import { el } from "../core/dom.js";
 import { sentence } from "../watch/words.js";
 
-/** Every world has these. They come after the tables that are a world's own. */
-const COMMON = { news: "How many have heard", counts: "So far", means: "Everybody's mean", doing: "Doing at that moment" };
-const TITLES = { processes: "Work", believers: "How many believe", ...COMMON };
+/** Most worlds have these. They come after the tables that are a world's own. */
+const COMMON = { believers: "How many believe", news: "How many have heard", counts: "So far", means: "Everybody's mean", doing: "Doing at that moment" };
+const TITLES = { processes: "Work", ...COMMON };
 /** In these tables a figure that is not there is 0. */
 const COUNTED = new Set(["news", "believers", "counts", "doing"]);
 const SHARE = /(_rate$|› for$|› share ›)/;
@@ -13,6 +13,10 @@ const SHARE = /(_rate$|› for$|› share ›)/;
 const LEADING = /› (completed|breach_rate|late_rate)$/;
 const share = new Intl.NumberFormat("en", { style: "percent", maximumFractionDigits: 1 }).format;
 const number = new Intl.NumberFormat("en", { maximumFractionDigits: 2 }).format;
+
+const HELD = { held: "in all", agents: "held by agents", places: "held in places", world: "held by the world", initial: "at the start" };
+const ofThing = (name) => name.split(" › ").map((part, depth) => (depth === 1 && HELD[part]) || part).join(" ");
+const MOST_OF_A_TABLE = 8;
 
 const tablesOf = ({ figures, news, counts, needs, mood, agents, doing }) =>
   ({ ...figures, news, counts: { ...counts, agents }, means: { mood, ...needs }, doing });
@@ -23,14 +27,14 @@ const tablesOf = ({ figures, news, counts, needs, mood, agents, doing }) =>
  */
 export function figuresOf(points, stories) {
   const tables = points.map(tablesOf);
-  const groups = [...new Set([...points.flatMap(({ figures }) => Object.keys(figures)), ...Object.keys(COMMON)])];
+  const groups = [...new Set(points.flatMap(({ figures }) => Object.keys(figures)).filter((group) => !COMMON[group])), ...Object.keys(COMMON)];
   return groups.flatMap((group) => [...new Set(tables.flatMap((each) => Object.keys(each[group] ?? {})))].map((name) => {
     const read = (point) => (point.figures[group] ?? tablesOf(point)[group])?.[name] ?? (COUNTED.has(group) ? 0 : null);
     const ends = points.map(read);
     const isStory = group === "news" || group === "believers";
     return {
       key: `${group}/${name}`, group: TITLES[group] ?? sentence(group), read, ends, gap: gapOf(ends),
-      label: (isStory && stories[name]) || sentence(name.replaceAll(" › ", ": ")),
+      label: (isStory && stories[name]) || sentence(group === "things" ? ofThing(name) : name.replaceAll(" › ", ": ")),
       format: SHARE.test(name) ? share : number,
       isShare: SHARE.test(name),
       leads: LEADING.test(name),
@@ -42,10 +46,10 @@ export function figuresOf(points, stories) {
 
 /** Those to show at once. Needs and doings differ after any change, so they come only if nothing else does. */
 export function notableOf(figures, paired) {
-  if (!paired) return figures.filter(({ usual, ends }) => !usual && ends[0]);
-  const own = figures.filter(({ gap, usual }) => gap && !usual);
+  const own = figures.filter(({ gap, usual, ends }) => !usual && (paired ? gap : ends[0]));
   const families = new Set(own.map(({ family }) => family));
-  return figures.filter((figure) => (own.length ? own.includes(figure) || (figure.leads && families.has(figure.family)) : figure.gap));
+  const notable = figures.filter((figure) => (own.length ? own.includes(figure) || (figure.leads && families.has(figure.family)) : figure.gap));
+  return [...Map.groupBy(notable, ({ group }) => group).values()].flatMap((table) => table.slice(0, MOST_OF_A_TABLE));
 }
 
 /** From 0 to 1. A small count that doubles is less of a difference than a large one. */

@@ -148,6 +148,20 @@ def test_a_slow_model_is_reported_and_the_run_still_answers(tmp_path, model):
             assert next(heard(socket))["type"] == "done"
 
 
+def test_a_wait_that_is_given_up_ends_its_tick_by_the_rules(tmp_path, model):
+    model.latency = 60
+    with served(tmp_path, minds={"model": mind_at(model)}) as web:
+        run = web.start(mind="model")
+        web.do(f"{run}/play")
+        wait_for(lambda: web.read(run)["waiting"])
+        status = web.do(f"{run}/cancel")
+        assert (status["state"], status["tick"], status["waiting"]) == ("paused", 1, None)
+        assert (status["stand_in_share"], status["model"]["answers"]) == (1, 0)
+        assert web.do(f"{run}/cancel")["tick"] == 1
+        model.latency = 0
+        assert web.do(f"{run}/step", ticks=3)["model"]["answers"] > 0
+
+
 def test_a_request_says_how_its_run_calls_the_model(tmp_path, model):
     model.requests.clear()
     with served(tmp_path, minds={"model": mind_at(model, temperature=1)}) as web:

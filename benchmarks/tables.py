@@ -320,8 +320,18 @@ def _sweeps(run: dict[str, Any]) -> str:
 def _studio(run: dict[str, Any]) -> str:
     figures = ("ticks_a_second", "frames_a_second", "empty_canvas_frames_a_second", "ratio")
     return _table(
-        ["Agents", "Ticks a second", "Frames a second", "With an empty canvas", "Share kept"],
-        [[f"{run['agents']:,}", *(run[figure] for figure in figures)]],
+        [
+            "World",
+            "Agents",
+            "Ticks a second",
+            "Frames a second",
+            "With an empty canvas",
+            "Share kept",
+        ],
+        (
+            [name, f"{each['agents']:,}", *(each[figure] for figure in figures)]
+            for name, each in {"town": run, **run.get("cities", {})}.items()
+        ),
     )
 
 

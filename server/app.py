@@ -18,13 +18,10 @@ from townsfolk.runs.run import Run
 from townsfolk.runtime.user_code import UserCode
 from townsfolk.server.access import LOCALHOST, AccessMiddleware, check_token
 from townsfolk.server.bodies import BodyMiddleware
-from townsfolk.server.chronicle import Chronicle, chronicle_of
 from townsfolk.server.errors import ERROR_RESPONSES, handle_errors
-from townsfolk.server.hosting import HostedRun, ParentRun
 from townsfolk.server.limits import Limits
 from townsfolk.server.memory_budget import RunMemory
 from townsfolk.server.memory_estimate import MemoryEstimate, estimate_of_recording
-from townsfolk.server.player import Player, player_of
 from townsfolk.server.routes import (
     agents,
     negotiations,
@@ -36,7 +33,7 @@ from townsfolk.server.routes import (
     ways,
     worlds,
 )
-from townsfolk.server.sources import LiveSource, ReplaySource, Source
+from townsfolk.server.sources import LiveSource, ReplaySource
 from townsfolk.server.state import ServerState
 from townsfolk.simulation import Simulation
 
@@ -46,23 +43,6 @@ ROUTES = (runs, agents, society, public_life, ways, steering, playing, worlds, n
 #: Small, because clients send nothing over a WebSocket.
 MAX_SOCKET_MESSAGE_BYTES = 1024
 FASTEST_COMPRESSION, SHUTDOWN_SECONDS = 1, 3
-
-
-class _State(ServerState):
-    """Each live run gets a chronicle and room for a player. A fork's go on from its parent's."""
-
-    def host(
-        self, open_source: Callable[[], Source], memory: RunMemory, parent: ParentRun | None = None
-    ) -> HostedRun:
-        earlier = self.runs[parent.id].source if parent and parent.id in self.runs else None
-
-        def open_watched() -> Source:
-            if isinstance(source := open_source(), LiveSource):
-                Chronicle(source.sim).watch(chronicle_of(earlier) if earlier else None)
-                Player(source.sim, player_of(earlier.sim) if earlier else None).watch()
-            return source
-
-        return super().host(open_watched, memory, parent)
 
 
 def create_app(
@@ -83,7 +63,7 @@ def create_app(
     `hosts` are the allowed host names of the server. Pages from `origins` may use it.
     """
     check_token(LOCALHOST, token)
-    state = _State(Path(workspace), limits or Limits(), mind, parts)
+    state = ServerState(Path(workspace), limits or Limits(), mind, parts)
     origins = [origin.lower().rstrip("/") for origin in origins]
 
     @asynccontextmanager

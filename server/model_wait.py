@@ -2,9 +2,9 @@
 
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
-from contextvars import copy_context
 from copy import copy
 
 from pydantic import BaseModel, Field
@@ -71,27 +71,17 @@ class ModelWait:
             for call in calls:
                 usage.cost = usage.cost.plus(call.conclude().cost)
 
-    def send(self, dispatcher: Dispatcher, calls: Sequence[Call]) -> None:
-        """Send calls, and return when they are done or given up."""
+    def _wait_for(self, calls: Sequence[Call], send: Callable[[], Future[None]]) -> None:
+        """Return when they are done or given up."""
         if self._interview is not None:
             self._interview += calls
-        errors: list[Exception] = []
-
-        def work() -> None:
-            try:
-                Dispatcher.send_and_wait(dispatcher, calls)
-            except Exception as error:
-                errors.append(error)
-
-        sender = threading.Thread(target=copy_context().run, args=(work,), daemon=True)
         self._calls, self._since = calls, time.monotonic()
-        if not self.cancelled.is_set():
-            sender.start()
-        while sender.is_alive() and not self.cancelled.is_set():
-            sender.join(LOOK_SECONDS)
+        sent = Future[None]() if self.cancelled.is_set() else send()
+        while not (sent.done() or self.cancelled.is_set()):
+            wait([sent], LOOK_SECONDS)
         self._calls = ()
-        if errors:
-            raise errors[0]
+        if sent.done():
+            sent.result()
         for call in calls:
             call.give_up(OVERDUE)
 
@@ -102,17 +92,6 @@ class ModelWait:
         return self._watched_model(mind) if isinstance(mind, ModelMind) else mind
 
     def _watched_model(self, mind: ModelMind) -> ModelMind:
-        own = self._dispatchers.setdefault(mind.dispatcher, _Watched(mind.dispatcher, self))
+        shared = mind.dispatcher
+        own = self._dispatchers.setdefault(shared, shared.waiting_with(self._wait_for))
         return mind.with_options({"dispatcher": own})
-
-
-class _Watched(Dispatcher):
-    """Another dispatcher's budget and limits, with a wait that can be given up."""
-
-    __slots__ = ("_wait",)
-
-    def __init__(self, shared: Dispatcher, wait: ModelWait) -> None:
-        self.__dict__, self._wait = shared.__dict__, wait
-
-    def send_and_wait(self, calls: Sequence[Call]) -> None:
-        self._wait.send(self, calls)

@@ -15,13 +15,15 @@ from townsfolk.ecs.errors import unknown
 from townsfolk.inputs.agents import SetMind
 from townsfolk.minds.model import ModelMind
 from townsfolk.runtime.user_code import UserCode
+from townsfolk.server.chronicle import Chronicle, chronicle_of
 from townsfolk.server.errors import FullError, NotFoundError
 from townsfolk.server.hosting import HostedRun, ParentRun
 from townsfolk.server.jobs import Jobs
 from townsfolk.server.limits import Limits
 from townsfolk.server.memory_budget import MemoryBudget, RunMemory
 from townsfolk.server.memory_estimate import COMPILING, MemoryEstimate
-from townsfolk.server.sources import Source
+from townsfolk.server.player import Player, player_of
+from townsfolk.server.sources import LiveSource, Source
 from townsfolk.server.streams import Streams
 from townsfolk.server.workspace import Workspace
 from townsfolk.simulation import Simulation
@@ -85,10 +87,21 @@ class ServerState:
     def host(
         self, open_source: Callable[[], Source], memory: RunMemory, parent: ParentRun | None = None
     ) -> HostedRun:
-        """`memory` must admit the run before its world is built."""
+        """`memory` must admit the run before its world is built.
+
+        A live run gets a chronicle and room for a player. A fork's go on from its parent's.
+        """
+        earlier = self.runs[parent.id].source if parent and parent.id in self.runs else None
+
+        def open_watched() -> Source:
+            if isinstance(source := open_source(), LiveSource):
+                Chronicle(source.sim).watch(chronicle_of(earlier) if earlier else None)
+                Player(source.sim, player_of(earlier.sim) if earlier else None).watch()
+            return source
+
         with self.build_lock:
             self.require_free_run_slot()
-            run = HostedRun(secrets.token_hex(ID_BYTES), open_source, self.limits, memory, parent)
+            run = HostedRun(secrets.token_hex(ID_BYTES), open_watched, self.limits, memory, parent)
             self.runs[run.id] = run
             return run
 

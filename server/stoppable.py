@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
-from contextvars import copy_context
+from functools import partial
 
 from townsfolk.minds.model import ModelMind
 from townsfolk.minds.model.call import Call
@@ -29,54 +29,39 @@ def stoppable(
     It has its own limit on calls at once, so calls that hang keep no other job waiting.
     `on_slow` gets a notice after `slow_seconds` with no answer, and None when that is over.
     """
-    dispatcher = _Dispatcher(mind, stopping, slow_seconds, on_slow or (lambda _: None))
+    dispatcher = Dispatcher(mind.dispatcher.budget, mind.concurrency)
     if isinstance(mind, TextMind):
         # The user's function may not be safe in threads.
         dispatcher.lines = mind.dispatcher.lines
-    return mind.with_options({"dispatcher": dispatcher})
+    watched = partial(_wait_for, stopping, slow_seconds, on_slow or (lambda _: None))
+    return mind.with_options({"dispatcher": dispatcher.waiting_with(watched)})
 
 
-class _Dispatcher(Dispatcher):
-    def __init__(
-        self,
-        mind: ModelMind,
-        stopping: threading.Event,
-        slow_seconds: float,
-        on_slow: Callable[[str | None], None],
-    ) -> None:
-        super().__init__(mind.dispatcher.budget, mind.concurrency)
-        self._stopping, self._slow_seconds, self._on_slow = stopping, slow_seconds, on_slow
-
-    def send_and_wait(self, calls: Sequence[Call]) -> None:
-        """After a stop, a request in flight ends by itself and is charged. No other is sent."""
-        if self._stopping.is_set():
+def _wait_for(
+    stopping: threading.Event,
+    slow_seconds: float,
+    on_slow: Callable[[str | None], None],
+    calls: Sequence[Call],
+    send: Callable[[], Future[None]],
+) -> None:
+    """After a stop, a request in flight ends by itself and is charged. No other is sent."""
+    if stopping.is_set():
+        raise StoppedError
+    sent, left, since, notice = send(), len(calls), time.monotonic(), None
+    while not wait([sent], POLL_SECONDS).done:
+        if stopping.is_set():
+            for call in calls:
+                call.give_up("stopped")
             raise StoppedError
-        sent = Future[None]()
-        arguments = (self._send_for, calls, sent)
-        threading.Thread(target=copy_context().run, args=arguments, daemon=True).start()
-        left, since, notice = len(calls), time.monotonic(), None
-        while not wait([sent], POLL_SECONDS).done:
-            if self._stopping.is_set():
-                for call in calls:
-                    call.give_up("stopped")
-                raise StoppedError
-            waiting = [call for call in calls if not call.done]
-            if len(waiting) < left:
-                left, since = len(waiting), time.monotonic()
-            is_slow = waiting and time.monotonic() - since >= self._slow_seconds
-            if (latest := _notice(waiting[0]) if is_slow else None) != notice:
-                self._on_slow(notice := latest)
-        if notice:
-            self._on_slow(None)
-        sent.result()
-
-    def _send_for(self, calls: Sequence[Call], sent: Future[None]) -> None:
-        try:
-            super().send_and_wait(calls)
-        except BaseException as error:
-            sent.set_exception(error)
-        else:
-            sent.set_result(None)
+        waiting = [call for call in calls if not call.done]
+        if len(waiting) < left:
+            left, since = len(waiting), time.monotonic()
+        is_slow = waiting and time.monotonic() - since >= slow_seconds
+        if (latest := _notice(waiting[0]) if is_slow else None) != notice:
+            on_slow(notice := latest)
+    if notice:
+        on_slow(None)
+    sent.result()
 
 
 def _notice(call: Call) -> str:

@@ -82,7 +82,7 @@ class TaskEpisode:
 
     def _past_mind(self) -> Mind:
         if self._answers:
-            return _PastAnswers(zip(self.turns, self._answers, strict=True))
+            return _PastAnswers(self.agent, zip(self.turns, self._answers, strict=True))
         return TextMind(_PastReplies(iter(self.turns)), name=self.agent)
 
 
@@ -102,6 +102,7 @@ class _PastReplies:
 
 @dataclass
 class _PastAnswers:
+    name: str
     turns: Iterator[tuple[TurnRecord, dict[str, Any] | None]]
 
     def answer(self, question: Question[Any]) -> Any:

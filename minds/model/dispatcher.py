@@ -7,9 +7,11 @@ rest. So who gets an answer does not depend on which reply came first.
 import threading
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from contextlib import AbstractContextManager
 from contextvars import copy_context
+from copy import copy
 from functools import partial
 
 from townsfolk.minds.model.budget import Budget, Cost
@@ -20,6 +22,8 @@ from townsfolk.minds.providers.backoff import back_off
 from townsfolk.minds.providers.protocol import RATE_LIMITED
 
 Batch = list[tuple[Call, Cost]]
+#: Gets some calls, and a function that begins to send them on another thread.
+Wait = Callable[[Sequence[Call], Callable[[], Future[None]]], None]
 
 
 class Dispatcher:
@@ -35,6 +39,13 @@ class Dispatcher:
         self._known: set[str] = set()
         #: A fatal error of a call that was already overdue, which nobody has seen yet.
         self.late_error: Exception | None = None
+        self._wait: Wait | None = None
+
+    def waiting_with(self, wait: Wait) -> "Dispatcher":
+        """One with the same budget and limits, whose caller can watch a wait and give it up."""
+        twin = copy(self)
+        twin._wait = wait
+        return twin
 
     def reserve(self, calls: Sequence[Call]) -> Batch:
         """Reserve budget for the unfinished calls, in order, until it runs out."""
@@ -51,7 +62,27 @@ class Dispatcher:
             self.budget.settle(reserved, Cost())
 
     def send_and_wait(self, calls: Sequence[Call]) -> None:
-        """Finish these calls. The first to a model goes alone, so only it pays for what is learned."""
+        if self._wait:
+            self._wait(calls, partial(self._begin, calls))
+        else:
+            self._finish(calls)
+
+    def _begin(self, calls: Sequence[Call]) -> Future[None]:
+        sent = Future[None]()
+
+        def send() -> None:
+            try:
+                self._finish(calls)
+            except BaseException as error:
+                sent.set_exception(error)
+            else:
+                sent.set_result(None)
+
+        threading.Thread(target=copy_context().run, args=(send,), daemon=True).start()
+        return sent
+
+    def _finish(self, calls: Sequence[Call]) -> None:
+        """The first call to a model goes alone, so only it pays for what is learned."""
         batch = self.reserve(calls)
         while new := next((each for each in batch if _model(each[0]) not in self._known), None):
             self.release([each for each in batch if each is not new])

@@ -24,15 +24,15 @@ export function address(route, query = {}) {
 }
 
 export const get = (route, query) => request("GET", address(route, query));
-export const post = (route, body) => request("POST", address(route), body);
+export const post = (route, body, signal) => request("POST", address(route), body, signal);
 export const put = (route, body) => request("PUT", address(route), body);
 export const remove = (route) => request("DELETE", address(route));
 
-async function request(method, url, body) {
+async function request(method, url, body, signal) {
   const sent = body && { headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
   let response, text;
   try {
-    response = await fetch(url, { method, ...sent });
+    response = await fetch(url, { method, signal, ...sent });
     text = await response.text();
   } catch {
     throw new ApiError(UNREACHABLE);

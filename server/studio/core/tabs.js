@@ -18,9 +18,10 @@ export function tabs(label, titles, onSelect) {
   function onkeydown(event) {
     if (!STEPS[event.key]) return;
     event.preventDefault();
-    const next = (buttons.indexOf(event.target) + STEPS[event.key] + titles.length) % titles.length;
-    select(titles[next]);
-    buttons[next].focus();
+    const shown = buttons.filter((button) => !button.hidden);
+    const next = shown.at((shown.indexOf(event.target) + STEPS[event.key]) % shown.length);
+    select(titles[buttons.indexOf(next)]);
+    next.focus();
   }
 
   const node = el("div", { class: "tabs", role: "tablist", "aria-label": label, onkeydown }, buttons);

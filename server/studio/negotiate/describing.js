@@ -1,6 +1,6 @@
 // Having a model write a config from a description.
 
-import { address } from "../core/api.js";
+import { post } from "../core/api.js";
 import { el, fill } from "../core/dom.js";
 import { loading } from "../core/states.js";
 import { button } from "../forms/groups.js";
@@ -9,17 +9,6 @@ import { draft, flat, mayReplace } from "./config.js";
 const code = (words) => el("code", null, words);
 const LONGEST = 8000;
 let description = "";
-
-/** The server makes no more calls once the request is aborted. */
-async function generate(signal) {
-  const sent = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify({ desc: description }), signal };
-  const response = await fetch(address("/sim/gen_config"), sent).catch(() => {
-    throw new Error("The server does not answer.");
-  });
-  const answer = await response.json().catch(() => ({ message: "The server failed. See its log." }));
-  if (!response.ok) throw new Error(answer.message);
-  return answer;
-}
 
 export function describer(model, onWritten) {
   const heading = el("h3", null, "From a description");
@@ -44,7 +33,8 @@ export function describer(model, onWritten) {
     addEventListener("hashchange", cancel, { signal: asking.signal });
     fill(state, loading([`Waiting for the model ${model} to write it…`, button("Cancel", cancel)]));
     try {
-      const written = await generate(asking.signal);
+      // The server makes no more calls once the request is aborted.
+      const written = await post("/sim/gen_config", { desc: description }, asking.signal);
       fill(state);
       if (state.isConnected && (await mayReplace())) {
         // As an edit, it is guarded like anything else that has not been played yet.

@@ -21,9 +21,7 @@ export function sidePanel(run, stage, follow) {
   const [world, play] = [worldPanel(run, stage), playPanel(run, stage, () => features, () => bar.select("Play"))];
   const panels = { Feed: new Feed(run, stage.cast).node, People: people, Play: play.node, Steer: steerPanel(run), World: world.node };
   const bar = tabs("Panel", Object.keys(panels), (chosen) => {
-    // The arrow keys can reach a tab that is hidden.
-    if (chosen === "World" && worldTab.hidden) bar.select(Object.keys(panels).find((name) => !panels[name].hidden));
-    else for (const [name, panel] of Object.entries(panels)) panel.hidden = name !== chosen;
+    for (const [name, panel] of Object.entries(panels)) panel.hidden = name !== chosen;
   });
   const worldTab = Object.assign(bar.node.lastChild, { hidden: true });
   bar.select("Feed");

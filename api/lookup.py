@@ -36,7 +36,7 @@ def entity_of(world: World, who: str | int) -> int:
     if isinstance(who, str) and entity == NONE:
         raise TownsfolkError(unknown("agent", who, roster.names.values()))
     if entity not in roster.names:
-        raise StaleEntityError(f"entity {entity} is not an agent")
+        raise StaleEntityError(f"nobody here has the number {entity}")
     if not world.has(Agent, entity):
         raise StaleEntityError(f"{roster.names[entity]} has left the world")
     return entity

@@ -27,6 +27,7 @@ PLAIN = {
     "string_pattern_mismatch": "it is not written in the form that is needed here",
     "too_long": "give at most {max_length}, not {actual_length}",
     "too_short": "give at least {min_length}, not {actual_length}",
+    "missing": "it is required",
     "string_type": "it must be text",
     **dict.fromkeys(("int_type", "int_parsing", "int_from_float"), "it must be a whole number"),
     **dict.fromkeys(("float_type", "float_parsing"), "it must be a number"),
@@ -82,7 +83,7 @@ def field_name(location: Sequence[str | int], prefix: str = "") -> str:
 
 def _problem(detail: ErrorDetails, model: type[BaseModel], file: str, prefix: str) -> Problem:
     location, value, mend = detail["loc"], detail["input"], ""
-    message = _in_plain_words(detail)
+    message = in_plain_words(detail)
     if detail["type"] == "extra_forbidden":
         message, mend = "unknown key", suggest(str(location[-1]), _keys_at(model, location[:-1]))
         if len(location) == 1 and isinstance(value, dict) and "extensions" in model.model_fields:
@@ -101,14 +102,14 @@ def _problem(detail: ErrorDetails, model: type[BaseModel], file: str, prefix: st
     return Problem(message, field_name(location, prefix), file, mend.strip())
 
 
-def _in_plain_words(detail: ErrorDetails) -> str:
+def in_plain_words(detail: ErrorDetails) -> str:
     kind, value = detail["type"], detail["input"]
     if kind in ("string_too_short", "string_pattern_mismatch") and not str(value).strip():
         return EMPTY
     if kind in PLAIN:
         context = detail.get("ctx", {}).items()
         return PLAIN[kind].format_map({key: str(each).removesuffix(".0") for key, each in context})
-    message = detail["msg"].removeprefix("Value error, ")
+    message = re.sub("^Input should", "it must", detail["msg"].removeprefix("Value error, "))
     return message[0].lower() + message[1:]
 
 

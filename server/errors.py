@@ -1,6 +1,5 @@
 """The server's errors. Each error response is a list of problems, each with its field."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -12,27 +11,14 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import Response
 from pydantic import BaseModel, Field
+from pydantic_core import ErrorDetails
 from starlette.exceptions import HTTPException
 
-from townsfolk.components.validation import field_name
+from townsfolk.components.validation import field_name, in_plain_words
 from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.minds.model import ModelError
 
 MAX_PROBLEMS = 200
-#: What pydantic says, and what a person would.
-PLAIN_WORDS = {
-    r"string should match pattern '\\S'.*|string should have at least 1 character.*": (
-        "this cannot be empty"
-    ),
-    r"string should match pattern '.*?'(?=, not |$)": "this is not written in the right form",
-    r"string should have": "it must have",
-    r"input should be a valid integer[^']*?(?=, not |$)": "it must be a whole number",
-    r"input should be a valid number[^']*?(?=, not |$)": "it must be a number",
-    r"input should be greater than or equal to": "it must be at least",
-    r"input should be less than or equal to": "it must be at most",
-    r"input should": "it must",
-    r"field required": "this is required",
-}
 
 
 class Refusal(BaseModel):
@@ -90,18 +76,8 @@ def as_not_found(field: str) -> Iterator[None]:
 
 
 def for_client(problems: Iterable[Problem]) -> list[Problem]:
-    """Limit the number of problems, word them plainly, and hide the server's folders."""
-    return [
-        replace(each, message=_plain(each.message), file=PurePath(each.file).name)
-        for each in problems
-    ][:MAX_PROBLEMS]
-
-
-def _plain(message: str) -> str:
-    for pattern, words in PLAIN_WORDS.items():
-        if found := re.match(pattern, message):
-            return words + message[found.end() :]
-    return re.sub(r"entity (\d+) is not an agent", r"nobody here has the number \1", message)
+    """Limit the number of problems, and hide the server's folders in their file names."""
+    return [replace(each, file=PurePath(each.file).name) for each in problems][:MAX_PROBLEMS]
 
 
 def error_response(
@@ -129,7 +105,6 @@ def handle_errors(app: FastAPI) -> None:
         return error_response(error.status_code, [Problem(error.detail.lower())], error.headers)
 
 
-def _problem(detail: Mapping[str, Any]) -> Problem:
+def _problem(detail: ErrorDetails) -> Problem:
     part, *location = detail["loc"]
-    message = detail["msg"].removeprefix("Value error, ")
-    return Problem(message[0].lower() + message[1:], field_name(location) or part)
+    return Problem(in_plain_words(detail), field_name(location) or str(part))

@@ -41,7 +41,7 @@ class Intervene(Input, Directive):
 
 
 class Undo(Input):
-    """Take an intervention back. A later one on the same agent stays in force."""
+    """Put back the constraints that an intervention replaced."""
 
     id: int = Field(ge=0)
     operator: Text = ""

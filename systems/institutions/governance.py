@@ -32,7 +32,7 @@ def intervene(world: World, order: ScheduledIntervention) -> None:
 
 
 def undo(world: World, amendment: int, operator: str, note: str) -> None:
-    """Give an intervention's remaining agents the weights that they would have had without it."""
+    """Put back the weights that an intervention replaced, for those of its agents who remain."""
     audit = world[Governance].audit
     # To undo an undoing brings back what that undid.
     link: int | None = amendment
@@ -41,21 +41,28 @@ def undo(world: World, amendment: int, operator: str, note: str) -> None:
         audit[link].revoked, revoked, link = revoked, not revoked, audit[link].undoes
     agents = np.array(audit[amendment].agents, np.int32)
     agents = agents[world.has(Agent, agents)]
-    _set_constraints(world, world.rows(Agent, agents), _in_force(audit, agents), operator, note)
+    _set_constraints(
+        world, world.rows(Agent, agents), _weights_before(audit, amendment, agents), operator, note
+    )
     audit[-1].undoes = amendment
 
 
-def _in_force(audit: list[AuditEntry], agents: Int32) -> dict[str, Float64]:
-    """By goal: each agent's weight from its latest intervention that stands, or from before any."""
+def _weights_before(audit: list[AuditEntry], amendment: int, agents: Int32) -> dict[str, Float64]:
+    """By goal. What has been undone since does not come back, so the weights are then older."""
     weights: dict[str, Float64] = {}
-    standing = [(e.agents, e.new) for e in audit[::-1] if not e.revoked and e.undoes is None]
-    open_ = np.ones(len(agents), bool)
-    for named, given in [*standing, *((entry.agents, entry.old) for entry in audit)]:
-        _, own, theirs = np.intersect1d(agents, named, return_indices=True)
-        own, theirs = own[open_[own]], theirs[open_[own]]
-        open_[own] = False
-        for goal, column in given.items():
-            weights.setdefault(goal, np.zeros(len(agents)))[own] = np.array(column)[theirs]
+    # For each agent: only entries before this one count.
+    before = np.full(len(agents), amendment + 1)
+    for number in range(amendment, -1, -1):
+        entry = audit[number]
+        _, own, theirs = np.intersect1d(agents, entry.agents, return_indices=True)
+        own, theirs = own[number < before[own]], theirs[number < before[own]]
+        if not entry.revoked:
+            before[own] = 0 if entry.undoes is None else entry.undoes + 1
+        if entry.revoked or entry.undoes is None:
+            for column in weights.values():
+                column[own] = 0
+            for goal, given in (entry.old if entry.revoked else entry.new).items():
+                weights.setdefault(goal, np.zeros(len(agents)))[own] = np.array(given)[theirs]
     return weights
 
 

@@ -13,8 +13,9 @@ const [MOST_ENTRIES, MOST_NAMES, REDRAWN_MS] = [30, 3, 2000];
 export function auditLog(run, route) {
   const undoing = new Set();
 
-  async function undo(id, names) {
+  async function undo(id, names, replaced) {
     if (undoing.has(id)) return;
+    if (replaced && !confirm("This puts back the weights from before it, and so ends the later changes too. Go on?")) return;
     if (names.length > 1 && !confirm(`This was one change for ${listed(names)}. Undo it for all of them?`)) return;
     undoing.add(id);
     await run.submit("/undo", { id, operator: OPERATOR }).catch((error) => toast(plainly(error)));
@@ -36,14 +37,16 @@ export function auditLog(run, route) {
           names.length > MOST_NAMES && ` and ${names.length - MOST_NAMES} more`),
         el("span", { class: state === "in force" ? "chip good" : "chip" }, state),
         stands && !run.status.recorded &&
-          el("button", { type: "button", "data-key": id, onclick: () => undo(id, names) }, names.length > 1 ? `Undo for all ${names.length}` : "Undo")),
+          el("button", { type: "button", "data-key": id, onclick: () => undo(id, names, lines.some(({ agent }) => latest.get(agent) !== id)) }, names.length > 1 ? `Undo for all ${names.length}` : "Undo")),
       why && el("p", null, why),
       note(dayAndClock(instant(time)), operator && ` by ${operator}`, " · ", alike ? weights(old) : "each their own", " → ",
         own.every((line) => weights(line.new) === weights(now)) ? weights(now) : "each their own"));
   }
 
   return live(run, () => Promise.all([run.get("/interventions"), route && run.get(route).then(({ name }) => name)]), ([audit, name]) => {
-    const latest = new Map(audit.filter(({ revoked, undoes }) => !revoked && undoes === null).map(({ agent, id }) => [agent, id]));
+    const present = new Map(audit.map((line) => [line.agent, weights(line.new)]));
+    const holds = (line) => !line.revoked && line.undoes === null && weights(line.new) === present.get(line.agent);
+    const latest = new Map(audit.filter(holds).map(({ agent, id }) => [agent, id]));
     const changes = [...Map.groupBy(audit, ({ id }) => id).values()].filter((lines) => !name || lines.some(({ agent }) => agent === name));
     return section("Audit log", changes.length
       ? el("ol", { class: "memories", "aria-label": "Audit log" }, changes.slice(-MOST_ENTRIES).reverse().map((lines) => entry(lines, name, latest)))

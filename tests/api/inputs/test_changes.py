@@ -84,7 +84,7 @@ def test_an_input_overtaken_by_another_is_logged_as_refused(sim):
         (tf.SetTickLength, {"minutes": 0}, "SetTickLength.minutes"),
         (tf.AddAgent, {"name": "Bo", "at": (0, 0)}, "already an agent"),
         (tf.AddAgent, {"name": "Cy", "at": (50, 0)}, "off the map"),
-        (tf.RemoveAgent, {"agent": 99}, "not an agent"),
+        (tf.RemoveAgent, {"agent": 99}, "nobody here has the number 99"),
     ],
 )
 def test_a_bad_input_is_refused_at_once_and_changes_nothing(sim, kind, fields, message):

@@ -75,8 +75,7 @@ def test_an_undone_intervention_never_comes_back_unless_its_undoing_is_undone():
         sim.step()
         return constraints(sim)
 
-    ada, *others = undo(0)
-    assert (ada["speed"], others) == (1, before[1:])
+    assert undo(0) == before
     assert undo(1) == before
     assert undo(2)[:2] == [POLICY, POLICY]
     assert {each.id for each in sim.interventions if each.revoked} == {1, 2}

@@ -27,7 +27,7 @@ PLAIN = {
     "string_pattern_mismatch": "it is not written in the form that is needed here",
     "too_long": "give at most {max_length}, not {actual_length}",
     "too_short": "give at least {min_length}, not {actual_length}",
-    "missing": "it is required",
+    "missing": "this is required",
     "string_type": "it must be text",
     **dict.fromkeys(("int_type", "int_parsing", "int_from_float"), "it must be a whole number"),
     **dict.fromkeys(("float_type", "float_parsing"), "it must be a number"),
@@ -88,13 +88,11 @@ def _problem(detail: ErrorDetails, model: type[BaseModel], file: str, prefix: st
         message, mend = "unknown key", suggest(str(location[-1]), _keys_at(model, location[:-1]))
         if len(location) == 1 and isinstance(value, dict) and "extensions" in model.model_fields:
             mend += f" An extension's section is written [extensions.{location[0]}]."
-    elif detail["type"] == "missing":
-        message = "this is required"
     elif detail["type"] == "literal_error":
         allowed = str(detail["ctx"]["expected"]).replace(" or ", ", ").replace("'", "").split(", ")
         message, mend = f"{value!r} is not allowed here", suggest(str(value), allowed)
     elif (
-        detail["type"] != "value_error"
+        detail["type"] not in ("value_error", "missing")
         and message != EMPTY
         and isinstance(value, str | int | float)
     ):

@@ -94,8 +94,10 @@ async def join(site: StateDep, run: RunDep, joining: Joining) -> Playing:
             player.former_mind = (agent := find(sim, joining.name)).mind
             player.stop()
             return SetMind(mind=PLAYER, agents=agent.id)
-        if sim.world.has(Agent, sim.world[Roster].entity(joining.name)):
-            raise TownsfolkError(f"somebody here is called {joining.name} already")
+        roster, wanted = sim.world[Roster], joining.name.casefold()
+        for name in (name for name in roster.entities if name.casefold() == wanted):
+            if sim.world.has(Agent, roster.entity(name)):
+                raise TownsfolkError(f"somebody here is called {name} already")
         return newcomer(sim.world, joining.name)
 
     chosen = await run.run_exclusive(change)

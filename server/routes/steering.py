@@ -7,13 +7,15 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field, RootModel
 
+from townsfolk.components.agents import Roster
 from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.ecs.errors import unknown
 from townsfolk.inputs.agents import AddAgent
 from townsfolk.inputs.answers import Decide, LateSay, SetPlan, SetRatings
-from townsfolk.inputs.conversations import StartConversation
+from townsfolk.inputs.conversations import StartConversation, StopConversations
 from townsfolk.inputs.governance import Intervene, SetAlignments, Undo
 from townsfolk.inputs.news import AddStory
+from townsfolk.inputs.things import Interrupt
 from townsfolk.server.admission import require_slots
 from townsfolk.server.bodies import Body
 from townsfolk.server.errors import ConflictError, FullError
@@ -21,6 +23,7 @@ from townsfolk.server.hosting import HostedRun
 from townsfolk.server.limits import Limits, require_at_most
 from townsfolk.server.memory_budget import RunMemory
 from townsfolk.server.memory_estimate import input_bytes
+from townsfolk.server.player import player_of
 from townsfolk.server.sources import ReplaySource
 from townsfolk.server.state import RunDep, StateDep
 from townsfolk.simulation import Simulation
@@ -71,18 +74,36 @@ async def list_changes(run: RunDep, since: Annotated[int, Query(ge=0)] = 0) -> l
                 for row in rows
                 if row.name in kinds and not (row.data["refused"] or kinds[row.name].fleeting)
             ]
-        wanted = [(t, each) for t, each in applied if t >= since and not isinstance(each, ANSWERS)]
+        wanted = [(t, each) for t, each in applied if t >= since and _is_change(sim, each)]
         return [
             AppliedInput(
                 tick=tick,
                 time=clock.at(clock.seconds + (tick - clock.tick) * clock.seconds_per_tick),
                 input=type(change).__name__,
-                fields=change.model_dump(mode="json", exclude_defaults=True),
+                fields=_with_names(sim, change.model_dump(mode="json", exclude_defaults=True)),
             )
             for tick, change in wanted[:MAX_CHANGES]
         ]
 
     return await run.read(changes)
+
+
+def _is_change(sim: Simulation, change: Input) -> bool:
+    """The server itself ends the talks and doings of a person's character."""
+    if isinstance(change, StopConversations | Interrupt) and (player := player_of(sim)):
+        return not (player.agent and change.agents == [player.agent.id])
+    return not isinstance(change, ANSWERS)
+
+
+def _with_names(sim: Simulation, fields: dict[str, Any]) -> dict[str, Any]:
+    def named(who: Any) -> Any:
+        return (
+            list(map(named, who))
+            if isinstance(who, list)
+            else sim.world[Roster].names.get(who, who)
+        )
+
+    return fields | {key: named(fields[key]) for key in ("agent", "agents") if key in fields}
 
 
 @router.get("/interventions")

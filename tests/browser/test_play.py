@@ -1,5 +1,7 @@
 """Playing a character of one's own."""
 
+import re
+
 import pytest
 from hamlet import SIZE, YARD, hamlet, hamlet_document
 from minded import mind_at, wait_for
@@ -112,3 +114,23 @@ class TestWithAModel:
         button(page, "Cancel").click()
         expect(waiting).to_be_hidden()
         expect(answers.filter(has_text="by the model")).to_have_count(1)
+
+
+def test_futures_lists_a_character_s_words_and_warns_that_it_is_left_alone(page, web, refusals):
+    refusals.add(422)
+    run = watch(page, web, document=hamlet_document())
+    tab(page, "Play")
+    page.get_by_label("Your character's name").fill("ada")
+    button(page, "Join").click()
+    expect(page.get_by_role("alert")).to_contain_text("called Ada already")
+    join(page)
+    fork = f"/api/runs/{web.do(f'{run}/fork')['id']}"
+    web.do(f"{fork}/player/say", to="Bo", text="Good day.")
+    web.do(f"{fork}/step", ticks=2)
+    web.do(f"{fork}/player/walk", tile=[8, 4])
+    open_run(page, fork, "futures")
+    button(page, "Run both ahead 1 h").click()
+    expect(page.get_by_text("Sam is your character and does nothing unless told")).to_be_visible()
+    expect(page.get_by_role("group", name="Running ahead")).to_be_hidden()
+    changes = page.get_by_role("group", name="Changed in the fork").get_by_role("listitem")
+    expect(changes).to_have_text([re.compile("Sam said to Bo: “Good day.”")])

@@ -123,5 +123,7 @@ class AssemblySpec(Strict):
     @model_validator(mode="after")
     def _rules_can_vote(self) -> Self:
         if self.vote.usual is None and self.topic is None:
-            raise ValueError("say how the rules vote: give `vote.usual` or a `topic`")
+            raise ValueError(
+                "say how the rules vote: give a topic, or what they vote for (`vote.usual`)"
+            )
         return self

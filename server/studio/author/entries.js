@@ -82,7 +82,7 @@ function entryOf(root, shelf, position, { onMove, preview }) {
   function fields() {
     const node = typeNamed("Scenario").properties[key];
     const shape = shapeOf(isTable ? valuesOf(node) : node.items);
-    const hint = key === "places" && "Inn:kitchen is inside Inn.";
+    const hint = key === "places" && "For a room inside another place, write both with a colon, as in Inn:kitchen.";
     const named = nameField(isTable ? slot.at("name") : slot.at(shelf.name), name, () => takenIn(root, shelf), rename, hint);
     const all = fieldsOf(shape, { ...(hasRole && followingRole(shape)), ...(shelf.name && { [shelf.name]: named }) });
     return isTable ? [named, ...all] : all;

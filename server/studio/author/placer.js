@@ -114,9 +114,14 @@ export class Placer {
     this.#outline(ctx, camera);
     const radius = Math.max(LEAST_RADIUS, camera.scale * RADIUS_IN_TILES);
     const point = ([x, y]) => camera.toScreen(x + 0.5, y + 0.5);
-    for (const [name, tile] of this.#tiles) {
-      if (this.#tiles.size > MOST_FIGURES) drawDisc(ctx, ...point(tile), DOT, colourOf(name));
-      else drawPerson(ctx, ...point(tile), radius, name);
+    if (this.#tiles.size > MOST_FIGURES) {
+      for (const [name, tile] of this.#tiles) drawDisc(ctx, ...point(tile), DOT, colourOf(name));
+    } else {
+      // Those who share a tile stand side by side.
+      for (const together of Map.groupBy(this.#tiles, ([, tile]) => tile.join()).values()) {
+        const [x, y] = point(together[0][1]);
+        together.forEach(([name], index) => drawPerson(ctx, x + ((index + 0.5) / together.length - 0.5) * 3 * radius, y, radius, name));
+      }
     }
     if (!this.#tiles.has(this.#chosen)) return;
     const [x, y] = point(this.#tiles.get(this.#chosen));

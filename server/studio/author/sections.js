@@ -5,22 +5,21 @@ import { counted } from "../forms/problems.js";
 import { asList, asTable } from "../forms/slot.js";
 import { first, freshItem, namesOf } from "./known.js";
 
+const MOST_KNOWN = 12;
 const joined = (values, between = ", ") => values.flat().map(asText).filter(Boolean).join(between);
 const when = ({ day, at }) => joined([`Day ${asText(day ?? 1)}`, at]);
 const sizeOf = (group) => group?.names?.length ?? group?.count ?? 1;
 const holders = (root, role) => ["agents", "populations"].flatMap((key) => asList(root.at(key).value))
   .filter((each) => each?.role === role).reduce((sum, each) => sum + sizeOf(each), 0);
 
-/** A newcomer lives where the last agent does, or in the first place, so that the world still runs. */
+/** A newcomer lives where the last agent does, or in the first place, so that the world still runs. It knows what is drawn so far. */
 function lodging(root) {
   const { home = first("places"), at } = asTable(asList(root.at("agents").value).at(-1));
-  return home ? { home } : { at: at ?? [0, 0] };
+  const knows = namesOf("places").filter((place) => place !== home && !place.includes(":")).slice(0, MOST_KNOWN);
+  return { ...(home ? { home } : { at: at ?? [0, 0] }), ...(knows.length && { knows }) };
 }
 
-function crowd(root) {
-  const { home, at } = lodging(root);
-  return { count: 5, ...(home ? { home } : { at }) };
-}
+const crowd = (root) => ({ count: 5, ...lodging(root) });
 
 function order(root) {
   const role = first("roles");

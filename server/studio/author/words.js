@@ -8,7 +8,7 @@ const PEOPLE = "Agents, roles or all.";
 export const COMMON = {
   at: "Time", until: "Until", days: "Only on", role: "Role", home: "Home", mind: "Mind|Any but rules calls a model.",
   when: "Only if|A condition, such as agent.coin > 0.", amount: `Amount|${FORMULA}`, each: "Do it for each of",
-  importance: "Importance, 1 to 10", valence: "Bad or good, -1 to 1", knows: "Places known", likes: "Likes, from -1 to 1",
+  importance: "Importance, 1 to 10", valence: "Bad or good, -1 to 1", knows: "Places known|Besides home and those of the routine. Any other is found only by sight or talk.", likes: "Likes, from -1 to 1",
   holds: "Begins with", variables: "First values of variables", opinions: "Opinions, from -1 to 1", goals: "Goals",
   constraints: "Constraints|The weights that they are expected to give to goals.", no_sleep: "Never sleeps", role_type: "Kind",
   routine: "Routine|With no blocks: a wash, three meals, and sleep from 23:00 to 07:00.", duty: "Duty", hours: "Hours",

@@ -1,6 +1,7 @@
 // Controls for names: a thing's own, and a list of the names of others.
 
 import { el, fill } from "../core/dom.js";
+import { toast } from "../core/states.js";
 import { asText, holder, input } from "./fields.js";
 import { button } from "./groups.js";
 import { asList } from "./slot.js";
@@ -15,7 +16,8 @@ export function nameInput(first, taken, rename) {
   });
   control.addEventListener("change", () => {
     const [old, wanted] = [name, control.value.trim()];
-    if (wanted && !isTaken(wanted)) name = wanted;
+    if (isTaken(wanted)) toast(`“${wanted}” is taken, so the name stays “${name}”.`);
+    else if (wanted) name = wanted;
     control.value = name;
     control.setCustomValidity("");
     if (name !== old) rename(old, name);

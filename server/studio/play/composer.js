@@ -29,6 +29,7 @@ export function composer(run, stage, character, features) {
   };
   const fields = Object.fromEntries(Object.entries(terms).map(([name, [label, control]]) => [name, field(label, control)]));
   const control = (name) => terms[name][1];
+  const bare = el("small", { class: "muted" }, "Words alone give and promise nothing. Choose that under “With this line”.");
   let picked = null;
 
   /** The nearest first. In a crowd the page knows only some, and the others are picked on the map. */
@@ -54,6 +55,7 @@ export function composer(run, stage, character, features) {
     if (fields.at.hidden) control("at").value = clock(Math.ceil(run.time / HOUR_MS + 0.5) * HOUR_MS);
     text.required = !words;
     text.placeholder = words ? "Your own words, if you like…" : act ? "What do you claim?" : "Say something…";
+    bare.hidden = Boolean(act);
     send.disabled = Boolean(waitsFor) || character.sending || !to.value;
   }
 
@@ -82,7 +84,7 @@ export function composer(run, stage, character, features) {
   const node = el("form", { class: "composer", "aria-label": "Talk", onsubmit },
     el("div", { class: "columns" }, field("To", to), field("With this line", kind)),
     el("div", { class: "columns" }, Object.values(fields)),
-    el("div", { class: "row" }, text, send));
+    el("div", { class: "row" }, text, send), bare);
   return {
     node,
     update,

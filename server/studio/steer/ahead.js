@@ -7,6 +7,7 @@ import { waitingWords } from "../watch/waiting.js";
 import { dayAndClock, plainly, statement } from "../watch/words.js";
 
 const [HOURS, HOUR_SECONDS, MOST_STEPS] = [[1, 6, 24], 3600, 1000];
+const unattended = (name) => `${name} is your character and does nothing unless told, so goes without food and sleep. Leave under Play to hand it back.`;
 
 /** `futures()` gives each one's `name` and `status`. A press while they run adds to the way. */
 export function runAhead(run, futures, changed) {
@@ -29,6 +30,8 @@ export function runAhead(run, futures, changed) {
     [words.textContent, progress.hidden] = ["Running ahead…", false];
     fill(outcome);
     try {
+      const { agent } = await run.get("/player");
+      fill(outcome, agent && el("p", { class: "notice warn" }, unattended(agent.name)));
       await Promise.all(moving.map(async (future) => (future.status = await post(`${routeOf(future.status.id)}/pause`))));
       const from = Math.max(...moving.map(({ status }) => status.tick));
       while (!cancelled && moving.some(({ status }) => status.tick < from + ticks)) {

@@ -71,4 +71,4 @@ export async function mount(root, [id, view, agent]) {
 
 const gone = (root) =>
   fill(root, empty("This run is no longer there",
-    "It was deleted, or the server was started again. ", el("a", { href: linkTo("runs") }, "Choose or start another")));
+    "It was deleted, or the server was started again. If you saved it, you can carry on from the save. ", el("a", { href: linkTo("runs") }, "Choose or start another")));

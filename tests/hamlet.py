@@ -1,49 +1,53 @@
-"""A small world that has one of everything that a player or the World panel can meet."""
+"""A small world in the MAVIS format."""
 
-import townsfolk as tf
+import json
 
-SIZE = (20, 5)
-#: In the yard, which only its gate leads to; and on the island, which only the ferry reaches.
-YARD, ISLAND = (14, 2), (18, 2)
-
-
-def hamlet():
-    """Ten minutes a tick. The rumour comes at tick 1, and the ballot at about tick 9."""
-    row = "............#...#..."
-    return (
-        tf.WorldBuilder("Hamlet", everyday=False, minutes_per_tick=10, currency="coin")
-        .map([row, row, "................#...", row, row])
-        .settings(memory_capacity=32, known_places=8, most_ties=8, approaches_per_hour=0)
-        .settings(tiles_per_minute=0.5)
-        .thing("coin", emoji="🪙", one="a coin", many="coins")
-        .thing("key")
-        .variable("rent", initial=10, visible="The rent is {value}.")
-        .activity("stroll", minutes=20, restores={"fun": 15})
-        .place("Hall", area=(0, 0, 4, 5), activities=["stroll"])
-        .gate("yard door", tiles=[(12, 2)], holds="key")
-        .link((10, 0), ISLAND, minutes=15)
-        .topic("well", "The well should be closed.")
-        .channel("board", follows=1, checks_per_hour=6, posts_per_day=40)
-        .story("rumour", "The well is poisoned.", at="08:10", targets="Ada", true=False)
-        .story(
-            "party",
-            "Ada gives a party.",
-            about="Ada",
-            gathering={"place": "Hall", "day": 2, "at": "19:00", "until": "21:00"},
-        )
-        .assembly(
-            "rent",
-            place="Hall",
-            at="09:00",
-            question="What should the rent be?",
-            vote={"least": 0, "most": 50, "usual": "7"},
-            effects=[{"set": "world.rent", "value": "decision"}],
-        )
-        .agent("Ada", at=(1, 2), knows=["Hall"], holds={"coin": 2}, opinions={"well": 0.8})
-        .agent("Bo", at=(2, 2), knows=["Hall"], opinions={"well": -0.8})
-        .build()
-    )
+ROOMS = {
+    "en": {
+        "Elm House:bedroom": [
+            "bed",
+            "desk",
+            "fridge",
+            "toilet",
+            "shower",
+            "sofa",
+            "kiln",
+            "window",
+        ],
+        "The Fox and Hounds Inn:taproom": ["behind the bar counter", "bar customer seating"],
+        "Hill School:library": ["library table", "bookshelf"],
+        "Hill School:office": ["desk"],
+        "Mill Park:green": ["lawn"],
+    },
+    "zh": {
+        "榆树屋:卧室": ["床", "书桌", "冰箱", "厕所", "花洒", "沙发"],
+        "狐狸酒馆:大堂": ["吧台后面", "酒吧顾客座位"],
+        "山坡学校:图书馆": ["图书馆桌子", "书架"],
+        "山坡学校:办公室": ["书桌"],
+        "磨坊公园:绿地": ["草坪"],
+    },
+}
 
 
-def hamlet_document():
-    return hamlet().model_dump(mode="json", exclude_unset=True, exclude_none=True)
+def write_hamlet(folder, *agents, language="en", **files):
+    """Each room is a column of the map, and (49, 9) is a wall."""
+    tiles, tree = [{"coord": [49, 9], "collision": True}], {}
+    for column, (room, objects) in enumerate(ROOMS[language].items()):
+        sector, arena = room.split(":")
+        tree.setdefault(sector, {})[arena] = objects
+        for y in range(10):
+            address = [sector, arena, *objects[y : y + 1]]
+            tiles.append({"coord": [column * 10, y], "address": address})
+    home = ["Hamlet", *next(iter(ROOMS[language])).split(":")]
+    spatial = {"address": {"living_area": home}, "tree": {"Hamlet": tree}}
+    documents = {"maze.json": {"world": "Hamlet", "size": [10, 50], "tiles": tiles}}
+    for number, agent in enumerate(agents or [{}]):
+        usual = {"name": f"Agent {number}", "coord": [1, 1], "spatial": spatial}
+        documents[f"agents/{number}/agent.json"] = usual | agent
+    for name, content in files.items():
+        documents["townsfolk.toml" if name == "overlay" else f"{name}.json"] = content
+    for name, content in documents.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        text = content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
+        (folder / name).write_text(text, encoding="utf-8")
+    return folder

@@ -37,7 +37,7 @@ def package_bargains(world: World, talks: Rows) -> Iterator[tuple[int, PackageBa
     conversations, stances = world[Conversation], world[Stances]
     own = where(conversations.genre[talks] == int(Genre.BARGAIN))
     entities = conversations.entities[talks[own]]
-    # Only a bargain with no buyer or seller can be one, so a market looks nothing up.
+    # Only a bargain with no buyer or seller can be one, so trade at stalls looks nothing up.
     unpriced = stances.side[stances.start[world.rows(Stances, entities)]] == 0
     for position, entity in zip(own[unpriced].tolist(), entities[unpriced].tolist(), strict=True):
         if bargain := world.objects.get(entity, PackageBargain):

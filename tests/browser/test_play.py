@@ -3,10 +3,10 @@
 import re
 
 import pytest
-from hamlet import SIZE, YARD, hamlet, hamlet_document
 from minded import mind_at, wait_for
 from playwright.sync_api import expect
 from served import served
+from small_world import SIZE, YARD, hamlet, hamlet_document
 from studio import button, click_tile, open_run, tab, watch
 
 import townsfolk as tf

@@ -1,9 +1,9 @@
 """What a world has beside its people, in the panels and on the map."""
 
-from hamlet import hamlet
 from playwright.sync_api import expect
 from recorded import record
 from served import lane_document
+from small_world import hamlet
 from studio import button, colours_on_map, open_run, tab, watch
 
 #: Keeps the words that are drawn on any canvas.

@@ -1,10 +1,10 @@
 """A person plays a character, through the routes."""
 
 import pytest
-from hamlet import ISLAND, YARD, hamlet, hamlet_document
 from minded import with_settings
 from recorded import lane
 from served import refused, served, succeeded
+from small_world import ISLAND, YARD, hamlet, hamlet_document
 
 import townsfolk as tf
 

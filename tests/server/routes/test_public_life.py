@@ -1,8 +1,8 @@
 """Things, beliefs, channels, assemblies and ways, as of the moment that a run is at."""
 
-from hamlet import ISLAND, hamlet, hamlet_document
 from recorded import record
 from served import refused, served
+from small_world import ISLAND, hamlet, hamlet_document
 
 
 def test_a_recording_shows_only_what_has_happened_by_its_clock(tmp_path):

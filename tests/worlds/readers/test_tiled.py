@@ -195,7 +195,7 @@ def test_painted_places_ignore_flip_flags(tmx):
         (packed_layer("zstd", zstd.compress(bytes(48)) * 2), {}, "layer 'Walls'.data", "one whole"),
         (packed_layer("lzma", b"abc"), {}, "layer 'Walls'.data", "'lzma'"),
         (layer(), {"orientation": "isometric"}, "orientation", "orthogonal"),
-        (layer(), {"width": "wide"}, "width", "integer"),
+        (layer(), {"width": "wide"}, "width", "whole number"),
         (layer(), {"tilewidth": 0}, "tilewidth", "greater than 0"),
         (
             layer() + '<objectgroup name="P"><object/></objectgroup>',

@@ -71,7 +71,7 @@ def _parser() -> argparse.ArgumentParser:
         nargs="+",
         type=_count,
         default=[25, 10_000],
-        help=f"speed: sizes of town; the baselines run up to {MOST_FOR_BASELINES:,}",
+        help=f"speed: sizes of town; Mesa and esper run up to {MOST_FOR_BASELINES:,}",
     )
     add(
         "--crowd",

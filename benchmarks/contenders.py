@@ -7,21 +7,30 @@ import townsfolk as tf
 from benchmarks import speed
 from benchmarks.baselines.on_esper import EsperTown
 from benchmarks.baselines.on_mesa import MesaTown
-from benchmarks.baselines.parts import Person
-from benchmarks.baselines.town import Town
+from benchmarks.baselines.on_numpy import NumpyTown
+from benchmarks.baselines.town import Work
+
+
+class Working(Protocol):
+    work: Work
 
 
 class Baseline(Protocol):
-    town: Town
-    people: list[Person]
+    @property
+    def town(self) -> Working: ...
 
     def copy(self, sim: tf.Simulation) -> None: ...
 
     def step(self) -> None: ...
 
 
-BASELINES: dict[str, Callable[[tf.Simulation], Baseline]] = {"Mesa": MesaTown, "esper": EsperTown}
+Baselines = dict[str, Callable[[tf.Simulation], Baseline]]
+
+PER_AGENT: Baselines = {"Mesa": MesaTown, "esper": EsperTown}
+#: Fast enough to run at any size.
+VECTORISED: Baselines = {"numpy": NumpyTown}
+BASELINES = PER_AGENT | VECTORISED
 
 
-def race(agents: int, with_peers: bool) -> dict[str, Any]:
-    return speed.measure(agents, BASELINES if with_peers else {})
+def race(agents: int, with_per_agent: bool) -> dict[str, Any]:
+    return speed.measure(agents, BASELINES if with_per_agent else VECTORISED)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from benchmarks.contenders import VECTORISED
 from benchmarks.workload import OURS
 
 #: Systems that take less than this share of the largest town's tick are left out.
@@ -78,16 +79,22 @@ def _work(work: dict[str, Any]) -> str:
 
 
 def _speed(runs: list[dict[str, Any]]) -> str:
-    """A crowd is set beside the peers' rates in the largest town that they ran."""
+    """A crowd is set beside the peers' rates in the largest town that they ran.
+
+    A vectorised peer's rate changes with size, so it is shown only at a size that it ran.
+    """
     peers = [name for name in runs[0]["agent_ticks_per_second"] if name != OURS]
     largest = {name: rate for run in runs for name, rate in run["agent_ticks_per_second"].items()}
+    by_size = {run["agents"]: largest | dict.fromkeys(VECTORISED) for run in runs}
+    for run in runs:
+        by_size[run["agents"]] |= run["agent_ticks_per_second"]
     return _table(
         ["Agents", "Memories full", f"{OURS}, agent-ticks/s", *_peer_headings(peers)],
         (
             [
                 run["agents"],
                 f"{run['memory_fill']:.0%}",
-                *_beside(largest | run["agent_ticks_per_second"], peers),
+                *_beside(by_size[run["agents"]] | run["agent_ticks_per_second"], peers),
             ]
             for run in runs
         ),

@@ -3,7 +3,7 @@ import pytest
 import townsfolk as tf
 from benchmarks import speed, work
 from benchmarks.baselines.minding import retrieve
-from benchmarks.contenders import BASELINES
+from benchmarks.contenders import BASELINES, PER_AGENT
 from benchmarks.workload import OURS, WINDOWS, build
 from townsfolk.components.agents import Position
 from townsfolk.components.memory import Senses
@@ -13,7 +13,7 @@ from townsfolk.systems.space.neighbours import nearest, points
 pytestmark = pytest.mark.slow
 
 AGENTS = 20
-each_baseline = pytest.mark.parametrize("name", BASELINES)
+each_baseline = pytest.mark.parametrize("name", PER_AGENT)
 
 
 @pytest.fixture

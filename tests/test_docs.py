@@ -5,6 +5,7 @@ import re
 import runpy
 import shutil
 import sys
+from itertools import pairwise
 from pathlib import Path
 from types import ModuleType
 
@@ -16,12 +17,29 @@ from townsfolk.cli import main
 from townsfolk.components.settings import Settings, Weights
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(DOCS.glob("**/*.md"))]
+#: Each folder is a tutorial, whose pages build on each other.
+TUTORIALS = {path.name: sorted(path.glob("*.md")) for path in sorted(DOCS.glob("*/"))}
+PROGRAMS = TUTORIALS | {
+    page.relative_to(ROOT).as_posix(): [page] for page in PAGES if page.parent in (ROOT, DOCS)
+}
 BLOCK = re.compile(r"^```python\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
 def read(page):
     return page.read_text(encoding="utf-8")
+
+
+def links(page):
+    """The file and the anchor of each link within the repository."""
+    found = re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", read(page))
+    return [((page.parent / to).resolve() if to else page, anchor) for to, anchor in found]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", read(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
 @pytest.fixture(autouse=True)
@@ -31,20 +49,20 @@ def _own_folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "page",
+    "pages",
     [
-        pytest.param(page, id=page.name, marks=[pytest.mark.slow] * (page.parent != ROOT))
-        for page in PAGES
-        if BLOCK.search(read(page))
+        pytest.param(pages, id=name, marks=[pytest.mark.slow] * (pages[0].parent != ROOT))
+        for name, pages in PROGRAMS.items()
+        if any(BLOCK.search(read(page)) for page in pages)
     ],
 )
-def test_the_code_on_a_page_runs(page, monkeypatch):
-    text, module = read(page), ModuleType("page")
-    monkeypatch.setitem(sys.modules, "page", module)
-    for block in BLOCK.finditer(text):
-        # Blank lines stand in for the prose, so that a traceback gives the line on the page.
-        code = "\n" * text.count("\n", 0, block.start(1)) + block[1]
-        exec(compile(code, str(page), "exec"), vars(module))
+def test_the_code_on_a_page_runs(pages, monkeypatch):
+    monkeypatch.setitem(sys.modules, "page", module := ModuleType("page"))
+    for page in pages:
+        for block in BLOCK.finditer(text := read(page)):
+            # Blank lines stand in for the prose, so that a traceback gives the line on the page.
+            code = "\n" * text.count("\n", 0, block.start(1)) + block[1]
+            exec(compile(code, str(page), "exec"), vars(module))
 
 
 @pytest.mark.slow
@@ -55,9 +73,21 @@ def test_an_example_runs_and_prints(example, capsys):
 
 
 def test_links_between_pages_lead_somewhere():
-    links = [p.parent / to for p in PAGES for to in re.findall(r"\]\(([\w./-]+)[#)]", read(p))]
-    assert links
-    assert [link for link in links if not link.exists()] == []
+    found = [(page.name, to, anchor) for page in PAGES for to, anchor in links(page)]
+    assert found
+    assert [(name, to) for name, to, _ in found if not to.exists()] == []
+    assert [(name, to, at) for name, to, at in found if at and at not in anchors(to)] == []
+
+
+def test_the_index_lists_every_page():
+    listed = {to for to, _ in links(DOCS / "README.md")}
+    assert set(DOCS.glob("**/*.md")) - listed == {DOCS / "README.md"}
+
+
+@pytest.mark.parametrize("name", TUTORIALS)
+def test_each_step_of_a_tutorial_ends_with_a_link_to_the_next(name):
+    for page, following in pairwise(TUTORIALS[name]):
+        assert links(page)[-1] == (following, "")
 
 
 def test_the_documented_defaults_are_those_of_the_code():
@@ -95,14 +125,15 @@ def test_an_example_imports_nothing_private(path):
 
 
 @pytest.mark.slow
-def test_the_economy_tutorial_does_what_it_says(monkeypatch):
-    text = read(ROOT / "docs/economy.md")
-    world = "".join(re.findall(r"^```toml\n(.*?)^```$", text, re.MULTILINE | re.DOTALL))
-    Path("hamlet.toml").write_text(world)
-    for command in re.findall(r"^townsfolk .*", text, re.MULTILINE):
-        monkeypatch.setattr(sys, "argv", command.split())
-        with pytest.raises(SystemExit, match=r"^0$"):
-            main()
+def test_the_hamlet_does_what_its_tutorial_says(monkeypatch):
+    world = ""
+    for text in map(read, TUTORIALS["worlds"][:4]):
+        world += "".join(re.findall(r"^```toml\n(.*?)^```$", text, re.MULTILINE | re.DOTALL))
+        Path("hamlet.toml").write_text(world, encoding="utf-8")
+        for command in re.findall(r"^townsfolk .*", text, re.MULTILINE):
+            monkeypatch.setattr(sys, "argv", command.split())
+            with pytest.raises(SystemExit, match=r"^0$"):
+                main()
     usual = tf.Run("days").at().summary()
     assert usual["counts"]["trigger fine"] > 0
     assert usual["critical_share"] < 0.05

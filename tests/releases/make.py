@@ -134,9 +134,12 @@ def examples():
     with archived("examples"):
         shutil.copytree(ROOT / "examples", "examples", ignore=shutil.ignore_patterns("__pycache__"))
         Path("pages").mkdir()
-        for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+        for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))):
             if blocks := CODE_BLOCK.findall(page.read_text("utf-8")):
-                Path(f"pages/{page.stem}.py").write_text("\n".join(blocks), "utf-8")
+                # The steps of a tutorial share a folder, and make one program.
+                name = page.parent.name if page.parent.parent == ROOT / "docs" else page.stem
+                with Path(f"pages/{name}.py").open("a", encoding="utf-8") as program:
+                    program.write("\n".join(blocks))
 
 
 def names():

@@ -11,7 +11,7 @@ CLINIC = ROOT / "examples/clinic.toml"
 
 
 def test_the_tutorials_parts_make_up_the_example():
-    page = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/worlds/5-work.md").read_text(encoding="utf-8")
     parts = re.findall(r"^```toml\n(.*?)^```$", page, re.MULTILINE | re.DOTALL)
     assert tomllib.loads("\n".join(parts)) == tomllib.loads(CLINIC.read_text(encoding="utf-8"))
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from townsfolk.ecs import Float32, Problem, TownsfolkError
 from townsfolk.ecs.extras import optional
+from townsfolk.ecs.reprs import short_repr
 from townsfolk.runtime.setup import Extension, Setup
 from townsfolk.systems.cognition.retrieval import MemoryIndex
 from townsfolk.views.agents import AgentView
@@ -27,6 +28,7 @@ ID_KEY = "townsfolk_phrase"
 NO_FILTERS = re.compile(r"filter.*(not |un)(implemented|supported)|not support.*filter", re.I)
 
 
+@short_repr
 class MemoryRetriever(_retrievers.BaseRetriever):  # type: ignore[misc, name-defined]
     """What `agent.recall` gives at the time of each query, as nodes. It never changes the run."""
 
@@ -36,6 +38,9 @@ class MemoryRetriever(_retrievers.BaseRetriever):  # type: ignore[misc, name-def
             raise TownsfolkError(Problem(message, mend="Use sim.agent(name)."))
         super().__init__()
         self.agent, self.k = agent, k
+
+    def _summary(self) -> str:
+        return f"the best {self.k} of {self.agent}"
 
     def _retrieve(self, query_bundle: Any) -> list[Any]:
         return [

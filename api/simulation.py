@@ -6,6 +6,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NoReturn, Self, Unpack
 
+from numpy.typing import ArrayLike
+
 from townsfolk.components.agents import Agent
 from townsfolk.components.programs import WORLD
 from townsfolk.ecs import (
@@ -21,6 +23,7 @@ from townsfolk.ecs import (
 from townsfolk.ecs.clock import DAY, HOUR, MINUTE
 from townsfolk.ecs.native.threads import Threads
 from townsfolk.ecs.renumbering import Restored
+from townsfolk.ecs.reprs import counted, short_repr
 from townsfolk.ecs.world import SeedAndIds
 from townsfolk.events import Event, Speech
 from townsfolk.inputs.conversations import Talk
@@ -29,6 +32,7 @@ from townsfolk.lookup import entity_of
 from townsfolk.minds import Embedder, Mind
 from townsfolk.minds.model import Exchange, ModelMind
 from townsfolk.minds.model.session import ModelSession
+from townsfolk.plotting.map import plot_map
 from townsfolk.protocol import Dialect
 from townsfolk.records.checkpoints import pack, unpack
 from townsfolk.runs.recording import Recording, RecordingOptions, start_recording
@@ -37,6 +41,7 @@ from townsfolk.runtime.building import build_world
 from townsfolk.runtime.dry_run import dry_run_parts
 from townsfolk.runtime.hooks import Hooks, hook_into
 from townsfolk.runtime.interrupts import HeldInterrupt
+from townsfolk.runtime.progress import progress_of
 from townsfolk.runtime.setup import Extension, Setup
 from townsfolk.runtime.subscribers import Failure, Subscribers
 from townsfolk.runtime.talk import talk
@@ -59,6 +64,7 @@ from townsfolk.views.attribution import count_answers
 from townsfolk.views.channels import ChannelView
 from townsfolk.views.conversations import Conversations
 from townsfolk.views.event_readers import read_events
+from townsfolk.views.frame import frame_of
 from townsfolk.views.governance import Curves, Intervention, audit_log
 from townsfolk.views.intentions import Intentions, intentions_in
 from townsfolk.views.interviews import Interview, Survey, interview, survey
@@ -72,6 +78,7 @@ from townsfolk.worlds.compile.scenario import compile_or_raise
 from townsfolk.worlds.schema.scenario import Scenario
 
 
+@short_repr
 class Simulation:
     """The same scenario, seed and inputs always give the same run.
 
@@ -132,6 +139,10 @@ class Simulation:
 
         build_world(Setup(world, self.schedule), scenario, prepared, self.parts, mind)
         self.attach(hooks=hooks, plugins=plugins, installed_plugins=installed_plugins)
+
+    def _summary(self) -> str:
+        agents = counted(len(self.agents), "agent")
+        return f"{self.scenario.name!r}, {agents}, tick {self.tick:,}, {self.now:%a %H:%M}, seed {self.seed}"
 
     def __enter__(self) -> Self:
         return self
@@ -312,19 +323,35 @@ class Simulation:
         """Those of the world itself."""
         return variables_of(self.world, WORLD, 0)
 
-    def step(self, ticks: int = 1) -> None:
-        """Ctrl-C lets the tick finish, and then raises. A second Ctrl-C does not wait."""
-        with HeldInterrupt() as interrupt:
-            for _ in _counted(ticks):
+    def frame(self) -> Any:
+        """A pandas data frame with a row for each agent, in the order of `agents`. It is a copy."""
+        return frame_of(self.world)
+
+    def plot(self, color: str | ArrayLike | None = "activity", *, ax: Any = None) -> Any:
+        """Draw the map and the agents, and return matplotlib's axes.
+
+        `color` is a column of `frame()`, a value for each agent, or None for one colour.
+        """
+        return plot_map(self.world, color, ax)
+
+    def step(self, ticks: int = 1, *, progress: bool | None = None) -> None:
+        """Ctrl-C lets the tick finish, and then raises. A second Ctrl-C does not wait.
+
+        Unless `progress` is given, a bar shows only in a notebook, and only if the call is slow.
+        """
+        shown = progress_of(self.world.clock, _counted(ticks), progress)
+        with HeldInterrupt() as interrupt, shown as each_tick:
+            for _ in each_tick:
                 self._own_turn()._run()
                 interrupt.deliver()
 
-    async def astep(self, ticks: int = 1) -> None:
+    async def astep(self, ticks: int = 1, *, progress: bool | None = None) -> None:
         """Like `step`, but other tasks run between ticks and while a mind thinks."""
-        for _ in _counted(ticks):
-            with HeldInterrupt():
-                turn = self._own_turn()
-            await turn.finish()
+        with progress_of(self.world.clock, _counted(ticks), progress) as each_tick:
+            for _ in each_tick:
+                with HeldInterrupt():
+                    turn = self._own_turn()
+                await turn.finish()
 
     def ticks_in(self, *, days: float = 0, hours: float = 0) -> int:
         """How many ticks it takes for so much time to pass."""

@@ -14,7 +14,6 @@ from townsfolk.cli.output import (
     BAD_INPUT,
     FAILED,
     console,
-    counted,
     print_json,
     print_problems,
     problems_as_json,
@@ -23,6 +22,7 @@ from townsfolk.cli.progress import carry_on
 from townsfolk.cli.questions import COMMANDS
 from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.ecs.errors import NEEDS_EXTENSION
+from townsfolk.ecs.reprs import counted
 from townsfolk.runs.recording import RecordingOptions
 from townsfolk.runtime.attach_minds import minds_in_use
 from townsfolk.systems.asking import MODEL, RULES

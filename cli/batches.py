@@ -10,10 +10,11 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 from rich.table import Table
 
-from townsfolk.cli.output import INTERRUPTED, console, counted
-from townsfolk.cli.progress import PROGRESS_LINES
+from townsfolk.cli.output import INTERRUPTED, console
+from townsfolk.ecs.reprs import counted
 from townsfolk.lab.sweeps.job_queue import Watch
 from townsfolk.lab.sweeps.wording import TextTable
+from townsfolk.runtime.progress import PROGRESS_LINES
 
 MAX_ROWS = 24
 _TEXT_COLUMNS = (

@@ -12,8 +12,9 @@ from townsfolk.cli import minds, serving
 from townsfolk.cli.batches import Scheduler, cost_in_words, print_text_table, progress_of
 from townsfolk.cli.extensions import load_mind
 from townsfolk.cli.options import Json, names_in
-from townsfolk.cli.output import FAILED, console, counted, print_json
+from townsfolk.cli.output import FAILED, console, print_json
 from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.ecs.reprs import counted
 from townsfolk.lab.evaluation import wording
 from townsfolk.lab.evaluation.episodes import TaskEpisode
 from townsfolk.lab.evaluation.tasks import STANDARD

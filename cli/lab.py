@@ -11,9 +11,10 @@ from rich.table import Table
 
 from townsfolk import lab
 from townsfolk.cli.options import EmbedderName, Json, RunPath, With
-from townsfolk.cli.output import console, counted, print_json
+from townsfolk.cli.output import console, print_json
 from townsfolk.cli.recorded import open_run
 from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.ecs.reprs import counted
 from townsfolk.lab.comparison import LARGEST, Difference
 from townsfolk.lab.divergence import Divergence
 from townsfolk.lab.exports import GRAPH, TABLES, format_for

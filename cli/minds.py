@@ -7,10 +7,11 @@ import typer
 
 import townsfolk as tf
 from townsfolk.cli.options import names_in
-from townsfolk.cli.output import console, counted, print_json
+from townsfolk.cli.output import console, print_json
 from townsfolk.components.validation import validate
 from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.ecs.errors import unknown
+from townsfolk.ecs.reprs import counted
 from townsfolk.minds.model.budget import Cost
 from townsfolk.minds.model.options import CallOptions
 from townsfolk.minds.model.reply_schema import one_line

@@ -10,12 +10,13 @@ from pydantic_core import to_json
 from townsfolk.cli import minds
 from townsfolk.cli.extensions import load_functions
 from townsfolk.cli.options import Json
-from townsfolk.cli.output import console, counted, print_json, print_table
+from townsfolk.cli.output import console, print_json, print_table
 from townsfolk.cli.run_summary import print_model_use
 from townsfolk.components.bargains import price_in_words
 from townsfolk.components.numerals import in_figures
 from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.ecs.errors import unknown
+from townsfolk.ecs.reprs import counted
 from townsfolk.lab import negotiation
 from townsfolk.lab.files import creating
 from townsfolk.lab.negotiation import Episode, Message, Results, Version

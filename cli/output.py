@@ -43,10 +43,6 @@ def print_problems(
         out.print(f"... and {hidden:,} more, which `townsfolk check` lists")
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def print_table(out: Console, title: str, rows: list[Any]) -> None:
     if rows:
         table = Table.grid(padding=(0, 0, 0, 2), pad_edge=True)

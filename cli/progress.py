@@ -1,10 +1,8 @@
 """Running a simulation with a progress bar, until its end or Ctrl-C."""
 
-from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 
 import typer
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from townsfolk.cli.highlights import Highlights
 from townsfolk.cli.minds import print_exchange
@@ -13,10 +11,8 @@ from townsfolk.cli.run_summary import print_summary
 from townsfolk.ecs import Problem
 from townsfolk.minds.model import ModelError
 from townsfolk.runs.recording import Recording
+from townsfolk.runtime.progress import terminal_bar
 from townsfolk.simulation import Simulation
-
-#: Without a terminal, progress is printed as this many lines.
-PROGRESS_LINES = 4
 
 
 def carry_on(
@@ -26,7 +22,7 @@ def carry_on(
     out, highlights = console(stderr=True), Highlights(sim)
     interrupted = True
     with recording or nullcontext(), suppress(KeyboardInterrupt):
-        for _ in _progress(sim, ticks):
+        for _ in terminal_bar(sim.world.clock, ticks, console(stderr=True)):
             try:
                 sim.step()
             except ModelError as error:
@@ -52,21 +48,3 @@ def carry_on(
         out.print(f"Saved in {recording.path}, at tick {sim.tick:,}.{hint}", soft_wrap=True)
     if interrupted:
         raise typer.Exit(INTERRUPTED)
-
-
-def _progress(sim: Simulation, ticks: int) -> Iterator[None]:
-    out = console(stderr=True)
-    columns = (
-        TextColumn("{task.description}"),
-        BarColumn(),
-        TaskProgressColumn(),
-        TimeRemainingColumn(),
-    )
-    with Progress(*columns, console=out, transient=True, disable=not out.is_terminal) as progress:
-        task = progress.add_task("starting", total=ticks)
-        for done in range(1, ticks + 1):
-            yield
-            if out.is_terminal:
-                progress.update(task, completed=done, description=f"{sim.now:%a %H:%M}")
-            elif done * PROGRESS_LINES // ticks > (done - 1) * PROGRESS_LINES // ticks:
-                out.print(f"{sim.now:%a %H:%M}  {done:,} of {ticks:,} ticks")

@@ -7,9 +7,10 @@ from typing import Any
 from rich.console import Console
 
 from townsfolk.cli.highlights import Highlight, Highlights, sample_agents
-from townsfolk.cli.output import console, counted, given_by, print_table
+from townsfolk.cli.output import console, given_by, print_table
 from townsfolk.components.things import Quantities
 from townsfolk.components.wording import Glossary
+from townsfolk.ecs.reprs import counted
 from townsfolk.events import Speech
 from townsfolk.simulation import Simulation
 from townsfolk.systems.cognition.estimates import HOW_TO_SERVE

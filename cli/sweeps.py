@@ -11,7 +11,8 @@ from townsfolk.cli import minds
 from townsfolk.cli.batches import Scheduler, cost_in_words, print_text_table, progress_of
 from townsfolk.cli.extensions import load_functions, load_minds
 from townsfolk.cli.options import Json
-from townsfolk.cli.output import FAILED, console, counted, print_json, print_problems
+from townsfolk.cli.output import FAILED, console, print_json, print_problems
+from townsfolk.ecs.reprs import counted
 from townsfolk.lab.sweeps import Plan, Sweep
 from townsfolk.lab.sweeps.experiment import read_experiment
 from townsfolk.lab.sweeps.folder import PLAN, REPORT, SweepFolder

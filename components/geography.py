@@ -7,10 +7,13 @@ from numpy.typing import ArrayLike
 from pydantic import Field
 
 from townsfolk.components.settings import Strict
-from townsfolk.ecs import Float64
+from townsfolk.ecs import Array, Float64
 
 #: Of latitude, on a sphere of the Earth's mean radius.
 METRES_PER_DEGREE = 111_195.08
+AXES = ("longitude", "latitude")
+#: About a centimetre.
+DECIMALS = 7
 
 
 class Geography(Strict):
@@ -38,3 +41,9 @@ class Geography(Strict):
     def _degrees_per_tile(self) -> tuple[float, float]:
         down = self.metres_per_tile / METRES_PER_DEGREE
         return down / math.cos(math.radians(self.north)), down
+
+
+def degrees_of(geography: Geography, x: ArrayLike, y: ArrayLike) -> dict[str, Array]:
+    """Of the middle of some tiles."""
+    degrees = geography.degrees(np.add(x, 0.5), np.add(y, 0.5))
+    return {axis: values.round(DECIMALS) for axis, values in zip(AXES, degrees, strict=True)}

@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field
 
 from townsfolk.components.needs import NeedName
+from townsfolk.ecs.reprs import short_repr
 
 Positive = Annotated[float, Field(gt=0, le=1e9)]
 NotNegative = Annotated[float, Field(ge=0, le=1e9)]
@@ -13,6 +14,7 @@ Feeling = Annotated[float, Field(ge=-100, le=100)]
 PerNeed = dict[NeedName, Annotated[float, Field(ge=-1000, le=1000)]]
 
 
+@short_repr
 class Strict(BaseModel):
     """A part of a scenario. Unknown keys are mistakes."""
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from townsfolk.ecs.arrays import Array, Int32
+from townsfolk.ecs.reprs import short_repr
 from townsfolk.ecs.validator import Validator
 
 
@@ -31,6 +32,7 @@ class _Structure(Protocol):
     def despawn(self, entities: ArrayLike) -> None: ...
 
 
+@short_repr
 class Commands:
     """The world's `spawn`, `add`, `remove` and `despawn`, put off so that rows hold still.
 
@@ -41,6 +43,9 @@ class Commands:
         self._world = world
         self._changes: deque[Callable[[], object]] = deque()
         self._doomed: list[Array] = []
+
+    def _summary(self) -> str:
+        return f"{len(self._changes) + len(self._doomed):,} waiting"
 
     def spawn(self, *parts: object, count: int = 1) -> Int32:
         """The ids are valid at once; the entities exist when the phase ends."""

@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from townsfolk.ecs.errors import TownsfolkError
+from townsfolk.ecs.reprs import short_repr
 
 T = TypeVar("T")
 
 
+@short_repr
 class Events:
     """An event is any object, usually a batch of arrays. It lasts until the next tick begins."""
 
@@ -20,6 +22,9 @@ class Events:
         self.checks: dict[type, Callable[[Any], object]] = {}
         #: When their tick began, in the clock's seconds.
         self.began = 0.0
+
+    def _summary(self) -> str:
+        return f"{len(self._in_order):,} in this tick"
 
     def emit(self, event: object) -> None:
         if check := self.checks.get(type(event)):

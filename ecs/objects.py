@@ -5,6 +5,7 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 from townsfolk.ecs.errors import TownsfolkError
+from townsfolk.ecs.reprs import short_repr
 
 T = TypeVar("T")
 
@@ -19,12 +20,16 @@ def _private_esper() -> ModuleType:
     return module
 
 
+@short_repr
 class Objects:
     """Dataclasses and pydantic models on entities. An entity with none costs nothing here."""
 
     def __init__(self) -> None:
         self._esper = _private_esper()
         self._handles: dict[int, int] = {}
+
+    def _summary(self) -> str:
+        return f"on {len(self._handles):,} entities"
 
     def get(self, entity: int, kind: type[T]) -> T | None:
         handle = self._handles.get(entity)

@@ -10,6 +10,7 @@ from townsfolk.ecs.checked import checked
 from townsfolk.ecs.errors import TownsfolkError, unknown
 from townsfolk.ecs.ids import OURS, is_built_in
 from townsfolk.ecs.native.compiler import stopwatch, working_seconds
+from townsfolk.ecs.reprs import counted, short_repr
 from townsfolk.ecs.world import Access, World
 
 #: What a system that needs answers returns: it yields each question and is sent the answer.
@@ -24,6 +25,7 @@ class Processor(Protocol):
     def process(self, world: World, /) -> Asking | None: ...
 
 
+@short_repr
 class Schedule:
     """Systems by phase. A system is known by its function's or its processor's class's name.
 
@@ -35,6 +37,10 @@ class Schedule:
         self._built_in: set[str] = set()
         #: Time spent in each system, waiting for its answers included and compiling left out.
         self.seconds: defaultdict[str, float] = defaultdict(float)
+
+    def _summary(self) -> str:
+        systems = counted(sum(map(len, self._phases.values())), "system")
+        return f"{systems} in the phases {', '.join(self._phases)}"
 
     @property
     def phases(self) -> dict[str, list[str]]:

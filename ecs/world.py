@@ -21,6 +21,7 @@ from townsfolk.ecs.names import NameTable
 from townsfolk.ecs.native.params import ParamCache, SystemParams
 from townsfolk.ecs.native.threads import Threads
 from townsfolk.ecs.objects import Objects
+from townsfolk.ecs.reprs import counted, short_repr
 from townsfolk.ecs.resources import Resource, State, warn_of_unsaved_fields
 from townsfolk.ecs.rng import RandomStream, StreamSeed, stable_key
 from townsfolk.ecs.storage import PoolTable, Table
@@ -53,6 +54,7 @@ class SeedAndIds(State):
     next_id: int = 0
 
 
+@short_repr
 @dataclass(frozen=True)
 class Query:
     """The entities that matched. `query[Kind]` gives their rows in that component."""
@@ -67,6 +69,7 @@ class Query:
         return len(self.entities)
 
 
+@short_repr
 class World:
     """`world[Kind]` gives a component's columns, or a resource. Ids are never used twice."""
 
@@ -95,6 +98,10 @@ class World:
         self.stored_ids.claim(Clock)
         self.provide(SeedAndIds(int(seed)))
         self.register(Entity)
+
+    def _summary(self) -> str:
+        components = counted(len(self.tables), "component")
+        return f"tick {self.clock.tick:,}, {len(self.read(Entity)):,} entities, {components}"
 
     def __getitem__(self, kind: type[T]) -> T:
         try:

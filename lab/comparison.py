@@ -7,6 +7,7 @@ import numpy as np
 
 from townsfolk.components.tendency import Goals, Tendency
 from townsfolk.ecs import Array, Float64, TownsfolkError
+from townsfolk.ecs.reprs import short_repr
 from townsfolk.lab.divergence import Divergence, divergence_of
 from townsfolk.lab.files import RunLike, opened
 from townsfolk.simulation import Simulation
@@ -47,6 +48,7 @@ class Shifts:
     largest: list[Difference]
 
 
+@short_repr
 @dataclass(frozen=True)
 class Comparison:
     """The differences between two runs. Each list has only what differs, largest change first."""

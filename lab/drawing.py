@@ -1,7 +1,6 @@
 """Drawing a figure on matplotlib's axes. It reads the part of plotly's schema that reports use."""
 
 import html
-import re
 from collections.abc import Sequence
 from datetime import datetime
 from itertools import cycle
@@ -11,14 +10,13 @@ import numpy as np
 
 from townsfolk.ecs import Array
 from townsfolk.ecs.extras import optional
+from townsfolk.plotting.style import plain
 
 Trace = dict[str, Any]
 Layout = dict[str, Any]
 
 _POINTS_PER_PIXEL = 0.7
 _DASHES = {"solid": "-", "dash": "--", "dot": ":", "dashdot": "-."}
-#: What XML cannot hold.
-_UNPRINTABLE = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 #: A legend goes above the plot if its names have no more letters than this.
 _LETTERS_IN_A_ROW, _LETTERS_IN_A_KEY = 66, 8
 _MOST_BINS = 40
@@ -55,10 +53,6 @@ def draw(axes: Any, data: list[Trace], layout: Layout, title: str) -> None:
     entries.sort(key=lambda entry: entry[0])
     above = layout.get("showlegend", len(entries) > 1) and entries and _legend(axes, entries)
     axes.set_title(title, loc="left", fontsize="medium", fontweight="bold", pad=22 if above else 12)
-
-
-def plain(text: str) -> str:
-    return _UNPRINTABLE.sub(" ", text).strip()
 
 
 def _text(escaped: str) -> str:

@@ -4,15 +4,15 @@ import re
 import threading
 import warnings
 from collections.abc import Iterable, Iterator
-from functools import cache
 from importlib.util import find_spec
 from io import BytesIO
 from pathlib import Path
 from typing import Any, Protocol
 
 from townsfolk.ecs.extras import optional
-from townsfolk.lab.drawing import draw, plain
+from townsfolk.lab.drawing import draw
 from townsfolk.lab.files import creating
+from townsfolk.plotting.style import fonts, plain
 from townsfolk.worlds.files import refuse
 
 FIGURES = "figures"
@@ -25,8 +25,6 @@ _FORMATS: dict[str, dict[str, None]] = {
 }
 #: The width of a page's text and of half of it, in inches, and the inches for a pixel of a report.
 _WIDE, _NARROW, _INCHES_PER_PIXEL = 7.0, 4.6, 0.0095
-_FONTS = ("Arial", "Helvetica", "Liberation Sans", "DejaVu Sans")
-_CJK_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei", "PingFang SC")
 _STYLE = {
     "font.size": 9,
     "axes.spines.top": False,
@@ -71,7 +69,7 @@ def save_figure(plot: Plot, path: Path, *, title: bool = True, force: bool = Tru
     size = (_WIDE if plot.wide else _NARROW, plot.layout["height"] * _INCHES_PER_PIXEL)
     with (
         _drawing,
-        matplotlib.rc_context(_STYLE | {"font.family": _fonts()}),
+        matplotlib.rc_context(_STYLE | {"font.family": fonts()}),
         warnings.catch_warnings(),
     ):
         if kind == "svg":
@@ -106,10 +104,3 @@ def distinct(stems: Iterable[str]) -> Iterator[str]:
             free = f"{stem}-{count}"
         taken.add(free)
         yield free
-
-
-@cache
-def _fonts() -> list[str]:
-    """Only installed fonts are named, because matplotlib logs each one that it cannot find."""
-    installed = set(optional("matplotlib.font_manager", "lab").get_font_names())
-    return [*(name for name in (*_FONTS, *_CJK_FONTS) if name in installed), "sans-serif"]

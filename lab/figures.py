@@ -8,15 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from townsfolk.lab.figure_files import save_figure
+from townsfolk.plotting.style import DARK, GRID, PALETTE
 
 Trace = dict[str, Any]
 
-DARK, LIGHT_GREY, GRID = "#22303c", "#b9c0c7", "#eceef0"
-BLUE, RED, GREEN, AMBER = "#3b75af", "#d1495b", "#3f9b72", "#e8a03c"
-PALETTE = (
-    *(BLUE, AMBER, GREEN, RED, "#8d6cb8", "#4fb6c2", "#9c6b4e"),
-    *("#e58fb8", "#a5b842", "#9dc3e6", "#f2d377", "#96d1b0", "#c7b3e0"),
-)
 MAX_LABEL_LENGTH, TITLE_WIDTH, SMALL_COUNT = 34, 44, 6
 LEGEND_ABOVE = {"orientation": "h", "y": 1.02, "yanchor": "bottom"}
 

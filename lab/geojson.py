@@ -3,22 +3,8 @@
 from collections.abc import Iterable
 from typing import Any, BinaryIO
 
-import numpy as np
-from numpy.typing import ArrayLike
-
-from townsfolk.components.geography import Geography
-from townsfolk.ecs import Array
+from townsfolk.components.geography import AXES, Geography
 from townsfolk.lab.formats import Record, Table, write_array
-
-AXES = ("longitude", "latitude")
-#: About a centimetre.
-DECIMALS = 7
-
-
-def degrees_of(geography: Geography, x: ArrayLike, y: ArrayLike) -> dict[str, Array]:
-    """Of the middle of some tiles."""
-    degrees = geography.degrees(np.add(x, 0.5), np.add(y, 0.5))
-    return {axis: values.round(DECIMALS) for axis, values in zip(AXES, degrees, strict=True)}
 
 
 def degree_columns(geography: Geography | None, points: Iterable[str]) -> dict[str, Any]:

@@ -7,7 +7,8 @@ from statistics import fmean
 from typing import Any
 
 from townsfolk.components.relationships import CLOSE, FRIENDLY, feeling_band
-from townsfolk.lab.figures import GREEN, PALETTE, RED, Figure, Trace, escape_text, figure, label
+from townsfolk.lab.figures import Figure, Trace, escape_text, figure, label
+from townsfolk.plotting.style import GREEN, PALETTE, RED
 from townsfolk.simulation import Simulation
 
 MAX_NODES, MAX_LABELLED_NODES = 200, 45

@@ -7,14 +7,7 @@ from typing import Any
 from townsfolk.components.needs import NEEDS
 from townsfolk.components.places import SEPARATOR
 from townsfolk.lab.figures import (
-    AMBER,
-    BLUE,
-    DARK,
-    GREEN,
     LEGEND_ABOVE,
-    LIGHT_GREY,
-    PALETTE,
-    RED,
     Figure,
     count_axis,
     escape_text,
@@ -25,6 +18,7 @@ from townsfolk.lab.figures import (
     rows_height,
 )
 from townsfolk.lab.history import History
+from townsfolk.plotting.style import AMBER, BLUE, DARK, GREEN, LIGHT_GREY, PALETTE, RED
 from townsfolk.runs.totals import BUSIEST_PLACES
 
 MAX_PLACES, MAX_AGENTS, MAX_NEWS, MAX_GOALS, MAX_MARKS = 24, 40, 12, 12, 40

@@ -7,11 +7,12 @@ from itertools import groupby
 from types import GenericAlias
 from typing import Any
 
+from townsfolk.components.geography import degrees_of
 from townsfolk.components.needs import NEEDS
 from townsfolk.ecs import Array, Problem, TownsfolkError
 from townsfolk.events import KINDS, Move
 from townsfolk.lab.formats import Record, Table
-from townsfolk.lab.geojson import degree_columns, degrees_of
+from townsfolk.lab.geojson import degree_columns
 from townsfolk.records.checkpoints import unpack
 from townsfolk.records.event_fields import TYPES, field_types
 from townsfolk.records.log import Row

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from townsfolk.ecs import Int32, Int64
+from townsfolk.ecs.reprs import short_repr
 from townsfolk.minds.questions import Question, expect, expect_within
 
 
+@short_repr
 class Amounts(NamedTuple):
     """The answer to `HowMuch`."""
 

@@ -8,12 +8,14 @@ import numpy as np
 
 from townsfolk.components.attempts import DIE
 from townsfolk.ecs import NONE, Bool, Int32, Int64, TownsfolkError
+from townsfolk.ecs.reprs import short_repr
 from townsfolk.minds.questions import Question, expect, expect_texts, expect_within
 
 #: How much a kind or unkind attempt changes its target's feeling.
 FEELING_FROM_A_PROPOSAL = 8.0
 
 
+@short_repr
 class Proposal(NamedTuple):
     """The answer to `Propose`. Only agents who have an entry in `texts` try something."""
 
@@ -71,6 +73,7 @@ class Propose(Question[Proposal]):
             raise TownsfolkError("an attempt must be described")
 
 
+@short_repr
 class Narration(NamedTuple):
     """The answer to `Narrate`: each agent's description of its attempt."""
 

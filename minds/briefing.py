@@ -9,9 +9,11 @@ from townsfolk.components.agents import Persona
 from townsfolk.components.memory import Memories
 from townsfolk.components.work import Duty
 from townsfolk.ecs import Bool, Clock, Int32, Int64
+from townsfolk.ecs.reprs import short_repr
 from townsfolk.minds.acts import OpenActs, OpenPosting
 
 
+@short_repr
 @dataclass(frozen=True)
 class Outlook:
     """What one agent knows. It holds no constraint, and nothing that only others know."""

@@ -11,6 +11,7 @@ from townsfolk.components.channels import Posts
 from townsfolk.components.settings import Strict
 from townsfolk.components.validation import validate
 from townsfolk.ecs import NONE, Bool, Float64, Int32, Int64, TownsfolkError
+from townsfolk.ecs.reprs import short_repr
 from townsfolk.minds.acts import Acts, OpenPosting
 from townsfolk.minds.questions import (
     LATER,
@@ -28,6 +29,7 @@ ACTION_NAMES = ("nothing", "post", "share", "reply")
 ABSTAINS, VOTES = 0, 1
 
 
+@short_repr
 class Assessment(NamedTuple):
     """The answer to `Assess`."""
 
@@ -99,6 +101,7 @@ class ReadPost(NamedTuple):
     shared: bool
 
 
+@short_repr
 class Responses(NamedTuple):
     """The answer to `Browse`: an action for each agent, or by position the keys of an own post."""
 
@@ -159,6 +162,7 @@ class Browse(Question[Responses]):
             validate(OwnPost, post)
 
 
+@short_repr
 class Ballots(NamedTuple):
     """The answer to `Vote`. A choice is a number, or a position among the options."""
 

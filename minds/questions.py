@@ -15,6 +15,7 @@ from townsfolk.ecs import NONE, Array, Bool, Float32, Float64, Int32, Int64, Row
 from townsfolk.ecs.arrays import offsets
 from townsfolk.ecs.ids import is_built_in
 from townsfolk.ecs.native.structs import Struct
+from townsfolk.ecs.reprs import counted, short_repr
 from townsfolk.minds.briefing import Briefing, Outlook
 
 A = TypeVar("A")
@@ -39,6 +40,15 @@ class Question(Generic[A]):
 
     #: A second class of answer that it takes, which has more fields.
     other_answer: ClassVar[type | None] = None
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        # Otherwise `dataclass` writes a repr with the whole glossary in it.
+        cls.__repr__ = cls.__repr__  # type: ignore[method-assign]
+
+    def __repr__(self) -> str:
+        agents = counted(len(self.agents), "agent")
+        return f"<{type(self).__name__}: {agents}, for the mind {self.mind!r}>"
 
     def outlook(self, index: int) -> Outlook:
         """One agent's identity and situation. Call it only while the question is open."""
@@ -119,6 +129,7 @@ def kept_texts(texts: dict[int, A] | None, kept: Bool) -> dict[int, A] | None:
     return {int(position[index]): text for index, text in texts.items() if kept[index]}
 
 
+@short_repr
 class Blocks(NamedTuple):
     """The answer to `PlanDay`: the blocks of day plans. Times are in the clock's seconds."""
 
@@ -164,6 +175,7 @@ class PlanDay(Question[Blocks]):
         expect_texts(answer.texts, count)
 
 
+@short_repr
 @dataclass(frozen=True)
 class Options(Struct):
     """What some agents could do next: activities at places they know, can reach and may use."""
@@ -187,6 +199,7 @@ class Options(Struct):
         return Options(rows, offsets(kept)[first], lack, *[column[kept] for column in columns])
 
 
+@short_repr
 class Choice(NamedTuple):
     """The answer to `Choose`."""
 
@@ -194,6 +207,7 @@ class Choice(NamedTuple):
     option: Int64
 
 
+@short_repr
 class OwnChoice(NamedTuple):
     """A `Choice` that some agents put in their own words. The option gives place and effects."""
 
@@ -247,6 +261,7 @@ class Choose(Question[Choice]):
             raise TownsfolkError("the answer's option must not be uint64: use `.astype(int)`")
 
 
+@short_repr
 class Thoughts(NamedTuple):
     """The answer to `Reflect`: at most one conclusion per subject. `phrase` is NONE for none."""
 
@@ -289,6 +304,7 @@ class Reflect(Question[Thoughts]):
         expect_texts(answer.texts, count)
 
 
+@short_repr
 class Ratings(NamedTuple):
     """The answer to `Rate`."""
 

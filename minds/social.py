@@ -12,6 +12,7 @@ from townsfolk.components.settings import Strict
 from townsfolk.components.validation import validate
 from townsfolk.ecs import NONE, Array, Bool, Float32, Float64, Int32, Int64, TownsfolkError
 from townsfolk.ecs.native.compiler import kernel
+from townsfolk.ecs.reprs import short_repr
 from townsfolk.minds.acts import Acts, OpenActs, dump_acts
 from townsfolk.minds.packages import PackageTurn
 from townsfolk.minds.questions import (
@@ -54,6 +55,7 @@ class Haggle(NamedTuple):
     lines_left: Int32
 
 
+@short_repr
 class Utterance(NamedTuple):
     """The answer to `Speak`: a move and a line for each agent."""
 
@@ -243,6 +245,7 @@ def _fill_transcript(
         said.own_words[slot], said.price[slot] = NONE, np.nan
 
 
+@short_repr
 class Verdict(NamedTuple):
     """The answer to `Weigh`."""
 

@@ -113,8 +113,9 @@ import townsfolk
 assert "numpy" not in sys.modules
 from townsfolk import ecs
 assert {name.split(".")[1] for name in sys.modules if name.startswith("townsfolk.")} == {"ecs"}
-townsfolk.Simulation
+townsfolk.Simulation(townsfolk.load("village")).step(2)
 assert not sys.modules.keys() & {"pandas", "typer", "openai", "fastapi"}
+assert not sys.modules.keys() & {"matplotlib", "rich", "IPython"}
 assert not logging.getLogger().handlers
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)

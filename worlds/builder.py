@@ -9,12 +9,14 @@ import numpy as np
 
 from townsfolk.components.validation import validate
 from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.ecs.reprs import short_repr
 from townsfolk.worlds.readers.graphs import is_graph, neighbours_of, ties_of
 from townsfolk.worlds.readers.place_graph import tables_of
 from townsfolk.worlds.readers.populations import population_of
 from townsfolk.worlds.schema.scenario import Scenario
 
 
+@short_repr
 class WorldBuilder:
     """Each method takes the keys of a table in a scenario file, and returns the builder."""
 
@@ -27,6 +29,14 @@ class WorldBuilder:
         self._rooms: list[tuple[Sequence[int], Sequence[Sequence[int]]]] = []
         if size is not None:
             self._document["map"] = {"size": size}
+
+    def _summary(self) -> str:
+        tables = (
+            f"{key}: {len(rows):,}"
+            for key, rows in self._document.items()
+            if isinstance(rows, list)
+        )
+        return ", ".join([repr(self._document["name"]), *tables])
 
     @classmethod
     def from_graph(

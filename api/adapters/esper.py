@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import esper
 
+from townsfolk.ecs.reprs import short_repr
 from townsfolk.inputs.space import SetPositions
 from townsfolk.simulation import Simulation
 from townsfolk.views.agents import AgentView
@@ -34,6 +35,7 @@ class Goal:
     y: int
 
 
+@short_repr
 class TownsfolkProcessor(esper.Processor):
     """`esper.process()` runs one tick. `esper.process(seconds)` runs the ticks that are due.
 

@@ -6,6 +6,7 @@ import mesa
 
 from townsfolk.components.space import Grid
 from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.ecs.reprs import short_repr
 from townsfolk.inputs.agents import RemoveAgent
 from townsfolk.simulation import Simulation
 from townsfolk.views.agents import AgentView
@@ -13,6 +14,7 @@ from townsfolk.views.agents import AgentView
 __all__ = ["Resident", "Town"]
 
 
+@short_repr
 class Resident(mesa.Agent):  # type: ignore[misc]
     """A Mesa agent. Subclass it to add state and a `step`. `view` is its Townsfolk agent."""
 
@@ -23,6 +25,9 @@ class Resident(mesa.Agent):  # type: ignore[misc]
         self.view = view
         #: Mesa 4 gives its agents no position.
         self.pos: tuple[int, int] | None = None
+
+    def _summary(self) -> str:
+        return repr(self.view)
 
     @property
     def cell(self) -> Any:
@@ -43,6 +48,7 @@ class Resident(mesa.Agent):  # type: ignore[misc]
         self.cell = None
 
 
+@short_repr
 class Town:
     """Keeps a Mesa model in sync with a simulation. Call `step` from the model's `step`.
 
@@ -60,6 +66,9 @@ class Town:
         self.residents: dict[int, Resident] = {}
         self._resident_class = resident
         self._sync_residents()
+
+    def _summary(self) -> str:
+        return repr(self.sim)
 
     def step(self, ticks: int = 1) -> None:
         """Run some ticks. An agent removed from the model or the simulation leaves both."""

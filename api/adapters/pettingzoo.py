@@ -15,6 +15,7 @@ from townsfolk.components.space import Grid
 from townsfolk.ecs import NONE, Array, Problem, TownsfolkError
 from townsfolk.ecs.clock import DAY
 from townsfolk.ecs.extras import optional
+from townsfolk.ecs.reprs import first_few, short_repr
 from townsfolk.inputs.agents import Direct, SetMind
 from townsfolk.minds import LATER, Choice, Choose, Mind, Question
 from townsfolk.minds.model.seat import SeatedMind
@@ -50,6 +51,7 @@ class _PolicyMind:
         return Choice(later) if isinstance(question, Choose) else None
 
 
+@short_repr
 class _Env(ParallelEnv):  # type: ignore[misc, valid-type]
     """Episodes of one scenario, in which some agents are controlled from outside."""
 
@@ -77,6 +79,9 @@ class _Env(ParallelEnv):  # type: ignore[misc, valid-type]
             raise TownsfolkError(Problem("name one or more to drive", "agents"))
         self.possible_agents, self.agents = list(self._ids), list[str]()
         self._seeds, self._cycles = np.random.default_rng(), 0
+
+    def _summary(self) -> str:
+        return f"for {first_few(self.possible_agents)}"
 
     def observation_space(self, agent: str) -> Any:
         return self.observation_spaces[agent]

@@ -15,6 +15,7 @@ from townsfolk.components.validation import validate
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import NONE, Array, Int32, Problem, TownsfolkError, World
 from townsfolk.ecs.clock import HOUR, MINUTE
+from townsfolk.ecs.reprs import short_repr
 from townsfolk.ecs.snapshots import arrays_of, digest_of, digests
 from townsfolk.events import KINDS
 from townsfolk.features import FEATURES
@@ -72,6 +73,7 @@ def state_of(world: World, *, names: bool = True) -> Iterator[tuple[str, Array]]
         yield named
 
 
+@short_repr
 class Recording(Watcher, Generic[S]):
     """Step `sim` as usual, and close this when done; it is also a context manager."""
 
@@ -100,6 +102,9 @@ class Recording(Watcher, Generic[S]):
         self._calls = Calls(folder.path / LOG)
         sim.world[ModelSession].journal.attach(self._calls)
         sim.watchers.append(self)
+
+    def _summary(self) -> str:
+        return f"{str(self.path)!r}, {'closed' if self._closed else 'open'}"
 
     def before_tick(self) -> None:
         self._due = list(self._world[Inbox].pending)

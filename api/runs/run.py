@@ -18,6 +18,7 @@ from townsfolk.components.validation import validate
 from townsfolk.ecs import NONE, Problem, Snapshot, TownsfolkError
 from townsfolk.ecs.errors import unknown
 from townsfolk.ecs.renumbering import Restored
+from townsfolk.ecs.reprs import short_repr
 from townsfolk.ecs.snapshots import digests
 from townsfolk.events import KINDS, Answer, Event
 from townsfolk.features import FEATURES
@@ -45,6 +46,7 @@ from townsfolk.views.news import NewsView
 from townsfolk.worlds.schema.scenario import Scenario
 
 
+@short_repr
 @dataclass(frozen=True)
 class Replay:
     #: Where the replay stopped: at the end, or at the first checkpoint after it went astray.
@@ -58,6 +60,7 @@ class Replay:
         return self.first_difference is None
 
 
+@short_repr
 class Run:
     """Opening a run executes nothing from it. To go to one of its ticks, pass in what it `needs`.
 
@@ -70,6 +73,11 @@ class Run:
         self.manifest = self._folder.manifest
         if (remote := self.manifest.remote_embedder) and parts.get("embedder") is None:
             self._parts["embedder"] = Journalled(None, Journal(), remote)
+
+    def _summary(self) -> str:
+        return (
+            f"{str(self.path)!r}, seed {self.manifest.seed}, from tick {self.manifest.first_tick:,}"
+        )
 
     @property
     def needs(self) -> list[str]:

@@ -12,6 +12,7 @@ from townsfolk.components.agents import Agent
 from townsfolk.components.settings import Strict
 from townsfolk.components.validation import validate
 from townsfolk.components.wording import Glossary
+from townsfolk.ecs.reprs import short_repr
 from townsfolk.inputs.conversations import StartConversation
 from townsfolk.inputs.external_state import Inform
 from townsfolk.runtime.interface import SimulationLike
@@ -22,6 +23,7 @@ from townsfolk.watchers import Watcher
 Listener = Callable[[dict[str, Any]], object]
 
 
+@short_repr
 @dataclass(frozen=True, kw_only=True)
 class Hooks:
     """The first two are called before each tick. The others are subscribers to one type of message."""

@@ -21,6 +21,7 @@ from townsfolk.ecs.errors import unknown
 from townsfolk.ecs.ids import OURS, is_built_in, stored_id
 from townsfolk.ecs.names import NameTable
 from townsfolk.ecs.renumbering import Restored
+from townsfolk.ecs.reprs import short_repr
 from townsfolk.ecs.restoring import RestoreHooks
 from townsfolk.ecs.schedule import Processor, System
 from townsfolk.events import Event
@@ -63,12 +64,16 @@ class ReadyHooks(list[Callable[[World], object]]):
     """Called once, after every extension has run."""
 
 
+@short_repr
 class Setup:
     """What an extension is given: a world with its agents in it, before the first tick."""
 
     def __init__(self, world: World, schedule: Schedule) -> None:
         self.world = world
         self.schedule = schedule
+
+    def _summary(self) -> str:
+        return repr(self.world)
 
     @property
     def scenario(self) -> Scenario:

@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from townsfolk.ecs import Asking, TownsfolkError, World
 from townsfolk.ecs.errors import unknown
+from townsfolk.ecs.reprs import short_repr
 from townsfolk.minds import Question
 from townsfolk.minds.attribution import Source
 from townsfolk.minds.model import FORMS
@@ -23,6 +24,7 @@ from townsfolk.systems.attribution import MindCounts, Sourced, sourced
 from townsfolk.watchers import DECLINED, Answered, Watcher
 
 
+@short_repr
 class Turn:
     """Iterate to run the tick. A question that is not answered goes to its agents' own mind."""
 
@@ -39,6 +41,11 @@ class Turn:
         self.over = False
         #: A system raised, which left the tick half done.
         self.failed = False
+
+    def _summary(self) -> str:
+        return (
+            "over" if self.over else "failed" if self.failed else f"tick {self._world.clock.tick:,}"
+        )
 
     def __iter__(self) -> Self:
         return self

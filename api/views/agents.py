@@ -21,6 +21,7 @@ from townsfolk.components.tendency import Goals, Learning, Tendency
 from townsfolk.components.wording import Glossary
 from townsfolk.components.work import Duty
 from townsfolk.ecs import NONE, Array, StaleEntityError, World
+from townsfolk.ecs.reprs import first_few, short_repr
 from townsfolk.lookup import entity_of, rows_of
 from townsfolk.systems.action.own_doings import own_words_of
 from townsfolk.systems.asking import MindNames, external_state
@@ -35,6 +36,20 @@ from townsfolk.views.opinions import opinions_of
 from townsfolk.views.things import Holdings
 from townsfolk.worlds.schema.attributes import MISSING, Attribute, filled
 from townsfolk.worlds.spawn.agents import WorldSource, duty_of
+
+_NOT_BEGUN = (Stage.WALKING, Stage.WAITING)
+
+
+def doing_in_words(
+    words: Glossary, stage: int, wait: int, activity: int, place: int, own: str = ""
+) -> str:
+    """`own` is how the agent's mind or persona puts the activity, if it does."""
+    if stage == Stage.WAITING and wait == Wait.FOR_ANSWER:
+        return words.wording.wait
+    what = own or words.doing(activity, place)
+    if stage in _NOT_BEGUN:
+        return f"{words.wording.walk if stage == Stage.WALKING else words.wording.wait}: {what}"
+    return what
 
 
 class MoodView(NamedTuple):
@@ -153,14 +168,12 @@ class AgentView:
     @property
     def doing(self) -> str:
         """What it is up to, in words."""
-        action, row, words = self.world[Action], self.row, self.world[Glossary]
-        if action.stage[row] == Stage.WAITING and action.wait[row] == Wait.FOR_ANSWER:
-            return words.wording.wait
+        action, row = self.world[Action], self.row
+        state = action.stage[row], action.wait[row], action.activity[row], action.place[row]
         own = own_words_of(self.world, self.id)
-        what = own or words.doing(action.activity[row], action.place[row])
-        if action.stage[row] in (Stage.WALKING, Stage.WAITING):
-            return f"{self._by_stage(words.wording.walk, words.wording.wait, [])}: {what}"
-        return own or (action.activity[row] == IDLE and self.persona.idle_text) or what
+        if not own and action.activity[row] == IDLE and action.stage[row] not in _NOT_BEGUN:
+            own = self.persona.idle_text
+        return doing_in_words(self.world[Glossary], *state, own)
 
     @property
     def needs(self) -> dict[str, float]:
@@ -317,7 +330,7 @@ class AgentView:
 
     def _by_stage(self, walking: str, waiting: str, by_activity: Sequence[str]) -> str:
         action, row = self.world[Action], self.row
-        if action.stage[row] in (Stage.WALKING, Stage.WAITING):
+        if action.stage[row] in _NOT_BEGUN:
             return walking if action.stage[row] == Stage.WALKING else waiting
         return by_activity[int(action.activity[row])]
 
@@ -332,11 +345,15 @@ class AgentView:
         }
 
 
+@short_repr
 class Agents(Sequence[AgentView]):
     """The living agents, in the order of their rows. Views are made as they are asked for."""
 
     def __init__(self, world: World) -> None:
         self._world = world
+
+    def _summary(self) -> str:
+        return first_few(self)
 
     def __len__(self) -> int:
         return len(self._world[Agent])

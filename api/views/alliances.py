@@ -9,9 +9,11 @@ import numpy as np
 from townsfolk.components.alliances import Alliance, Causes, Members
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import World
+from townsfolk.ecs.reprs import short_repr
 from townsfolk.systems.alliances.membership import purpose_of
 
 
+@short_repr
 @dataclass(frozen=True)
 class AllianceView:
     id: int

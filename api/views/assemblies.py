@@ -7,6 +7,7 @@ from typing import Any
 from townsfolk.components.assemblies import Assemblies, Meetings
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import World
+from townsfolk.ecs.reprs import short_repr
 from townsfolk.systems.speech.turn import spelt
 
 
@@ -22,6 +23,7 @@ class BallotResult:
     news: str | None
 
 
+@short_repr
 @dataclass(frozen=True, kw_only=True)
 class AssemblyView:
     name: str

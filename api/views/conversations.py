@@ -14,10 +14,12 @@ from townsfolk.components.conversation import (
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import NONE, Problem, TownsfolkError, World
 from townsfolk.ecs.arrays import where
+from townsfolk.ecs.reprs import short_repr
 from townsfolk.inputs.conversations import StartConversation, StopConversations
 from townsfolk.systems.inputs import submit
 
 
+@short_repr
 @dataclass(frozen=True)
 class ConversationView:
     id: int
@@ -27,11 +29,18 @@ class ConversationView:
     lines: list[tuple[str, str]]
 
 
+@short_repr
 @dataclass(frozen=True)
 class Conversations:
     """Starting and stopping are inputs: they take effect when the next tick begins."""
 
     world: World
+
+    def _summary(self) -> str:
+        if Conversation not in self.world:
+            return "none in this world"
+        going = np.count_nonzero(self.world[Conversation].phase != ConversationPhase.ENDED)
+        return f"{going:,} under way"
 
     def start(self, agents: list[str | int], topic: str = "") -> None:
         if not agents:

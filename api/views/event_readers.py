@@ -10,9 +10,11 @@ from townsfolk.components.wording import Glossary
 from townsfolk.ecs import NONE, Array, Bool, Int32, Rows, World
 from townsfolk.ecs.arrays import positions, where
 from townsfolk.ecs.ids import USERS, is_built_in, stored_id
+from townsfolk.ecs.reprs import short_repr
 from townsfolk.events import KINDS, Event
 
 
+@short_repr
 class EventContext:
     """What a function given to `setup.event` needs to turn a batch into events."""
 
@@ -22,6 +24,9 @@ class EventContext:
         self.time: datetime = world.clock.at(world.events.began)
         #: For your own notes. It lasts while one tick's batches are read, so an event can be made once.
         self.seen: set[object] = set()
+
+    def _summary(self) -> str:
+        return f"at {self.time}"
 
     def name(self, entity: int) -> str:
         return self.world[Glossary].name(entity)

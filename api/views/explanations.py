@@ -12,6 +12,7 @@ from townsfolk.components.agents import Agent
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import NONE, Int32, World
 from townsfolk.ecs.arrays import positions, where
+from townsfolk.ecs.reprs import counted, short_repr
 from townsfolk.events import Answer
 from townsfolk.inputs.agents import Direct
 from townsfolk.minds import LATER, Choice, Choose, OwnChoice, Question
@@ -38,6 +39,7 @@ class Option:
     terms: dict[str, float]
 
 
+@short_repr
 @dataclass(frozen=True)
 class Explanation:
     """One decision, and the agent as that tick left it."""
@@ -73,6 +75,12 @@ class Explanation:
     holds: dict[str, int] = field(default_factory=dict)
     #: What was expected of it. None in a log of 0.1.0.
     constraints: dict[str, float] | None = None
+
+    def _summary(self) -> str:
+        options = counted(len(self.options), "option")
+        return (
+            f"{self.agent!r} at {self.time:%a %H:%M}, by {self.mind!r}, of {options}: {self.chosen}"
+        )
 
 
 def choice_among(exchanges: Iterable[Exchange]) -> Exchange | None:

@@ -7,6 +7,7 @@ from townsfolk.components.agents import Agent
 from townsfolk.components.tendency import Governance
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import World
+from townsfolk.ecs.reprs import counted, short_repr
 from townsfolk.systems.cognition.tendency import Sampled
 from townsfolk.views.agents import AgentView
 from townsfolk.watchers import Watcher
@@ -61,11 +62,15 @@ class Sample:
     samples: int
 
 
+@short_repr
 class Curves(list[Sample], Watcher):
     """The samples of some agents, or of all, which grow as the simulation runs."""
 
     def __init__(self, world: World, entities: set[int] | None) -> None:
         self._world, self._entities = world, entities
+
+    def _summary(self) -> str:
+        return counted(len(self), "sample") + (f", up to {self[-1].time:%a %H:%M}" if self else "")
 
     def after_tick(self) -> None:
         self.extend(samples_taken(self._world, self._entities))

@@ -7,8 +7,10 @@ import numpy as np
 from townsfolk.components.activities import Action, Stage
 from townsfolk.components.agents import Agent, Position, Walk
 from townsfolk.ecs import Bool, Int32, World
+from townsfolk.ecs.reprs import short_repr
 
 
+@short_repr
 class Intentions(NamedTuple):
     """Where each agent wants to be, in the order of `sim.agents`."""
 

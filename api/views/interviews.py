@@ -11,6 +11,7 @@ from townsfolk.components.agents import Agent
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import Problem, Rows, TownsfolkError, World
 from townsfolk.ecs.errors import unknown
+from townsfolk.ecs.reprs import counted, first_few, short_repr
 from townsfolk.lookup import rows_of
 from townsfolk.minds import Question
 from townsfolk.minds.model import REASON, ArchetypeMind, Form, ModelError, ModelMind, Sheet
@@ -30,6 +31,7 @@ MEMORIES_DRAWN_ON, LONGEST_ANSWER, LONGEST_QUESTION = 8, 800, 2_000
 ASKED_AT_ONCE = 256
 
 
+@short_repr
 @dataclass(frozen=True)
 class Interview:
     agent: str
@@ -50,8 +52,13 @@ class Response:
     fallback: str
 
 
+@short_repr
 class Survey(list[Response]):
     """A row for each agent. `pandas.DataFrame(survey)` makes a frame of it."""
+
+    def _summary(self) -> str:
+        answers = [f"{answer}: {count:,}" for answer, count in self.counts().items()]
+        return f"{counted(len(self), 'answer')}, {first_few(answers)}"
 
     def counts(self) -> dict[Any, int]:
         return dict(Counter(response.answer for response in self).most_common())

@@ -10,8 +10,12 @@ from townsfolk.components.news import EVEN_ODDS, Claim, Guests, KnownNews, News,
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import NONE, Float64, Int32, TownsfolkError, World
 from townsfolk.ecs.errors import unknown
+from townsfolk.ecs.reprs import short_repr
 from townsfolk.systems.news.beliefs import credence_in, news_is_doubted
 from townsfolk.systems.news.known import claims_by_id, ids_by_entity, story_ids
+
+#: About as many as 32 bits hold.
+DECIMALS = 7
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,7 @@ class Telling:
     channel: str | None = None
 
 
+@short_repr
 @dataclass(frozen=True)
 class NewsView:
     """How far the news of a story event has got. It outlives forgetting."""
@@ -38,6 +43,10 @@ class NewsView:
     credence: dict[str, float] = field(default_factory=dict)
     #: As the scenario says, which no mind sees. None for a claim that a mind made.
     true: bool | None = True
+
+    def _summary(self) -> str:
+        heard, believe = len(self.tellings), len(self.believed_by)
+        return f"{self.id!r}, heard by {heard:,}, believed by {believe:,}, {self.text!r}"
 
     @property
     def known_by(self) -> list[str]:
@@ -87,7 +96,7 @@ def news_of(world: World, id_: str) -> NewsView:
 
 def rounded(value: float) -> float:
     """So that a 32-bit 0.3 is shown as 0.3."""
-    return round(float(value), 7)
+    return round(float(value), DECIMALS)
 
 
 def beliefs_of(world: World, row: int) -> dict[str, float]:

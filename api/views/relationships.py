@@ -9,6 +9,7 @@ from townsfolk.components.agents import Agent
 from townsfolk.components.relationships import Ties
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import Float32, Rows, World
+from townsfolk.ecs.reprs import counted, short_repr
 from townsfolk.systems.relationships.feelings import current_feelings
 
 if TYPE_CHECKING:
@@ -16,11 +17,16 @@ if TYPE_CHECKING:
     from scipy import sparse
 
 
+@short_repr
 @dataclass(frozen=True)
 class Relationships:
     """Who knows whom, and what they feel. Rows and nodes are in the order of `sim.agents`."""
 
     world: World
+
+    def _summary(self) -> str:
+        ties = int(self.world[Ties].size.sum()) if Ties in self.world else 0
+        return f"{counted(ties, 'tie')} among {counted(len(self.world[Agent]), 'agent')}"
 
     def to_sparse(self) -> "sparse.csr_array[np.float32]":
         """`[i, j]` is what `i` feels for `j`. An acquaintance with no feeling is a stored zero."""

@@ -10,6 +10,7 @@ from townsfolk.components.wording import Glossary
 from townsfolk.components.work import CloseReason, Processes, WorkItem, WorkTotals
 from townsfolk.ecs import NONE, World
 from townsfolk.ecs.clock import DAY, HOUR
+from townsfolk.ecs.reprs import counted, short_repr
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,13 @@ class Breach:
     rule: str
 
 
+@short_repr
 @dataclass(frozen=True)
 class Work:
     world: World
+
+    def _summary(self) -> str:
+        return counted(len(self.world[WorkItem]) if WorkItem in self.world else 0, "open item")
 
     def items(self) -> list[Item]:
         """Those that are open, oldest first."""

@@ -10,14 +10,13 @@ from pydantic import Field
 
 from townsfolk.components.activities import Catalogue
 from townsfolk.components.agents import Roster
-from townsfolk.components.geography import Geography
+from townsfolk.components.geography import Geography, degrees_of
 from townsfolk.components.places import Atlas, Places
 from townsfolk.components.settings import Strict
 from townsfolk.ecs import NONE, Array, World
 from townsfolk.ecs.arrays import batches
 from townsfolk.ecs.clock import MINUTE
 from townsfolk.lab.formats import Record
-from townsfolk.lab.geojson import degrees_of
 from townsfolk.worlds.spawn.agents import WorldSource
 
 

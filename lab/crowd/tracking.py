@@ -12,6 +12,7 @@ from townsfolk.components.validation import validate
 from townsfolk.ecs import TownsfolkError, World
 from townsfolk.ecs.errors import unknown
 from townsfolk.ecs.ids import OURS
+from townsfolk.ecs.reprs import short_repr
 from townsfolk.lab.crowd.collector import Collector, CrowdOptions, Legend, Options
 from townsfolk.lab.crowd.contacts import Contacts
 from townsfolk.lab.crowd.occupancy import Occupancy
@@ -30,11 +31,15 @@ COLLECTORS: dict[str, type[Collector]] = {
 MOVEMENT = "movement"
 
 
+@short_repr
 class Tracker:
     """What `track` gives. Pass it to `export`, `rows` or `frame` in place of a run, at any time."""
 
     def __init__(self, *, watcher: "_Collecting") -> None:
         self._watcher = watcher
+
+    def _summary(self) -> str:
+        return "give it to lab.frame, lab.rows or lab.export"
 
     def close(self) -> None:
         """Stop collecting. What it has can still be read."""

@@ -16,20 +16,11 @@ from townsfolk.lab.evaluation.wording import (
     two_places,
 )
 from townsfolk.lab.figure_files import distinct, file_stem
-from townsfolk.lab.figures import (
-    DARK,
-    LEGEND_ABOVE,
-    LIGHT_GREY,
-    PALETTE,
-    Figure,
-    Trace,
-    figure,
-    label,
-    rows_axis,
-)
+from townsfolk.lab.figures import LEGEND_ABOVE, Figure, Trace, figure, label, rows_axis
 from townsfolk.lab.formats import Table
 from townsfolk.lab.markup import Link, card, grid, note, page, table
 from townsfolk.lab.sweeps.folder import REPORT, SweepFolder
+from townsfolk.plotting.style import DARK, LIGHT_GREY, PALETTE
 
 EPISODES = "episodes"
 MAX_AGENTS_DRAWN, FRAME_HEIGHT, ROW_HEIGHT, AGENT_HEIGHT = 12, 120, 24, 12

@@ -13,6 +13,7 @@ from townsfolk.components.bargains import Side
 from townsfolk.components.issues import PackageBargain
 from townsfolk.components.validation import validate
 from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.ecs.reprs import first_few, short_repr
 from townsfolk.lab.negotiation.efficiency import exact_frontier
 from townsfolk.lab.negotiation.utilities import Terms, built_in, package_terms, terms_of
 from townsfolk.lab.negotiation.variables import Variable, Variables
@@ -106,6 +107,7 @@ class Draw:
     packages: PackageBargain | None = None
 
 
+@short_repr
 class Negotiation:
     """A validated config. `document` is the JSON as it was given."""
 
@@ -125,6 +127,9 @@ class Negotiation:
         sides = {terms.side for terms in self.draw(0, "0").terms}
         #: Whether it has a buyer and a seller with prices.
         self.priced = {Side.BUYER, Side.SELLER} <= sides
+
+    def _summary(self) -> str:
+        return f"between {first_few(self.agents)}"
 
     @property
     def has_deals(self) -> bool:

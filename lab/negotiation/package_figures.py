@@ -3,19 +3,10 @@
 from typing import Any
 
 from townsfolk.components.issues import POINT, PackageBargain
-from townsfolk.lab.figures import (
-    DARK,
-    GREEN,
-    LEGEND_ABOVE,
-    LIGHT_GREY,
-    PALETTE,
-    RED,
-    Figure,
-    figure,
-    line,
-)
+from townsfolk.lab.figures import LEGEND_ABOVE, Figure, figure, line
 from townsfolk.lab.negotiation.efficiency import exact_frontier
 from townsfolk.lab.negotiation.results import Episode, Results
+from townsfolk.plotting.style import DARK, GREEN, LIGHT_GREY, PALETTE, RED
 from townsfolk.systems.bargaining.frontier import Frontier
 
 MOST_DRAWN = 2000

@@ -5,13 +5,14 @@ from itertools import accumulate, cycle
 
 from townsfolk.components.bargains import price_in_words
 from townsfolk.components.numerals import in_figures
-from townsfolk.lab.figures import BLUE, DARK, LEGEND_ABOVE, PALETTE, Figure, figure, label, line
+from townsfolk.lab.figures import LEGEND_ABOVE, Figure, figure, label, line
 from townsfolk.lab.markup import grid, number, page, table
 from townsfolk.lab.negotiation.config import NUMBER_TYPES
 from townsfolk.lab.negotiation.package_figures import package_figures, points_of_lines
 from townsfolk.lab.negotiation.results import Episode, Results, count_lines, given_by
 from townsfolk.lab.negotiation.stand_ins import added
 from townsfolk.minds.attribution import RULES
+from townsfolk.plotting.style import BLUE, DARK, PALETTE
 
 CURVES_DRAWN, POINTS_DRAWN, VERSIONS_LISTED, MAX_BARS = 40, 2000, 200, 12
 

@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, asdict, dataclass, field
 from statistics import fmean
 from typing import Any
 
+from townsfolk.ecs.reprs import counted, short_repr
 from townsfolk.lab.formats import Table
 from townsfolk.lab.negotiation.config import Negotiation
 from townsfolk.lab.negotiation.stand_ins import LineCount, added, stand_in_share
@@ -35,6 +36,7 @@ class Message:
     terms: dict[str, Any] | None = field(default=None, hash=False)
 
 
+@short_repr
 @dataclass
 class Episode:
     """One negotiation from its first message to its last, and its result."""
@@ -119,6 +121,7 @@ def played_by_stand_in(episode: Episode) -> list[str]:
     return [agent for agent, count in count_lines(episode).items() if count.episodes_by_rules]
 
 
+@short_repr
 @dataclass
 class Version:
     """One version of an agent's prompt and tactic, whether it was used or only tried."""
@@ -148,6 +151,7 @@ class Version:
         return asdict(self) | {"score": self.score}
 
 
+@short_repr
 @dataclass
 class Results:
     """The episodes of a negotiation, the versions of its agents, and the model usage."""
@@ -166,6 +170,12 @@ class Results:
     request: str | None = None
     #: Who played each agent, for showing. It is in no file.
     players: dict[str, str] = field(default_factory=dict, repr=False, compare=False)
+
+    def _summary(self) -> str:
+        figures = (
+            f"{name} {value:,.2f}" for name, value in self.figures().items() if value is not None
+        )
+        return ", ".join([counted(len(self.episodes), "episode"), *figures])
 
     def figures(self) -> dict[str, float | None]:
         """Means over the valid episodes, or None where there is nothing to average.

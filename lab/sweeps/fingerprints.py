@@ -17,6 +17,7 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from townsfolk.ecs.reprs import full_reprs
 from townsfolk.lab.sweeps.user_minds import is_mind
 from townsfolk.minds.model.text_mind import TextMind, options_of
 
@@ -36,10 +37,12 @@ def without_defaults(value: Any) -> Any:
     return {each.name: without_defaults(own) for each, own in given if own != each.default}
 
 
+@full_reprs()
 def function_hash(function: Any) -> str:
     return hash_of(list(_function_parts(function)))
 
 
+@full_reprs()
 def mind_hash(source: Any) -> str:
     return hash_of(list(_mind_parts(source, [])))
 

@@ -12,6 +12,7 @@ from pydantic_core import to_jsonable_python
 from townsfolk.components.language import CHINESE, ENGLISH
 from townsfolk.cost_estimate import Estimate
 from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.ecs.reprs import counted, first_few, short_repr
 from townsfolk.ecs.rng import stable_key
 from townsfolk.lab.sweeps.arms import Arm, expand_arms
 from townsfolk.lab.sweeps.bargains import NegotiationSubject
@@ -29,6 +30,7 @@ KEY_LENGTH = 32
 UNPAIRED_SEED_LIMIT = 2**48
 
 
+@short_repr
 @dataclass(frozen=True)
 class Cell(PlannedJob[Recipe]):
     """One arm with one seed."""
@@ -38,6 +40,7 @@ class Cell(PlannedJob[Recipe]):
     replicate: int
 
 
+@short_repr
 @dataclass(frozen=True)
 class Plan:
     """A validated experiment and its cells. `kit` holds the user's functions."""
@@ -51,6 +54,12 @@ class Plan:
     kit: UserFunctions
     warnings: list[Problem]
     prices: tuple[float, float] | None
+
+    def _summary(self) -> str:
+        arms, seeds = [arm.name for arm in self.arms], counted(len(self.experiment.seeds), "seed")
+        return (
+            f"{self.subject!r}, arms {first_few(arms)}, {seeds}, metrics {first_few(self.metrics)}"
+        )
 
     @property
     def metrics(self) -> list[str]:

@@ -3,21 +3,11 @@
 from collections.abc import Iterator
 from itertools import cycle, groupby
 
-from townsfolk.lab.figures import (
-    BLUE,
-    DARK,
-    LEGEND_ABOVE,
-    LIGHT_GREY,
-    PALETTE,
-    Figure,
-    Trace,
-    figure,
-    line,
-    rows_axis,
-)
+from townsfolk.lab.figures import LEGEND_ABOVE, Figure, Trace, figure, line, rows_axis
 from townsfolk.lab.sweeps.curves import Curve, Point
 from townsfolk.lab.sweeps.effects import Effect, Interval
 from townsfolk.lab.sweeps.planning import Plan
+from townsfolk.plotting.style import BLUE, DARK, LIGHT_GREY, PALETTE
 
 MAX_ROWS_DRAWN, MAX_ARMS_DRAWN, MAX_SEEDS_DRAWN, MAX_MARKS = 40, 12, 200, 12
 ROW_HEIGHT, FRAME_HEIGHT, MIN_HEIGHT, CURVE_HEIGHT = 34, 130, 260, 340

@@ -9,6 +9,7 @@ from typing import Any
 
 from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.ecs.errors import unknown
+from townsfolk.ecs.reprs import counted, short_repr
 from townsfolk.lab.figures import Figure
 from townsfolk.lab.formats import Record, Table, to_frame
 from townsfolk.lab.sweeps.arms import Arm
@@ -63,6 +64,7 @@ class ArmAccount:
     stand_in_share: float | None = None
 
 
+@short_repr
 @dataclass(frozen=True, eq=False)
 class Sweep:
     """The results of an experiment."""
@@ -74,6 +76,10 @@ class Sweep:
     #: The cost of this run, including warm-ups and cells that did not finish.
     spent: Cost
     _warnings: list[Problem] = field(repr=False)
+
+    def _summary(self) -> str:
+        failed = f", {len(self.failures):,} failed" * bool(self.failures)
+        return f"{self.plan._summary()}, {counted(len(self.plan.cells), 'cell')}{failed}"
 
     @cached_property
     def effects(self) -> list[Effect]:

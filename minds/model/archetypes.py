@@ -12,6 +12,7 @@ from townsfolk.components.relationships import feeling_band
 from townsfolk.ecs import NONE, Array, Float32, Float64, Int64
 from townsfolk.ecs.arrays import where
 from townsfolk.ecs.clock import DAY, HOUR
+from townsfolk.ecs.reprs import short_repr
 from townsfolk.minds.alignment import Align
 from townsfolk.minds.attribution import sources_of
 from townsfolk.minds.briefing import Likeness
@@ -35,6 +36,7 @@ MOOD_TEMPLATES = {-1: "low_spirits", 1: "high_spirits"}
 Group: TypeAlias = tuple[Any, ...]
 
 
+@short_repr
 class ArchetypeMind:
     """A mind that asks a model once per group of similar agents, and caches the answer.
 

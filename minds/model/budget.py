@@ -5,6 +5,7 @@ import threading
 from typing import Literal, NamedTuple
 
 from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.ecs.reprs import short_repr
 
 MILLION = 1_000_000
 
@@ -39,6 +40,7 @@ class BudgetError(ModelError):
     """The budget cannot cover the next call."""
 
 
+@short_repr
 class Budget:
     """A limit on calls, tokens and money. Several minds and worlds may share one.
 

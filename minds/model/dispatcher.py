@@ -14,6 +14,7 @@ from contextvars import copy_context
 from copy import copy
 from functools import partial
 
+from townsfolk.ecs.reprs import short_repr
 from townsfolk.minds.model.budget import Budget, Cost
 from townsfolk.minds.model.call import Call
 from townsfolk.minds.model.exchange import OVER_BUDGET, OVERDUE
@@ -26,6 +27,7 @@ Batch = list[tuple[Call, Cost]]
 Wait = Callable[[Sequence[Call], Callable[[], Future[None]]], None]
 
 
+@short_repr
 class Dispatcher:
     """Sends calls on worker threads, with back-off between retries."""
 
@@ -40,6 +42,9 @@ class Dispatcher:
         #: A fatal error of a call that was already overdue, which nobody has seen yet.
         self.late_error: Exception | None = None
         self._wait: Wait | None = None
+
+    def _summary(self) -> str:
+        return ""
 
     def waiting_with(self, wait: Wait) -> "Dispatcher":
         """One with the same budget and limits, whose caller can watch a wait and give it up."""

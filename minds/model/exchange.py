@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
+from townsfolk.ecs.reprs import short_repr
 from townsfolk.minds.model.budget import Cost
 
 OVER_BUDGET, OVERDUE, STALE = "budget", "deadline", "stale"
@@ -11,6 +12,7 @@ OVER_BUDGET, OVERDUE, STALE = "budget", "deadline", "stale"
 NOT_THE_MODELS_FAULT = (OVER_BUDGET, OVERDUE, STALE)
 
 
+@short_repr
 @dataclass
 class Exchange:
     """The record of one question to a model: prompt, replies, errors and cost."""

@@ -15,6 +15,7 @@ from townsfolk.components.settings import NotNegative, Positive
 from townsfolk.components.validation import validate
 from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.ecs.clock import MINUTE
+from townsfolk.ecs.reprs import counted, short_repr
 from townsfolk.minds.attribution import sources_of
 from townsfolk.minds.fingerprints import fingerprint
 from townsfolk.minds.model.budget import Budget, BudgetError, Prices
@@ -48,6 +49,7 @@ class _Ranges(CallOptions):
     option_order: OptionOrder
 
 
+@short_repr
 @dataclass(eq=False)
 class ModelMind:
     """A mind that asks a language model.
@@ -86,6 +88,11 @@ class ModelMind:
         checked = validate(_Ranges, {name: getattr(self, name) for name in _Ranges.model_fields})
         self.thinking, self.speech = checked.thinking, checked.speech or "free"
         self.dispatcher = Dispatcher(self.budget, self.concurrency)
+
+    def _summary(self) -> str:
+        model = getattr(self.model, "model", self.model)
+        calls = counted(self.budget.spent.calls, "call")
+        return f"{repr(model) if model else 'the default model'}, {calls} so far"
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name in ("budget", "concurrency") and "dispatcher" in vars(self):

@@ -11,6 +11,7 @@ from functools import cache, partial
 from typing import Any, Self
 
 from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.ecs.reprs import short_repr
 from townsfolk.minds.model.mind import ModelMind
 from townsfolk.minds.providers.protocol import Message, ProviderError, Reply, Request
 
@@ -20,6 +21,7 @@ DECLINED = "declined"
 WAITING_LOOP = ContextVar[asyncio.AbstractEventLoop | None]("waiting_loop", default=None)
 
 
+@short_repr
 @dataclass(frozen=True, kw_only=True)
 class TextPrompt:
     """One question for one agent."""
@@ -56,6 +58,7 @@ class TextPrompt:
 TextFunction = Callable[[TextPrompt], Any]
 
 
+@short_repr
 @dataclass(frozen=True)
 class FunctionProvider:
     function: TextFunction

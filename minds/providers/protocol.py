@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Protocol
 
 from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.ecs.reprs import short_repr
 
 #: Some servers store a seed in 32 bits, and treat a negative one as random.
 SEED_RANGE = 2**31
@@ -23,6 +24,7 @@ class Message(NamedTuple):
     text: str
 
 
+@short_repr
 @dataclass(frozen=True)
 class Request:
     """What is sent to a model in one call."""

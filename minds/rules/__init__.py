@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from townsfolk.ecs import TownsfolkError
+from townsfolk.ecs.reprs import short_repr
 from townsfolk.minds.alignment import Align
 from townsfolk.minds.amounts import HowMuch, usual_amounts
 from townsfolk.minds.attempts import Narrate, Narration, Propose
@@ -27,6 +28,7 @@ from townsfolk.minds.social import Speak, Weigh
 Q = TypeVar("Q", bound=Question[Any])
 
 
+@short_repr
 class RuleMind:
     """A mind that needs no model. It has one function for each kind of question."""
 
@@ -46,6 +48,9 @@ class RuleMind:
         self.learn(Align, Align.nothing)
         self.learn(Narrate, lambda _: Narration({}))
         self.learn(Rate, lambda question: Ratings(np.zeros(len(question.templates), np.int64)))
+
+    def _summary(self) -> str:
+        return f"answers {', '.join(kind.__name__ for kind in self._rules)}"
 
     def learn(self, kind: type[Q], rule: Callable[[Q], Any]) -> None:
         """Add the rule for a new kind of question, or replace one."""

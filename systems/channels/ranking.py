@@ -14,11 +14,13 @@ from townsfolk.components.news import KnownNews
 from townsfolk.ecs import NONE, Float64, Int32, Int64, Rows, World
 from townsfolk.ecs.arrays import where
 from townsfolk.ecs.clock import HOUR
+from townsfolk.ecs.reprs import short_repr
 from townsfolk.systems.channels.timelines import originals, slots_of
 from townsfolk.systems.news.known import known_news_slots
 from townsfolk.systems.opinions.stances import stances_of
 
 
+@short_repr
 @dataclass(frozen=True, kw_only=True)
 class Feed:
     """The posts that some readers could be shown. Each array has an entry for each reader and post."""

@@ -14,8 +14,10 @@ from townsfolk.components.rolls import NOBODY, Participants
 from townsfolk.components.things import Quantities
 from townsfolk.ecs import NONE, Array, Int64, Rows, World
 from townsfolk.ecs.arrays import where
+from townsfolk.ecs.reprs import short_repr
 
 
+@short_repr
 @dataclass(kw_only=True)
 class Batch:
     """Each array has one entry for each time that an effect is to happen. NONE is nobody."""

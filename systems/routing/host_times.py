@@ -14,8 +14,10 @@ from townsfolk.components.agents import KnownPlaces
 from townsfolk.components.places import Atlas
 from townsfolk.ecs import NONE, Array, Float32, Int32, Int64, Rows, TownsfolkError, World
 from townsfolk.ecs.arrays import spans
+from townsfolk.ecs.reprs import short_repr
 
 
+@short_repr
 @dataclass(frozen=True, kw_only=True)
 class Journeys:
     """Ways that agents are thinking of going. Each array has one entry for each."""

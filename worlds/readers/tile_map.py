@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.ecs.reprs import short_repr
 from townsfolk.worlds import limits
 from townsfolk.worlds.compile.place_tree import OBJECT_LEVEL
 from townsfolk.worlds.files import refuse
@@ -41,6 +42,7 @@ class MapTerrain:
         return [*scenario.links, *links], gates
 
 
+@short_repr
 @dataclass(frozen=True, eq=False)
 class TileMap:
     """A map as a file gives it. `blocked[y, x]` is true at a wall."""

@@ -13,6 +13,7 @@ from townsfolk.components.needs import NeedName
 from townsfolk.components.settings import Level, NotNegative, PerNeed, Personal, Settings, Strict
 from townsfolk.ecs import TownsfolkError
 from townsfolk.ecs.errors import unknown
+from townsfolk.ecs.reprs import counted, short_repr
 from townsfolk.systems.asking import ARCHETYPE, MODEL, RULES
 from townsfolk.worlds import limits
 from townsfolk.worlds.files import write_document
@@ -337,6 +338,7 @@ class PopulationSpec(RoleSpec):
         return self
 
 
+@short_repr
 class Scenario(Strict):
     """A world before it runs."""
 
@@ -395,6 +397,14 @@ class Scenario(Strict):
     extensions: dict[Name, dict[str, Any]] = {}
 
     _origin: Origin = PrivateAttr(default_factory=Origin)
+
+    def __str__(self) -> str:
+        return repr(self)
+
+    def _summary(self) -> str:
+        agents = len(self.agents) + sum(len(group.names) for group in self.populations)
+        cast = counted(agents if self.cast is None else len(self.cast), "agent")
+        return f"{self.name!r}, {cast}, {counted(len(self.roles), 'role')}, from {self.start:%Y-%m-%d %H:%M}"
 
     @model_validator(mode="after")
     def _within_limits(self) -> Self:

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.ecs.reprs import short_repr
 from townsfolk.protocol import STAMP
 from townsfolk.worlds.files import read_document, refuse, write_document
 from townsfolk.worlds.loading import check
@@ -61,6 +62,7 @@ def load_config(
     }
 
 
+@short_repr
 @dataclass(frozen=True, kw_only=True)
 class ScenarioConfig:
     """The contents of a folder's files."""

@@ -12,6 +12,7 @@ from townsfolk.adapters.mavis.checkpoints import CONVERSATION, OURS, decisions_i
 from townsfolk.adapters.mavis.config import Config, parse_time
 from townsfolk.adapters.mavis.governance import Governance
 from townsfolk.adapters.mavis.story import Story
+from townsfolk.ecs.reprs import short_repr
 from townsfolk.minds import Embedder, Mind
 from townsfolk.protocol import STAMP
 from townsfolk.records.checkpoints import unpack
@@ -33,11 +34,15 @@ from townsfolk.worlds.readers.mavis import (
 from townsfolk.worlds.schema.scenario import Scenario
 
 
+@short_repr
 class Timer:
     """The simulated time. The game that is given it begins then, and moves it on."""
 
     def __init__(self, start: str | None = None) -> None:
         self._now = parse_time(start) if start else None
+
+    def _summary(self) -> str:
+        return str(self._now or "the real time")
 
     def get_date(self, date_format: str = "") -> Any:
         """A datetime, or text if a format is given."""
@@ -45,6 +50,7 @@ class Timer:
         return now.strftime(date_format) if date_format else now
 
 
+@short_repr
 class Game:
     """The paths in `config` begin at `static_root`. The keywords are those of `Simulation`.
 
@@ -106,6 +112,9 @@ class Game:
         self._rejoin_talks()
         governed = self._wanted_constraints().keys() & self.agents.keys()
         self._constraints = {name: sim.agent(name).constraints for name in governed}
+
+    def _summary(self) -> str:
+        return f"{self.name!r}, {self.sim}"
 
     @property
     def agents(self) -> dict[str, Agent]:

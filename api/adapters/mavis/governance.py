@@ -6,10 +6,12 @@ from pathlib import Path
 from townsfolk.adapters.mavis.checkpoints import write_json
 from townsfolk.components.validation import validate
 from townsfolk.ecs import Problem, TownsfolkError
+from townsfolk.ecs.reprs import short_repr
 from townsfolk.worlds.files import read_document
 from townsfolk.worlds.readers.mavis_files import GovernanceFile
 
 
+@short_repr
 class Governance:
     """A game that is given this takes up each change at its next step, as an intervention."""
 

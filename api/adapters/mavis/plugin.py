@@ -8,6 +8,7 @@ from typing import Any, ClassVar, TypeVar
 
 from townsfolk.ecs import TownsfolkError
 from townsfolk.ecs.errors import unknown
+from townsfolk.ecs.reprs import short_repr
 from townsfolk.runtime.mavis_listeners import ENTRY_POINT_GROUP
 from townsfolk.runtime.user_code import name_of
 
@@ -36,6 +37,7 @@ def reporting(name: str) -> Iterator[None]:
         logging.getLogger("townsfolk").exception("%s raised; the run goes on", name)
 
 
+@short_repr
 class Plugin:
     """A base for plugins. Any object with some of these methods will do as well."""
 
@@ -51,6 +53,7 @@ class Plugin:
         """Called by `Simulator.plugin_teardown`."""
 
 
+@short_repr
 class PluginManager:
     """Some plugins, and the process's factories of plugins by name."""
 

@@ -12,6 +12,7 @@ from townsfolk.adapters.mavis.plugin import CHAT_LISTENERS, ChatListener, Plugin
 from townsfolk.adapters.mavis.story import Checker
 from townsfolk.ecs import Problem, TownsfolkError
 from townsfolk.ecs.clock import MINUTE
+from townsfolk.ecs.reprs import counted, short_repr
 from townsfolk.inputs.conversations import StartConversation
 from townsfolk.inputs.settings import SetTickLength
 from townsfolk.protocol import STAMP
@@ -26,6 +27,7 @@ OnAgent = Callable[[str, Config, int, str], object]
 OnConfig = Callable[[Config], object]
 
 
+@short_repr
 class Simulator:
     """Steps count from 1, and a time is text. The two limits on threads are not needed here."""
 
@@ -56,6 +58,9 @@ class Simulator:
         #: Each request for a conversation: whether it `started`, or else the `reason`.
         self.interactions: list[Config] = []
         self._plugins = plugins if isinstance(plugins, PluginManager) else PluginManager(plugins)
+
+    def _summary(self) -> str:
+        return counted(len(self.story), "story event")
 
     @classmethod
     def register_condition(cls, cond_type: str) -> Callable[[C], C]:

@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from townsfolk.components.memory import Memories
 from townsfolk.ecs import Array, Int64
+from townsfolk.ecs.reprs import short_repr
 from townsfolk.ecs.rng import stable_key
 from townsfolk.minds.model.deferred import Late
 from townsfolk.minds.model.reply_schema import Record
@@ -17,6 +18,7 @@ Q = TypeVar("Q", bound=Question[Any])
 A = TypeVar("A")
 
 
+@short_repr
 @dataclass(frozen=True)
 class Sheet:
     """The task and reply schema of one call. The agent's description goes before `task`."""
@@ -72,6 +74,7 @@ class OptionDisplay:
         return replace(self, most_options=count).arrange(range(count), luck)
 
 
+@short_repr
 class Form(Generic[Q, A]):
     """Turns one question into tasks for a model, and the replies into an answer.
 
@@ -83,6 +86,9 @@ class Form(Generic[Q, A]):
 
     def __init__(self, question: Q, by_rules: A, manner: OptionDisplay) -> None:
         self.question, self.answer, self.manner = question, deepcopy(by_rules), manner
+
+    def _summary(self) -> str:
+        return repr(self.question)
 
     def asked(self) -> Iterable[int]:
         """The positions of the agents who need a call."""

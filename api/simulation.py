@@ -178,7 +178,7 @@ class Simulation:
 
         With `preflight`, each model in use gets one small call, which opens the way to its server.
         """
-        warm_up(self, dry_run_copy(self), preflight)
+        warm_up(self, lambda: dry_run_copy(self), preflight)
 
     def subscribe(
         self,

@@ -54,15 +54,16 @@ def carry_on(
         raise typer.Exit(INTERRUPTED)
 
 
+def progress_bar() -> Progress:
+    """It shows only on a terminal, and goes when it ends."""
+    out, text = console(stderr=True), TextColumn("{task.description}")
+    columns = (text, BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
+    return Progress(*columns, console=out, transient=True, disable=not out.is_terminal)
+
+
 def _progress(sim: Simulation, ticks: int) -> Iterator[None]:
     out = console(stderr=True)
-    columns = (
-        TextColumn("{task.description}"),
-        BarColumn(),
-        TaskProgressColumn(),
-        TimeRemainingColumn(),
-    )
-    with Progress(*columns, console=out, transient=True, disable=not out.is_terminal) as progress:
+    with progress_bar() as progress:
         task = progress.add_task("starting", total=ticks)
         for done in range(1, ticks + 1):
             yield

@@ -7,6 +7,7 @@ import typer
 
 import townsfolk as tf
 from townsfolk.cli import minds
+from townsfolk.cli.compiling import compile_at_first_start
 from townsfolk.cli.extensions import parts_from
 from townsfolk.cli.options import Agents, EmbedderName, With
 from townsfolk.cli.output import console
@@ -71,7 +72,8 @@ def serve(
     if world is not None and (Path(world) / MANIFEST).is_file():
         first = tf.Run(world, **parts)
     elif world is not None:
-        first = tf.Simulation(tf.load(world, agents=agents), seed, **parts)
+        compile_at_first_start(scenario := tf.load(world, agents=agents))
+        first = tf.Simulation(scenario, seed, **parts)
         for change in minds.change_of_mind(first.scenario, mind, minded):
             first.submit(change)
         minds.preflight(first)

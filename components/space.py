@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from townsfolk.components.regions import pieces_of
 from townsfolk.components.terrain import Links
 from townsfolk.ecs import Array, Bool, Int32, State, UInt8
 from townsfolk.ecs.native.structs import Struct
@@ -67,15 +68,13 @@ class Grid(State):
         return self._regions
 
     def _label(self) -> Int32:
-        from scipy import ndimage  # A quarter of a second, which `import` need not pay.
-
-        pieces, count = ndimage.label(~self.blocked)
+        pieces = pieces_of(~self.blocked)
         if self.links is None:
-            return pieces.astype(np.int32, copy=False)
+            return pieces
         from scipy.sparse import coo_array, csgraph
 
         ends = np.array([pieces[at[:, 1], at[:, 0]] for at in (self.links.start, self.links.end)])
-        one, other = ends[:, ends.all(axis=0)]
+        (one, other), count = ends[:, ends.all(axis=0)], int(pieces.max())
         joins = coo_array((np.ones(len(one), bool), (one, other)), shape=(count + 1, count + 1))
         # Nothing joins the walls, and they come first, so they keep number 0.
         regions: Int32 = csgraph.connected_components(joins, directed=False)[1][pieces]
@@ -83,8 +82,6 @@ class Grid(State):
 
     def set_tiles(self, x: Array, y: Array, blocked: bool) -> None:
         """Block or open tiles. The whole map is labelled again only if regions may split or join."""
-        from scipy import ndimage
-
         regions = self._regions
         self.blocked[y, x] = blocked
         self.clear_cache()
@@ -92,7 +89,7 @@ class Grid(State):
         if regions is None or regions[near].size == regions.size or self.links or self._everywhere:
             return
         # The pieces of open ground in this window, before and after.
-        old, new = ndimage.label(regions[near])[0], ndimage.label(~self.blocked[near])[0]
+        old, new = pieces_of(regions[near] > 0), pieces_of(~self.blocked[near])
         both = (old > 0) & (new > 0)
         new_of_old, region_of_new = np.zeros(old.max() + 1, int), np.zeros(new.max() + 1, int)
         new_of_old[old[both]], region_of_new[new[both]] = new[both], regions[near][both]

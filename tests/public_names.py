@@ -12,7 +12,7 @@ import typer
 from pydantic import BaseModel
 
 import townsfolk as tf
-from townsfolk.cli.app import app
+from townsfolk.cli.app import app_for
 from townsfolk.minds.providers import OpenAIProvider
 
 LISTING = Path(__file__).parent / "api/public.txt"
@@ -126,7 +126,7 @@ def library():
 
 
 def command_line():
-    root = typer.main.get_command(app)
+    root = typer.main.get_command(app_for([]))
     for name, command in sorted({"": root, **root.commands}.items()):
         for option in command.params:
             default = "" if option.required else f" = {shown(option.default)}"

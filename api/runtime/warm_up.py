@@ -1,6 +1,6 @@
 """Paying beforehand for what a first use costs, by living through it all on a thinned-out copy."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from importlib import import_module
 
@@ -9,9 +9,10 @@ import numpy as np
 from townsfolk.components.activities import IDLE, Catalogue
 from townsfolk.components.agents import Agent
 from townsfolk.components.alliances import Causes
-from townsfolk.ecs import TownsfolkError, World
+from townsfolk.ecs import Int32, TownsfolkError, World
 from townsfolk.ecs.arrays import NO_ROWS
-from townsfolk.ecs.clock import MINUTE
+from townsfolk.ecs.clock import DAY, MINUTE
+from townsfolk.ecs.native.ahead import compile_ahead
 from townsfolk.ecs.native.threads import load_helper
 from townsfolk.inputs.agents import AddAgent, Direct, SetMind, Tell
 from townsfolk.inputs.conversations import StartConversation, StopConversations, Talk
@@ -36,26 +37,38 @@ from townsfolk.views.intentions import intentions_in
 
 #: So many neighbours are kept, and as many from all over the world.
 KEPT = 40
+LONG_TICK = 10 * MINUTE
 #: How long a tick is, and how many there are: a day in all, of which an hour is lived closely.
-PACES = ((MINUTE, 60), (10 * MINUTE, 138))
+PACES = ((MINUTE, 60), (LONG_TICK, 138))
 DEFERRED, LINE = "deferred", "A rehearsal is under way."
 #: What systems import only when they come to need it.
 LATE_IMPORTS = ("scipy.ndimage", "scipy.spatial")
 
 
-def warm_up(sim: SimulationLike, twin: SimulationLike, preflight: bool) -> None:
-    """`twin` is a copy of `sim`, and is used up."""
+def warm_up(sim: SimulationLike, copy: Callable[[], SimulationLike], preflight: bool) -> None:
+    """`copy` gives a copy of `sim`, to be used up."""
     for module in LATE_IMPORTS:
         import_module(module)
-    load_helper()
-    _dry_run(twin)
+    finished = []
+    # Where nothing had to be compiled, that one rehearsal has loaded it all.
+    if compile_ahead(lambda: finished.append(rehearse_all(copy()))) or not finished:
+        rehearse_all(copy())
     for name in minds_in_use(sim.world) if preflight else ():
         mind = sim.world[Minds].others.get(name)
         if isinstance(model := mind.mind if isinstance(mind, ArchetypeMind) else mind, ModelMind):
             model.preflight()
 
 
-def _dry_run(twin: SimulationLike) -> None:
+def rehearse_day(twin: SimulationLike) -> None:
+    """Call the kernels that a day under the rules needs."""
+    _thin_out(twin.world)
+    twin.world.clock.seconds_per_tick = LONG_TICK
+    twin.step(DAY // LONG_TICK)
+
+
+def rehearse_all(twin: SimulationLike) -> None:
+    """Also call those that threads, models and a host's inputs need."""
+    load_helper()
     world = twin.world
     at_once = ModelMind(StandIn(MODEL), tolerated_fallbacks=1)
     world[Minds].others = {
@@ -63,12 +76,7 @@ def _dry_run(twin: SimulationLike) -> None:
         ARCHETYPE: ArchetypeMind(at_once),
         DEFERRED: ModelMind(StandIn(DEFERRED), tolerated_fallbacks=1, deferred=True),
     }
-    with world.editing():
-        apply_inputs(world)
-        entities = world[Agent].entities.copy()
-        kept = np.union1d(entities[:KEPT], entities[:: len(entities) // KEPT + 1])
-        world.despawn(np.setdiff1d(entities, kept))
-        world[Agent].mind[:] = 0
+    kept = _thin_out(world)
     stream = MessageStream(world, kept[:KEPT].tolist())
     for seconds, ticks in PACES:
         world.clock.seconds_per_tick = seconds
@@ -83,6 +91,17 @@ def _dry_run(twin: SimulationLike) -> None:
                 twin.submit(SetPositions(positions=intentions_in(world).goals))
         stream.snapshot()
     _call_rare_kernels(world, talks="conversation" not in twin.scenario.without)
+
+
+def _thin_out(world: World) -> Int32:
+    """Keep a few agents, under the rules, and return them."""
+    with world.editing():
+        apply_inputs(world)
+        entities = world[Agent].entities.copy()
+        kept = np.union1d(entities[:KEPT], entities[:: len(entities) // KEPT + 1])
+        world.despawn(np.setdiff1d(entities, kept))
+        world[Agent].mind[:] = 0
+    return kept
 
 
 def _call_rare_kernels(world: World, talks: bool) -> None:

@@ -1,52 +1,89 @@
 """The decorators that compile a function, and a timer that leaves out the time of compiling."""
 
+import gc
 import logging
 import threading
 import time
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import event, registry
 from numba.extending import intrinsic
 
 from townsfolk.ecs.native.cache import KernelCache
+from townsfolk.ecs.native.steps import Step
 
 F = TypeVar("F", bound=Callable[..., Any])
-_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = {"nopython": True, "boundscheck": None, "error_model": "numpy", "no_cfunc_wrapper": True}
 #: With `NUMBA_DISABLE_JIT=1`, kernels run as plain Python.
 JIT_DISABLED = bool(numba.config.DISABLE_JIT)
 
 
+class Kernel(registry.CPUDispatcher):  # type: ignore[misc]
+    """A function that numba compiles when Python first calls it with some types."""
+
+    def __init__(self, function: FunctionType) -> None:
+        super().__init__(function, {}, _OPTIONS | {"nogil": True})
+        # A function typed at the prompt has no file to be cached beside.
+        if not function.__code__.co_filename.startswith("<"):
+            self._cache = KernelCache(function, dict(self.targetoptions))
+
+    def compile(self, signature: Any) -> Any:
+        with _without_collector():
+            return super().compile(signature)
+
+    def is_stored(self, signature: Any) -> bool:
+        return isinstance(self._cache, KernelCache) and self._cache.has(signature, self.targetctx)
+
+    def _compile_for_args(self, *arguments: Any) -> Any:
+        """numba calls this when it has no code for the arguments, and then calls the result."""
+        stand_in = on_first_call.find and on_first_call.find(self, arguments)
+        return stand_in or super()._compile_for_args(*arguments)
+
+
+class _FirstCall(threading.local):
+    #: If set, it may give a function to call in place of a kernel that is not loaded.
+    find: Callable[[Kernel, tuple[Any, ...]], Callable[..., Any] | None] | None = None
+
+
+@contextmanager
+def _without_collector() -> Iterator[None]:
+    """numba makes millions of objects. The collector would walk them for a tenth of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def kernel(function: F) -> F:
     """Compile a function on first use, and cache it on disk. Its arguments can be components."""
-    if JIT_DISABLED:
-        return function
-    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
-    try:
-        compiled._cache = KernelCache(cast(FunctionType, function), dict(compiled.targetoptions))
-    except RuntimeError:
-        # numba found no cache folder. A function typed at the prompt has no file, and needs none.
-        if Path(function.__code__.co_filename).exists():
-            raise
-    return cast(F, compiled)
+    return function if JIT_DISABLED else cast(F, Kernel(cast(FunctionType, function)))
 
 
 def inline(function: F) -> F:
-    """Compile a function into each kernel that calls it. Python cannot call it.
+    """Compile a function into each kernel that calls it.
 
     It does no reference counting. So it cannot create arrays, and the only arrays that it may
-    return are fields of a component or struct.
+    return are fields of a component or struct. Its signed integers are all 64 bits wide.
     """
-    options = {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True}
-    return cast(F, numba.njit(**_OPTIONS, **options)(function))
+    return function if JIT_DISABLED else cast(F, Step(function, _OPTIONS))
 
 
 def intrinsic_or(plain: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:
-    """Like numba's `intrinsic`, but give the function `plain` when kernels run as plain Python."""
-    return lambda definition: plain if JIT_DISABLED else intrinsic(definition)
+    """Like numba's `intrinsic`, but a call from Python goes to the function `plain`."""
+
+    def decorate(definition: Callable[..., Any]) -> Any:
+        made = intrinsic(definition)
+        made.__class__ = type("Intrinsic", (type(made),), {"__call__": staticmethod(plain)})
+        return made
+
+    return decorate
 
 
 class _Stopwatch(threading.local):
@@ -79,7 +116,8 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
         if ours and not self.logged:
             self.logged = True
             logging.getLogger("townsfolk").warning(
-                "Townsfolk is compiling its kernels. This happens once; they are then cached."
+                "Townsfolk is compiling its kernels. This happens once; they are then cached. "
+                "`townsfolk compile` does it beforehand, on every core."
             )
 
     def on_end(self, _: Any) -> None:
@@ -91,6 +129,6 @@ def working_seconds() -> float:
     return time.perf_counter() - stopwatch.seconds
 
 
-stopwatch = _Stopwatch()
+on_first_call, stopwatch, notice = _FirstCall(), _Stopwatch(), _CompileNotice()
 event.register("numba:compiler_lock", _CompilerTime())
-event.register("numba:compile", _CompileNotice())
+event.register("numba:compile", notice)

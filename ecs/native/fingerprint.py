@@ -7,7 +7,6 @@ each function that it names, in any file. Comments and unrelated code do not cou
 import dis
 import sys
 import weakref
-from collections.abc import Iterator
 from enum import Enum
 from hashlib import sha256
 from types import CodeType, FunctionType, ModuleType
@@ -18,8 +17,6 @@ import numpy as np
 
 #: We do not look inside these. The cache key has their versions.
 _LIBRARIES = sys.stdlib_module_names | {"numba", "numpy", "llvmlite"}
-_LOAD_VARIABLE = {dis.opmap["LOAD_GLOBAL"], dis.opmap["LOAD_DEREF"]}
-_LOAD_ATTRIBUTE = {dis.opmap[name] for name in ("LOAD_ATTR", "LOAD_METHOD") if name in dis.opmap}
 _RAISE = dis.opmap["RAISE_VARARGS"]
 
 
@@ -39,7 +36,18 @@ def fingerprint(value: Any, fresh: bool = False) -> str:
     Each function is read once, and later calls use that result, unless `fresh` is true.
     """
     functions: list[FunctionType] = []
-    parts = [_describe(value, functions)]
+    return _hash([_describe(value, functions), *_walk(functions, fresh)])
+
+
+def code_size(function: FunctionType) -> int:
+    """The length of all the bytecode that is compiled with a function."""
+    _walk(functions := [function], fresh=False)
+    return sum(len(each.__code__.co_code) for each in functions)
+
+
+def _walk(functions: list[FunctionType], fresh: bool) -> list[str]:
+    """Add to `functions` all that they name, and give a text for each."""
+    parts = []
     numbers = {function: number for number, function in enumerate(functions)}
     # The list grows while we walk it.
     for function in functions:
@@ -51,7 +59,7 @@ def fingerprint(value: Any, fresh: bool = False) -> str:
                 numbers[callee] = len(functions)
                 functions.append(callee)
         parts.append(f"{summary.digest}{[numbers[callee] for callee in summary.callees]}")
-    return _hash(parts)
+    return parts
 
 
 def closure_of(function: FunctionType) -> dict[str, Any]:
@@ -66,38 +74,37 @@ def _hash(parts: list[str]) -> str:
 
 def _summarise(function: FunctionType) -> _Summary:
     callees: list[FunctionType] = []
-    used = list(_values_used(function.__code__, function.__globals__, closure_of(function)))
-    own = (function.__code__, function.__defaults__, function.__kwdefaults__, used)
+    own = (
+        function.__code__,
+        function.__defaults__,
+        function.__kwdefaults__,
+        _values_used(function),
+    )
     return _Summary(_hash([_describe(own, callees)]), callees)
 
 
-def _values_used(
-    code: CodeType, globals_: dict[str, Any], closure: dict[str, Any]
-) -> Iterator[Any]:
-    """The value of each global and closure variable in the code, and of each `module.name`."""
-    module = None
-    for operation, name in _instructions(code):
-        if module is not None and operation not in _LOAD_ATTRIBUTE:
-            # After `alias = module`, any attribute in the code could belong to the module.
-            yield {key: vars(module)[key] for key in code.co_names if key in vars(module)}
-        if operation in _LOAD_VARIABLE:
-            value = (globals_ if operation == dis.opmap["LOAD_GLOBAL"] else closure).get(name)
-        elif module is not None and operation in _LOAD_ATTRIBUTE:
-            value = getattr(module, name, None)
-        else:
-            module = None
-            continue
-        yield value
-        module = value if isinstance(value, ModuleType) and _is_ours(value.__name__) else None
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _values_used(constant, globals_, closure)
+def _values_used(function: FunctionType) -> list[Any]:
+    """The value of each global and closure variable in the code, and of each `module.name`.
+
+    Names of globals and of attributes are not told apart, so this may find a little too much.
+    """
+    names = sorted(_names_in(function.__code__))
+    values: list[Any] = []
+    scopes = [function.__globals__, closure_of(function)]
+    # The list grows while we walk it.
+    for scope in scopes:
+        found = {name: scope[name] for name in names if name in scope}
+        values.append(found)
+        for value in found.values():
+            is_ours = isinstance(value, ModuleType) and _is_ours(value.__name__)
+            if is_ours and not any(vars(value) is seen for seen in scopes):
+                scopes.append(vars(value))
+    return values
 
 
-def _instructions(code: CodeType) -> Iterator[tuple[int, Any]]:
-    return (
-        (i.opcode, i.argval) for i in dis.get_instructions(code) if i.opcode != dis.EXTENDED_ARG
-    )
+def _names_in(code: CodeType) -> set[str]:
+    nested = (_names_in(each) for each in code.co_consts if isinstance(each, CodeType))
+    return {*code.co_names, *code.co_freevars}.union(*nested)
 
 
 def _is_ours(module: str | None) -> bool:

@@ -5,6 +5,7 @@ number is passed as an array with one element, and a nested struct as its own tu
 """
 
 from collections.abc import Iterable
+from functools import reduce
 from hashlib import sha256
 from typing import Any
 
@@ -13,7 +14,6 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import NativeValue, lower_getattr_generic, models, register_model, unbox
-from numba.np.arrayobj import populate_array
 
 from townsfolk.ecs.native.layout import (
     ARRAY_DATA,
@@ -98,10 +98,20 @@ def load_field(context: Any, builder: Any, struct: StructType, items: Any, name:
             for at in (ARRAY_SHAPE, ARRAY_STRIDES)
         ]
     )
-    array, element = context.make_array(kind)(context, builder), context.get_data_type(kind.dtype)
-    data = _load(builder, header, ARRAY_DATA, element.as_pointer())
-    size = context.get_abi_sizeof(element)
-    return populate_array(array, data, shape, strides, size, None, header)._getvalue()
+    element, model = context.get_data_type(kind.dtype), context.data_model_manager[kind]
+    members = {
+        "parent": header,
+        "nitems": reduce(builder.mul, shape),
+        "itemsize": _SIZE(context.get_abi_sizeof(element)),
+        "data": _load(builder, header, ARRAY_DATA, element.as_pointer()),
+        "shape": cgutils.pack_array(builder, shape),
+        "strides": cgutils.pack_array(builder, strides),
+    }
+    # It has no `meminfo`, so no references to it are counted.
+    array = model.get_value_type()(None)
+    for member, value in members.items():
+        array = model.set(builder, array, value, member)
+    return array
 
 
 def _unbox(_: StructType, struct: Any, call: Any) -> Any:

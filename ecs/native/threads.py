@@ -25,8 +25,7 @@ class Threads:
     """The calling thread and its helpers. No helper starts until there is enough work to share."""
 
     def __init__(self, count: int | None = None) -> None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        self.count = min(cores or 1, MAX_DEFAULT_THREADS) if count is None else count
+        self.count = min(cores(), MAX_DEFAULT_THREADS) if count is None else count
 
     @property
     def count(self) -> int:
@@ -57,6 +56,11 @@ class Threads:
         elif helpers.all_asleep:
             return whole(size)
         return 0, size, 0, helpers.address, max(grain, -(-size // (PARTS_PER_THREAD * self._count)))
+
+
+def cores() -> int:
+    """How many this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def whole(size: int) -> Part:

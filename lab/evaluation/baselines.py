@@ -1,11 +1,10 @@
 """The results of random answers and of the reference, which are kept for the user's later runs."""
 
 import logging
-import os
 from contextlib import suppress
-from pathlib import Path
 
 from townsfolk.ecs import TownsfolkError
+from townsfolk.ecs.native.cache_files import user_cache
 from townsfolk.lab.evaluation.cells import EpisodeRecipe
 from townsfolk.lab.evaluation.planning import Jobs
 from townsfolk.lab.sweeps.folder import SweepFolder
@@ -18,9 +17,8 @@ class BaselineCache:
     def __init__(self) -> None:
         self._folder: SweepFolder | None = None
         try:
-            cache = os.environ.get("TOWNSFOLK_CACHE") or Path.home() / ".cache" / "townsfolk"
-            self._folder = SweepFolder(Path(cache, "baselines"), "evaluation")
-        except (TownsfolkError, RuntimeError) as error:
+            self._folder = SweepFolder(user_cache() / "baselines", "evaluation")
+        except TownsfolkError as error:
             logging.getLogger("townsfolk").warning("Baselines are not cached: %s", error)
 
     def find(self, jobs: Jobs) -> dict[str, JobResult]:

@@ -87,7 +87,7 @@ def debts(world: World) -> None:
     for row, pair in zip(rows[near], np.column_stack((debtor, creditor))[near], strict=True):
         able = can_pay(world, row)
         world[Unsettled].commitment[pair[0 if able else 1]] = table.entities[row]
-        waiting = pairs_on_cooldown(world[Cooldowns], pair[None], world.clock.seconds)[0]
+        waiting = pairs_on_cooldown(world.read(Cooldowns), pair[None], world.clock.seconds)[0]
         if able and free[pair].all() and not waiting:
             free[pair] = False
             meeting += pair.tolist()

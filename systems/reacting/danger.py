@@ -9,6 +9,7 @@ from townsfolk.components.activities import IDLE
 from townsfolk.components.agents import Agent, Walk
 from townsfolk.components.places import Atlas
 from townsfolk.components.reacting import Emergency
+from townsfolk.components.regions import pieces_of
 from townsfolk.components.settings import Settings
 from townsfolk.components.space import MOVES, Grid
 from townsfolk.components.wording import Glossary
@@ -46,7 +47,7 @@ class SafeMap:
         )
         if links:
             # Ground that is drawn nearby may be another floor, and a link may lead far.
-            pieces = ndimage.label(~world[Grid].blocked)[0]
+            pieces = pieces_of(~world[Grid].blocked)
             near &= np.isin(pieces, pieces[self.unsafe])
             ends = links.end[self.unsafe[links.start[:, 1], links.start[:, 0]]]
             near[ends[:, 1], ends[:, 0]] = True

@@ -8,7 +8,7 @@ from pathlib import Path
 from typer.testing import CliRunner
 
 import townsfolk as tf
-from townsfolk.cli.app import app
+from townsfolk.cli.app import app_for
 
 PACKAGE = Path(__file__).parents[2] / "examples/referrals"
 
@@ -17,8 +17,8 @@ def test_whoever_spreads_the_word_is_paid_and_the_export_says_who(tmp_path, monk
     monkeypatch.syspath_prepend(PACKAGE)
     referrals, out = import_module("referrals"), str(tmp_path / "lane")
     command = ["run", str(PACKAGE), "--ticks", "240", "--with", "referrals:referrals", "--out", out]
-    assert CliRunner().invoke(app, command).exit_code == 0
-    exported = CliRunner().invoke(app, ["export", out, "referrals"]).stdout
+    assert CliRunner().invoke(app_for([]), command).exit_code == 0
+    exported = CliRunner().invoke(app_for([]), ["export", out, "referrals"]).stdout
     rows = list(csv.DictReader(io.StringIO(exported)))
 
     run = tf.Run(out, extensions=[referrals.referrals])

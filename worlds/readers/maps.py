@@ -9,8 +9,6 @@ from townsfolk.worlds.files import read_document, refuse
 from townsfolk.worlds.readers.maze import read_maze
 from townsfolk.worlds.readers.movingai import read_movingai
 from townsfolk.worlds.readers.tile_map import TileMap
-from townsfolk.worlds.readers.tiled import tile_map_of
-from townsfolk.worlds.readers.tiled_file import read_tmj, read_tmx
 from townsfolk.worlds.schema.scenario import TileNames
 
 __all__ = ["TileMap", "load_map"]
@@ -27,6 +25,10 @@ def load_map(
     open ground. `painted` names the layers in which places are painted, and the place that each
     tile id stands for.
     """
+    # These load scipy and Tiled's parser, which a world with no map file need not wait for.
+    from townsfolk.worlds.readers.tiled import tile_map_of
+    from townsfolk.worlds.readers.tiled_file import read_tmj, read_tmx
+
     path = Path(path)
     suffix = path.suffix.lower()
     names = None if painted is None else validate(TileNames, painted, str(path), "painted")

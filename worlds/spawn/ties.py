@@ -35,12 +35,12 @@ def introduce_housemates(world: World, newcomers: Rows) -> None:
 
 def introduce_neighbours(world: World, rows: Rows, counts: Array) -> None:
     """Of those who come together, each knows so many of the others who live nearest."""
-    from scipy.spatial import KDTree
-
     agents, places, position = world[Agent], world[Atlas].places, world[Position]
     rows, counts = rows[counts > 0], counts[counts > 0]
     if len(rows) < 2:
         return
+    from scipy.spatial import KDTree
+
     homes = agents.home[rows]
     tiles = np.column_stack((position.x[rows], position.y[rows]))
     doors = places.tiles[places.first_tile[homes[homes != NONE]].clip(0, len(places.tiles) - 1)]

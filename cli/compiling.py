@@ -1,0 +1,84 @@
+"""Filling the cache of kernels: the `compile` command, and a first start."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from typing import Annotated
+
+import typer
+
+import townsfolk as tf
+from townsfolk.cli.extensions import load_extensions
+from townsfolk.cli.options import Json, With
+from townsfolk.cli.output import console, counted, print_json
+from townsfolk.cli.progress import PROGRESS_LINES, progress_bar
+from townsfolk.ecs import Problem
+from townsfolk.ecs.native import ahead
+from townsfolk.ecs.native.cache_files import folders_for
+from townsfolk.runtime.setup import Extension
+from townsfolk.runtime.warm_up import rehearse_all, rehearse_day
+from townsfolk.systems.asking import RULES
+from townsfolk.worlds.loading import bundled_names
+
+
+def compile(
+    worlds: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[WORLD]...", help="All the bundled worlds, unless told."),
+    ] = None,
+    extensions: With = None,
+    as_json: Json = False,
+) -> None:
+    """Compile what some worlds need, on every core, so that no later start has to."""
+    scenarios, own = [tf.load(w) for w in worlds or bundled_names()], load_extensions(extensions)
+    folder = folders_for(ahead.__file__)[-1]
+    if not ahead.can_store():
+        mend = "Set NUMBA_CACHE_DIR to a folder that can be written."
+        raise tf.StorageError(Problem("kernels cannot be stored here", file=str(folder), mend=mend))
+
+    def rehearse() -> None:
+        for scenario in scenarios:
+            rehearse_all(_under_the_rules(scenario, own))
+
+    count = _with_progress(rehearse)
+    # Compiled, it may take other turns. And this time, a fault in a world is reported.
+    rehearse()
+    ahead.mark(tf.__version__)
+    if as_json:
+        print_json({"compiled": count})
+    else:
+        console().print(f"Compiled {counted(count, 'kernel')}. The cache is ready.")
+
+
+def compile_at_first_start(scenario: tf.Scenario) -> None:
+    """Later, the few kernels that another world adds are compiled as they are needed."""
+    if not ahead.is_marked(tf.__version__) and ahead.can_store():
+        # Extensions are left out, since what they do may reach outside the world.
+        plain = scenario.model_copy(update={"extensions": {}})
+        _with_progress(lambda: rehearse_day(_under_the_rules(plain, ())))
+        ahead.mark(tf.__version__)
+
+
+def _under_the_rules(scenario: tf.Scenario, extensions: Sequence[Extension]) -> tf.Simulation:
+    return tf.Simulation(scenario, mind=RULES, threads=1, extensions=extensions)
+
+
+def _with_progress(rehearse: Callable[[], None]) -> int:
+    out, bar, lines_printed = console(stderr=True), progress_bar(), 0
+    task = bar.add_task("", total=1)
+
+    def show(share: float, kernels: int) -> None:
+        nonlocal lines_printed
+        if not lines_printed:
+            out.print("Compiling kernels. This happens once; they are then cached.")
+            shown.enter_context(bar)
+            lines_printed = 1
+        bar.update(task, completed=share, description=counted(kernels, "kernel"))
+        if not out.is_terminal and share * PROGRESS_LINES >= lines_printed:
+            out.print(f"{share:.0%} of {counted(kernels, 'kernel')}")
+            lines_printed += 1
+
+    with ExitStack() as shown:
+        return ahead.compile_ahead(rehearse, show)
+
+
+COMMANDS = (compile,)

@@ -39,6 +39,8 @@ class MemoryKind(Code):
 class Memories(Pool):
     """A memory is a row of numbers. Its sentence is made when somebody reads it."""
 
+    __first_room__ = 64
+
     kind: UInt8
     phrase: Int32 = column(refers_to=Phrases)
     subject: Int32 = column(NONE)

@@ -21,6 +21,8 @@ class Ties(Pool):
     A feeling drifts back to `rest`. The drift since `changed` is computed when it is read.
     """
 
+    __first_room__ = 16
+
     other: Int32
     feeling: Float32
     rest: Float32

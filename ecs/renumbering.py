@@ -10,7 +10,8 @@ from townsfolk.ecs.arrays import NO_ROWS, NONE, Array, Int64
 from townsfolk.ecs.component import Component
 from townsfolk.ecs.ids import OURS
 from townsfolk.ecs.names import match_names
-from townsfolk.ecs.storage import PoolTable, Table
+from townsfolk.ecs.pools import PoolTable
+from townsfolk.ecs.storage import Table
 from townsfolk.ecs.world import World
 
 

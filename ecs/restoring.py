@@ -1,6 +1,6 @@
 """Putting a snapshot into a world, which may have changed since the snapshot was taken."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from copy import deepcopy
 from typing import Any
@@ -13,6 +13,7 @@ from townsfolk.ecs.component import Column
 from townsfolk.ecs.errors import TownsfolkError
 from townsfolk.ecs.ids import OURS, is_built_in
 from townsfolk.ecs.migrations import Migrations
+from townsfolk.ecs.pools import PoolTable
 from townsfolk.ecs.renumbering import Restored, match_tables
 from townsfolk.ecs.resources import Backlog
 from townsfolk.ecs.snapshots import (
@@ -25,7 +26,7 @@ from townsfolk.ecs.snapshots import (
     state_fields,
     states_of,
 )
-from townsfolk.ecs.storage import PoolTable, Table
+from townsfolk.ecs.storage import Table
 from townsfolk.ecs.world import Access, World
 
 _RENAMED = "If you renamed a class, set `__stored_as__` in it to the name that it had."
@@ -50,9 +51,15 @@ def restore(world: World, saved: Snapshot, *, migrate: bool = False) -> Restored
 
 
 def load_snapshot(
-    world: World, saved: Snapshot, *, may_add: bool, may_lose: bool, mend: str
+    world: World,
+    saved: Mapping[str, Array],
+    *,
+    may_add: bool,
+    may_lose: bool,
+    mend: str,
+    undo: bool = True,
 ) -> Restored:
-    """`mend` ends a refusal."""
+    """`mend` ends a refusal. Without `undo`, the old state is freed early, and an error spoils the world."""
     found = np.asarray(saved.get("format")).tolist()
     migrations = world.resources.get(Migrations, Migrations())
     saved = migrations.upgrade(saved, world, what="snapshot", found=found, latest=FORMAT)
@@ -65,9 +72,9 @@ def load_snapshot(
     access = world.access
     with ExitStack() as on_failure:
         on_failure.callback(setattr, world, "access", access)
-        on_failure.callback(_settle, world, Restored(world=world))
-        on_failure.callback(_prepare, world, Restored(world=world))
-        _replace_state(world, reader, on_failure)
+        for hooks in (_settle, _prepare) if undo else ():
+            on_failure.callback(hooks, world, Restored(world=world))
+        _replace_state(world, reader, on_failure, undo)
         _prepare(world, restored)
         match_tables(restored, reader.name_tables)
         _settle(world, restored)
@@ -82,9 +89,10 @@ def load_snapshot(
     return restored
 
 
-def _replace_state(world: World, reader: "_Reader", on_failure: ExitStack) -> None:
+def _replace_state(world: World, reader: "_Reader", on_failure: ExitStack, undo: bool) -> None:
     for table, fields in reader.tables:
-        on_failure.callback(table.undo())
+        if undo:
+            on_failure.callback(table.undo())
         table.load(fields)
     for state, field, value in reader.states:
         on_failure.callback(setattr, state, field, getattr(state, field))
@@ -119,7 +127,7 @@ def _settle(world: World, restored: Restored) -> None:
 class _Reader:
     """A snapshot's values in the form that this world declares. Reading changes nothing."""
 
-    def __init__(self, world: World, saved: Snapshot, restored: Restored) -> None:
+    def __init__(self, world: World, saved: Mapping[str, Array], restored: Restored) -> None:
         self._world, self._saved, self._restored = world, saved, restored
         self._unread = saved.keys() - {"format"}
         self._ids = {name.partition(".")[0] for name in saved}
@@ -171,7 +179,7 @@ class _Reader:
                 self._note_added(name, type(state), field)
                 yield state, field, deepcopy(getattr(state, field))
             elif isinstance(getattr(state, field), np.ndarray):
-                yield state, field, self._take(key).copy()
+                yield state, field, np.array(self._take(key))
             else:
                 yield state, field, decode(hint, self._take(key))
 

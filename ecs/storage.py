@@ -5,30 +5,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from townsfolk.ecs.arrays import (
-    NONE,
-    Array,
-    Bool,
-    Int32,
-    Rows,
-    batches,
-    count_each,
-    frozen,
-    offsets,
-    positions,
-    spans,
-    where,
-)
-from townsfolk.ecs.component import POOL_INDEX, Column, Component
+from townsfolk.ecs.arrays import NONE, Array, Int32, Rows, frozen, positions
+from townsfolk.ecs.component import Column, Component
 from townsfolk.ecs.errors import TownsfolkError
-from townsfolk.ecs.ids import is_built_in
 from townsfolk.ecs.native.compiler import kernel
 from townsfolk.ecs.read_only import ReadOnlyColumn
 
 #: Arrays this short are not worth shrinking.
 SMALL = 4096
-#: Nor is a pool of this few records worth closing up.
-FEW_RECORDS = 256
 #: Is told the kind of a table whose columns have moved, or changed in length.
 OnChange: TypeAlias = Callable[[type], None]
 
@@ -131,9 +115,10 @@ class Table:
         return list(self.kind.columns)
 
     def load(self, fields: dict[str, Array]) -> None:
-        self.index = ColumnArrays(self.columns)
-        self.prepare(fields["entities"], fields)
-        self.admit(len(fields["entities"]))
+        """It takes each array out of `fields`, so that a large one can be freed at once."""
+        self.index, entities = ColumnArrays(self.columns), fields.pop("entities")
+        self.prepare(entities, {name: fields.pop(name) for name in self.columns.keys() & fields})
+        self.admit(len(entities))
 
     def undo(self) -> Callable[[], None]:
         """A function that takes back the next `load`, which writes only to new arrays."""
@@ -163,147 +148,6 @@ class Table:
         if self._readable is None:
             self._readable = self.kind._over(map(frozen, self.writable._lent), readonly=True)
         return self._readable
-
-
-class PoolTable(Table):
-    """The records of one pool. Growing may move them, so fetch `world[Kind]` again afterwards."""
-
-    def __init__(self, kind: type[Component], on_change: OnChange) -> None:
-        columns = list(kind.columns.items())
-        self.record_columns, self._built_in = dict(columns[POOL_INDEX:]), is_built_in(kind)
-        self.records = ColumnArrays(self.record_columns)
-        super().__init__(kind, on_change, dict(columns[:POOL_INDEX]))
-
-    def admit(self, count: int) -> None:
-        index, spare = self.index.arrays, slice(self.index.length, self.index.length + count)
-        index["start"][spare] = self._allot(index["capacity"][spare])
-        super().admit(count)
-
-    def delete(self, rows: Rows) -> None:
-        self.index.delete(rows)
-        if self.records.length > FEW_RECORDS:
-            self._reclaim()
-        self._refresh()
-
-    def expect(self, records: int) -> None:
-        """Make room at once for entities that will come in several batches."""
-        self.records.make_room(records)
-        self._refresh()
-
-    def assign(self, rows: Rows, sizes: Array, **fields: Any) -> None:
-        """Replace the records of some entities, given one entity after another."""
-        self._require_exact(fields)
-        self.writable.size[rows] = 0
-        self.append(rows, sizes, **fields)
-
-    def append(self, rows: Rows, sizes: Array, **fields: Any) -> None:
-        """Add `sizes[i]` records to each of some distinct rows, growing those that lack room."""
-        self._require_exact(fields)
-        before = self.writable.size[rows]
-        self.reserve(rows, before + sizes)
-        slots = spans(self.writable.start[rows] + before, sizes)
-        for name, column in self.record_columns.items():
-            self.records.arrays[name][slots] = fields.get(name, column.default)
-        self.writable.size[rows] = before + sizes
-
-    def push(self, rows: Rows, **fields: Any) -> None:
-        """Add one record for each entry of `rows`, which may repeat."""
-        if not len(rows):
-            return
-        order = rows.argsort(kind="stable")
-        rows = rows[order]
-        ordered = {name: v[order] if isinstance(v, np.ndarray) else v for name, v in fields.items()}
-        edges = where(np.concatenate(([True], rows[1:] != rows[:-1], [True])))
-        self.append(rows[edges[:-1]], edges[1:] - edges[:-1], **ordered)
-
-    def keep(self, rows: Rows, kept: Bool) -> None:
-        """Drop records of some distinct rows. `kept` has a flag for each of their `slots`."""
-        pool = self.writable
-        survivors = pool.slots(rows)[kept]
-        pool.size[rows] = count_each(kept, pool.size[rows])
-        slots = pool.slots(rows)
-        for array in self.records.arrays.values():
-            array[slots] = array[survivors]
-
-    def reserve(self, rows: Rows, needed: Array) -> None:
-        """Make room for so many records in each of some distinct rows."""
-        pool = self.writable
-        if not len(short := where(needed > pool.capacity[rows])):
-            return
-        rows = rows[short]
-        old_slots = pool.slots(rows)
-        pool.capacity[rows] = np.maximum(needed[short], pool.capacity[rows] * 2)
-        pool.start[rows] = self._allot(pool.capacity[rows])
-        new_slots = pool.slots(rows)
-        for array in self.records.arrays.values():
-            array[new_slots] = array[old_slots]
-        self._refresh()
-
-    def trim(self, least: int) -> None:
-        """Take back the room that entities once grew into, down to some capacity."""
-        pool = self.writable
-        pool.capacity = np.maximum(pool.size, least)
-        edges = offsets(pool.capacity)
-        kept = {name: self.live(name) for name in self.record_columns}
-        self.records = ColumnArrays(self.record_columns)
-        self.records.extend(int(edges[-1]))
-        pool.start = edges[:-1]
-        self._refresh()
-        self._fill(kept)
-
-    def is_sound(self) -> bool:
-        """Whether every entity's slots are inside the records."""
-        pool = self.writable
-        inside = (pool.start >= 0) & (pool.start <= self.records.length - pool.capacity)
-        return bool((inside & (pool.size >= 0) & (pool.size <= pool.capacity)).all())
-
-    def live(self, name: str) -> Array:
-        values, pool = super().live(name), self.writable
-        if name not in self.record_columns:
-            return values
-        edges = offsets(pool.size)
-        if np.array_equal(pool.start, edges[:-1]):
-            return values[: edges[-1]]
-        gathered = np.empty((edges[-1], *values.shape[1:]), values.dtype)
-        for rows in batches(np.arange(len(pool))):
-            gathered[edges[rows[0]] : edges[rows[-1] + 1]] = values[pool.slots(rows)]
-        return gathered
-
-    def saved_fields(self) -> list[str]:
-        return [name for name in self.kind.columns if name != "start"]
-
-    def load(self, fields: dict[str, Array]) -> None:
-        self.records = ColumnArrays(self.record_columns)
-        super().load(fields)
-        self._fill(fields)
-
-    def _require_exact(self, fields: dict[str, Any]) -> None:
-        for name in () if self._built_in else fields.keys() & self.record_columns.keys():
-            self.kind._require_exact(name, fields[name])
-
-    def _fill(self, fields: dict[str, Array]) -> None:
-        edges = offsets(self.writable.size)
-        for rows in batches(np.arange(len(self.writable))):
-            slots = self.writable.slots(rows)
-            for name, array in self.records.arrays.items():
-                array[slots] = fields[name][edges[rows[0]] : edges[rows[-1] + 1]]
-
-    def _allot(self, capacities: Array) -> Array:
-        edges = offsets(capacities)
-        starts: Array = self.records.extend(int(edges[-1])) + edges[:-1]
-        return starts
-
-    def _reclaim(self) -> None:
-        _, start, size, capacity = self.index.filled()
-        if (edges := offsets(capacity))[-1] * 2 < self.records.length:
-            old, new = spans(start, size), spans(edges[:-1], size)
-            for array in self.records.arrays.values():
-                array[new] = array[old]
-            start[:] = edges[:-1]
-            self.records.cut(int(edges[-1]))
-
-    def _arrays(self) -> list[Array]:
-        return self.index.filled() + self.records.filled()
 
 
 @kernel

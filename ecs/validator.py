@@ -10,7 +10,8 @@ import numpy as np
 from townsfolk.ecs.arrays import NONE, Array
 from townsfolk.ecs.errors import Problem, TownsfolkError
 from townsfolk.ecs.names import NameTable
-from townsfolk.ecs.storage import PoolTable, Table
+from townsfolk.ecs.pools import PoolTable
+from townsfolk.ecs.storage import Table
 
 #: Says what is wrong with a component, or gives None.
 Rule: TypeAlias = Callable[[], str | None]

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from enum import Enum
 from functools import lru_cache, reduce
-from typing import Any, SupportsIndex, TypeVar
+from typing import Any, SupportsIndex, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,9 +21,10 @@ from townsfolk.ecs.names import NameTable
 from townsfolk.ecs.native.params import ParamCache, SystemParams
 from townsfolk.ecs.native.threads import Threads
 from townsfolk.ecs.objects import Objects
+from townsfolk.ecs.pools import GrowingPoolTable, PoolTable, table_for
 from townsfolk.ecs.resources import Resource, State, warn_of_unsaved_fields
 from townsfolk.ecs.rng import RandomStream, StreamSeed, stable_key
-from townsfolk.ecs.storage import PoolTable, Table
+from townsfolk.ecs.storage import Table
 from townsfolk.ecs.validator import Validator, called_by_user
 
 T = TypeVar("T")
@@ -142,8 +143,7 @@ class World:
             return
         self.stored_ids.claim(kind)
         if issubclass(kind, Component):
-            storage = PoolTable if issubclass(kind, Pool) else Table
-            self.tables[kind] = storage(kind, self._cache.forget)
+            self.tables[kind] = table_for(kind, self._cache.forget)
         else:
             self.object_kinds.append(kind)
 
@@ -355,6 +355,11 @@ class World:
                 tidy(self, rows)
         for kind, rows in doomed.items():
             self.tables[kind].delete(rows)
+
+
+def growing(world: World, kind: type[Pool]) -> GrowingPoolTable:
+    """The storage of a pool that has `__first_room__`."""
+    return cast(GrowingPoolTable, world.tables[kind])
 
 
 def stream_seed(world: World, stream: str) -> StreamSeed:

@@ -2,12 +2,15 @@
 
 import io
 import logging
+import math
 import os
+import struct
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 
@@ -18,6 +21,10 @@ from townsfolk.records.errors import writing
 NEWEST_KEPT = 3
 #: An older one goes if the gap that it leaves is at most this share of its age.
 GAP_FOR_AGE = 0.5
+#: A smaller array is read at once. Each mapped one holds a file open.
+LARGE_BYTES = 1 << 23
+#: Before each member of a zip file: the lengths of its name and of its extra field, which follow.
+_ZIP_HEADER = struct.Struct("<26xHH")
 _DAMAGE = (OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 
@@ -38,21 +45,68 @@ def pack(saved: Snapshot) -> bytes:
 
 def unpack(source: bytes | Path) -> Snapshot:
     """Each array's checksum is verified as it is read."""
+    with _archive(source) as archive:
+        return {_name(member): _read(archive, member) for member in archive.infolist()}
+
+
+class StoredSnapshot(Mapping[str, Array]):
+    """A checkpoint that stays on disk. An array takes memory only while somebody holds it."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        #: For a large array, the arguments of `numpy.memmap`.
+        self._arrays: dict[str, Array | dict[str, Any]] = {}
+        with _archive(path) as archive:
+            for member in archive.infolist():
+                large = member.file_size > LARGE_BYTES and not member.compress_type
+                self._arrays[_name(member)] = (_locate if large else _read)(archive, member)
+
+    def __getitem__(self, name: str) -> Array:
+        found = self._arrays[name]
+        return np.memmap(self._path, mode="r", **found) if isinstance(found, dict) else found
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._arrays)
+
+    def __len__(self) -> int:
+        return len(self._arrays)
+
+
+@contextmanager
+def _archive(source: bytes | Path) -> Iterator[zipfile.ZipFile]:
     try:
         with zipfile.ZipFile(
             io.BytesIO(source) if isinstance(source, bytes) else source
         ) as archive:
             if archive.comment not in (b"", b"%d" % len(archive.namelist())):
                 raise ValueError("some of its arrays are missing")
-            return {
-                name.removesuffix(".npy"): np.lib.format.read_array(
-                    io.BytesIO(archive.read(name)), allow_pickle=False
-                )
-                for name in archive.namelist()
-            }
+            yield archive
     except _DAMAGE as error:
         file = "" if isinstance(source, bytes) else str(source)
         raise TownsfolkError(Problem(f"the snapshot is damaged: {error}", file=file)) from None
+
+
+def _name(member: zipfile.ZipInfo) -> str:
+    return member.filename.removesuffix(".npy")
+
+
+def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Array:
+    return np.lib.format.read_array(io.BytesIO(archive.read(member)), allow_pickle=False)
+
+
+def _locate(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> dict[str, Any]:
+    """Where an array is in the file. It is read through once, to verify its checksum."""
+    with archive.open(member) as content:
+        while content.read(1 << 20):
+            pass
+    with Path(str(archive.filename)).open("rb") as file:
+        file.seek(member.header_offset)
+        file.seek(sum(_ZIP_HEADER.unpack(file.read(_ZIP_HEADER.size))), os.SEEK_CUR)
+        np.lib.format.read_magic(file)
+        shape, by_columns, dtype = np.lib.format.read_array_header_1_0(file)
+        if dtype.hasobject or dtype.itemsize * math.prod(shape) > member.file_size:
+            raise ValueError(f"{_name(member)} is no plain array")
+        return {"dtype": dtype, "shape": shape, "offset": file.tell(), "order": "CF"[by_columns]}
 
 
 class Checkpoints:
@@ -79,11 +133,11 @@ class Checkpoints:
             finally:
                 draft.unlink(missing_ok=True)
 
-    def newest_first(self, until: int) -> Iterator[tuple[int, Snapshot]]:
+    def newest_first(self, until: int) -> Iterator[tuple[int, StoredSnapshot]]:
         """Those up to a tick that can be read. Each that cannot is passed over with a warning."""
         for tick in reversed([tick for tick in self.ticks() if tick <= until]):
             try:
-                yield tick, unpack(self.path(tick))
+                yield tick, StoredSnapshot(self.path(tick))
             except TownsfolkError as error:
                 logging.getLogger("townsfolk").warning("%s. An older checkpoint is used.", error)
 

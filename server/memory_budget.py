@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from townsfolk.ecs import Problem, TownsfolkError, World
-from townsfolk.ecs.storage import PoolTable
+from townsfolk.ecs.pools import PoolTable
 from townsfolk.server.errors import FullError
 from townsfolk.server.memory_estimate import COPIES, MemoryEstimate
 from townsfolk.simulation import Simulation

@@ -65,7 +65,9 @@ def add_name_tables(saved: Snapshot, world: World) -> Snapshot:
         for voice, usual in in_order[id_].items():
             lines += reworded.get(voice, usual)
     tables = {MOVE: moves, LINE: lines, **_activities(saved, world)}
-    return saved | {NAMES + table: encode(list[str], names) for table, names in tables.items()}
+    return dict(saved) | {
+        NAMES + table: encode(list[str], names) for table, names in tables.items()
+    }
 
 
 def _activities(saved: Snapshot, world: World) -> dict[str, list[str]]:

@@ -1,8 +1,10 @@
 """Putting a host's save, or a run's checkpoint, into a simulation's world."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
-from townsfolk.ecs import Snapshot, TownsfolkError, World, restore
+from townsfolk.ecs import Array, Snapshot, TownsfolkError, World, restore
 from townsfolk.ecs.migrations import Migrations
 from townsfolk.ecs.renumbering import Restored
 from townsfolk.ecs.restoring import load_snapshot
@@ -27,7 +29,7 @@ def restore_save(world: World, saved: Snapshot, migrate: bool) -> Restored:
     return restored
 
 
-def restore_checkpoint(world: World, saved: Snapshot) -> Restored:
-    """A run has its own scenario, but the code may have gained components since."""
+def restore_checkpoint(world: World, saved: Mapping[str, Array]) -> Restored:
+    """Into a new world. A run has its own scenario, but the code may have gained components."""
     mend = "A run needs all that its extensions stored when it was recorded."
-    return load_snapshot(world, saved, may_add=True, may_lose=False, mend=mend)
+    return load_snapshot(world, saved, may_add=True, may_lose=False, mend=mend, undo=False)

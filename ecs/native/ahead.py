@@ -120,7 +120,7 @@ class _Jobs:
         def in_python(*given: Any) -> Any:
             self._in_python = True
             try:
-                return kernel.py_func(*given)
+                return kernel.py_func(*map(_with_attributes, given))
             finally:
                 self._in_python = False
 
@@ -185,6 +185,12 @@ class _Jobs:
                 process.stdin.flush()
                 process.stdout.readline()
                 self._report(job.size)
+
+
+def _with_attributes(value: Any) -> Any:
+    """A compiled kernel returns records whose fields are not attributes in Python."""
+    is_records = isinstance(value, np.ndarray) and value.dtype.names
+    return value.view((np.record, value.dtype)) if is_records else value
 
 
 def _longest(value: Any) -> int:

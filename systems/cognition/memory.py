@@ -9,6 +9,7 @@ from townsfolk.components.phrases import Phrases
 from townsfolk.components.settings import Settings
 from townsfolk.components.tally import Tally
 from townsfolk.ecs import NONE, Array, Int32, Int64, Rows, World
+from townsfolk.ecs.world import growing
 from townsfolk.systems.cognition.kernels.memory import (
     DRAFT,
     MemoryParams,
@@ -54,6 +55,7 @@ def remember(
 
 def store_drafts(world: World, drafts: Array) -> None:
     if count := len(drafts):
+        growing(world, Memories).make_room(drafts["row"])
         params, agents = world[MemoryParams], len(world[Cognition].entities)
         # Split the work by agent, not by draft, so that each agent's drafts are stored in order.
         part = world.threads.over(agents, grain=agents * DRAFTS_PER_THREAD // count + 1)

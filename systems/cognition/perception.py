@@ -6,10 +6,11 @@ import numpy as np
 
 from townsfolk.components.activities import Action
 from townsfolk.components.agents import Agent, Position
-from townsfolk.components.memory import MemoryKind, RecentlySeen, Senses, WorldEvent
+from townsfolk.components.memory import Memories, MemoryKind, RecentlySeen, Senses, WorldEvent
 from townsfolk.components.space import Grid
 from townsfolk.components.tally import Tally
 from townsfolk.ecs import Int32, Rows, World
+from townsfolk.ecs.world import growing
 from townsfolk.systems.cognition.appraisal import feel_events
 from townsfolk.systems.cognition.kernels.novelty import new_sights
 from townsfolk.systems.cognition.kernels.perception import (
@@ -83,6 +84,7 @@ def _notice_events(world: World, events: WorldEvent, attention: Int32) -> Int32:
 def _notice_people(world: World, attention: Int32, max_bandwidth: int, max_radius: int) -> Nearest:
     """Each agent sees the nearest people and remembers the new sights. Return whom each saw."""
     cache = world[PerceptionCache].update(world, max_bandwidth, max_radius)
+    growing(world, Memories).make_room_for_all(attention)
     stored_by_thread = np.zeros(world.threads.count, np.int64)
     notice_people(
         world.threads.over(len(attention), grain=AGENTS_PER_THREAD),

@@ -17,6 +17,7 @@ from townsfolk.components.settings import Settings
 from townsfolk.components.wording import Glossary
 from townsfolk.ecs import NONE, Array, Bool, Float32, Rows, World
 from townsfolk.ecs.arrays import each, offsets, where
+from townsfolk.ecs.world import growing
 from townsfolk.minds import Options
 from townsfolk.systems.action.needs import move_mood
 from townsfolk.systems.cognition.memory import remember, store_drafts
@@ -52,6 +53,7 @@ def move_feelings(world: World, rows: Rows, others: Rows, change: Array | float)
     if not len(rows):
         return
     wording, phrases = world[Glossary].wording, world[Phrases]
+    growing(world, Ties).make_room(rows)
     drafts = change_feelings(
         world[FeelingChangeParams],
         rows,
@@ -95,6 +97,7 @@ def set_ties(
 ) -> None:
     """Set feelings and their resting values, as when a world begins."""
     feelings, seekings = (np.full(len(rows), values, np.float32) for values in (feeling, seeking))
+    growing(world, Ties).make_room(rows)
     write_ties(
         world[Ties],
         rows,

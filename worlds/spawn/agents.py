@@ -39,6 +39,7 @@ from townsfolk.components.work import Duty, Processes
 from townsfolk.ecs import NONE, Array, Int32, Rows, World
 from townsfolk.ecs.clock import DAY, HOUR, MINUTE
 from townsfolk.ecs.component import Values
+from townsfolk.ecs.pools import first_room
 from townsfolk.systems.action.movement import place_at
 from townsfolk.systems.asking import MindNames, NewcomersMind
 from townsfolk.systems.cognition.memory import remember
@@ -84,7 +85,7 @@ class SpawnHooks(list[Callable[[World, Rows], None]]):
 def spawn_agents(world: World, cohorts: list[Cohort]) -> Int32:
     """Create the agents of some cohorts, and return their entities."""
     for pool, each in (
-        (Memories, lambda cohort: cohort.settings.memory_capacity),
+        (Memories, lambda cohort: min(cohort.settings.memory_capacity, first_room(Memories))),
         (Routine, lambda cohort: len(cohort.routine)),
         (Plan, lambda cohort: len(cohort.routine)),
     ):

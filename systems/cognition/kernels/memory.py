@@ -21,12 +21,16 @@ from townsfolk.ecs.native.records import copy_record, prefetch_record
 
 #: A memory that is about to be stored, with the row of its agent. Its evidence is serial numbers.
 DRAFT = np.dtype(
-    [
-        *[(name, np.int32) for name in ("row", "kind", "phrase", "importance", "subject")],
-        *[(name, np.int32) for name in ("object", "place", "activity", "source")],
-        ("valence", np.float32),
-        ("evidence", np.int32, MOST_CITED),
-    ]
+    # With `np.record`, fields are attributes also where a kernel runs as plain Python.
+    (
+        np.record,
+        [
+            *[(name, np.int32) for name in ("row", "kind", "phrase", "importance", "subject")],
+            *[(name, np.int32) for name in ("object", "place", "activity", "source")],
+            ("valence", np.float32),
+            ("evidence", np.int32, MOST_CITED),
+        ],
+    )
 )
 _MAX_OFFSET = 2**32 - 1
 

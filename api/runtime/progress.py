@@ -12,6 +12,7 @@ from townsfolk.ecs import Clock
 
 if TYPE_CHECKING:
     from rich.console import Console
+    from rich.progress import Progress
 
 #: Without a terminal, progress is printed as this many lines.
 PROGRESS_LINES = 4
@@ -38,10 +39,21 @@ def progress_of(
 
 
 def terminal_bar(clock: Clock, ticks: int, out: "Console", takes_stdout: bool = True) -> Ticks:
+    with progress_bar(out, takes_stdout) as bar:
+        task = bar.add_task("starting", total=ticks)
+        for done in range(1, ticks + 1):
+            yield
+            if out.is_terminal:
+                bar.update(task, completed=done, description=f"{clock.now:%a %H:%M}")
+            elif done * PROGRESS_LINES // ticks > (done - 1) * PROGRESS_LINES // ticks:
+                out.print(_status(clock, done, ticks))
+
+
+def progress_bar(out: "Console", takes_stdout: bool = True) -> "Progress":
     """With `takes_stdout`, what is printed while the bar shows goes to `out`, above the bar."""
     from rich import progress
 
-    bar = progress.Progress(
+    return progress.Progress(
         progress.TextColumn("{task.description}"),
         progress.BarColumn(),
         progress.TaskProgressColumn(),
@@ -51,14 +63,6 @@ def terminal_bar(clock: Clock, ticks: int, out: "Console", takes_stdout: bool = 
         disable=not out.is_terminal,
         redirect_stdout=takes_stdout,
     )
-    with bar:
-        task = bar.add_task("starting", total=ticks)
-        for done in range(1, ticks + 1):
-            yield
-            if out.is_terminal:
-                bar.update(task, completed=done, description=f"{clock.now:%a %H:%M}")
-            elif done * PROGRESS_LINES // ticks > (done - 1) * PROGRESS_LINES // ticks:
-                out.print(_status(clock, done, ticks))
 
 
 def _in_notebook() -> bool:

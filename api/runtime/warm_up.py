@@ -12,7 +12,7 @@ from townsfolk.components.alliances import Causes
 from townsfolk.ecs import Int32, TownsfolkError, World
 from townsfolk.ecs.arrays import NO_ROWS
 from townsfolk.ecs.clock import DAY, MINUTE
-from townsfolk.ecs.native.ahead import compile_ahead
+from townsfolk.ecs.native.ahead import compile_ahead, is_marked, mark
 from townsfolk.ecs.native.threads import load_helper
 from townsfolk.inputs.agents import AddAgent, Direct, SetMind, Tell
 from townsfolk.inputs.conversations import StartConversation, StopConversations, Talk
@@ -40,6 +40,8 @@ KEPT = 40
 LONG_TICK = 10 * MINUTE
 #: How long a tick is, and how many there are: a day in all, of which an hour is lived closely.
 PACES = ((MINUTE, 60), (LONG_TICK, 138))
+#: In the cache, this says that few kernels are missing, so that a rehearsal would not pay.
+EVERYTHING = "everything"
 DEFERRED, LINE = "deferred", "A rehearsal is under way."
 #: What systems import only when they come to need it.
 LATE_IMPORTS = ("scipy.ndimage", "scipy.spatial")
@@ -49,10 +51,10 @@ def warm_up(sim: SimulationLike, copy: Callable[[], SimulationLike], preflight: 
     """`copy` gives a copy of `sim`, to be used up."""
     for module in LATE_IMPORTS:
         import_module(module)
-    finished = []
-    # Where nothing had to be compiled, that one rehearsal has loaded it all.
-    if compile_ahead(lambda: finished.append(rehearse_all(copy()))) or not finished:
-        rehearse_all(copy())
+    if not is_marked(EVERYTHING):
+        compile_ahead(lambda: rehearse_all(copy()))
+    rehearse_all(copy())
+    mark(EVERYTHING)
     for name in minds_in_use(sim.world) if preflight else ():
         mind = sim.world[Minds].others.get(name)
         if isinstance(model := mind.mind if isinstance(mind, ArchetypeMind) else mind, ModelMind):
@@ -63,7 +65,8 @@ def rehearse_day(twin: SimulationLike) -> None:
     """Call the kernels that a day under the rules needs."""
     _thin_out(twin.world)
     twin.world.clock.seconds_per_tick = LONG_TICK
-    twin.step(DAY // LONG_TICK)
+    for _ in range(DAY // LONG_TICK):
+        twin.step()
 
 
 def rehearse_all(twin: SimulationLike) -> None:

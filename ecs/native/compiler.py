@@ -72,7 +72,7 @@ def inline(function: F) -> F:
     It does no reference counting. So it cannot create arrays, and the only arrays that it may
     return are fields of a component or struct. Its signed integers are all 64 bits wide.
     """
-    return function if JIT_DISABLED else cast(F, Step(function, _OPTIONS))
+    return cast(F, Step(function, _OPTIONS))
 
 
 def intrinsic_or(plain: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:

@@ -6,6 +6,7 @@ also compile one again for each constant that it is called with. Here it does ne
 
 from typing import Any
 
+import numpy as np
 from numba.core import codegen, compiler, registry, types
 
 
@@ -17,7 +18,7 @@ class Step(registry.CPUDispatcher):  # type: ignore[misc]
         super().__init__(function, {}, options | own, _StepCompiler)
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
-        return self.py_func(*arguments, **named)
+        return self.py_func(*map(_widened, arguments), **named)
 
     def get_call_template(self, arguments: Any, named: Any) -> Any:
         general = {name: _general(kind) for name, kind in named.items()}
@@ -27,9 +28,13 @@ class Step(registry.CPUDispatcher):  # type: ignore[misc]
         self.overloads[tuple(result.signature.args)] = result
 
 
+def _widened(value: Any) -> Any:
+    return np.int64(value) if type(value) is int or isinstance(value, np.signedinteger) else value
+
+
 def _general(kind: Any) -> Any:
     """LLVM folds constants and narrows integers again, once the step is inlined."""
-    kind = types.unliteral(kind)
+    kind = types.unliteral(kind)  # type: ignore[attr-defined]
     return types.int64 if kind in types.signed_domain else kind
 
 

@@ -97,7 +97,7 @@ def hear_lines(
     heard_in, hearer, count = np.empty(count, np.int64), np.empty(count, np.int64), 0
     for turn, talk in enumerate(rows):
         conversations.next_turn[talk] += params.seconds
-        made |= 1 << moves[turn]
+        made |= 1 << int(moves[turn])
         for seat in range(seats.size[talk]):
             row = position(params.needs.entities, seats.agent[seats.start[talk] + seat])
             params.stepped_at[row] = max(params.stepped_at[row], conversations.next_turn[talk])
@@ -139,7 +139,7 @@ def next_speaker(
             conversations.listener[talk],
             seats.size[talk],
         )
-        move = 1 << moves[turn]
+        move = 1 << int(moves[turn])
         seats.moves_made[seats.start[talk] + speaker] |= move
         if size == 2 or grammar.replies[moves[turn]]:
             conversations.speaker[talk], conversations.listener[talk] = listener, speaker

@@ -63,11 +63,11 @@ def _options(
     pass
 
 
-def main() -> None:
+def run_app(app: typer.Typer) -> None:
     # A terminal that cannot show an emoji or a name must not cost the user the run.
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
-        app_for(sys.argv[1:2])(prog_name="townsfolk")
+        app(prog_name="townsfolk")
     except TownsfolkError as error:
         print_problems(list(error.problems), stderr=True)
         for note in getattr(error, "__notes__", ()):

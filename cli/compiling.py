@@ -1,7 +1,7 @@
 """Filling the cache of kernels: the `compile` command, and a first start."""
 
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Annotated
 
 import typer
@@ -36,14 +36,16 @@ def compile(
         mend = "Set NUMBA_CACHE_DIR to a folder that can be written."
         raise tf.StorageError(Problem("kernels cannot be stored here", file=str(folder), mend=mend))
 
-    def rehearse() -> None:
+    def each_world(rehearse: Callable[[tf.Simulation], None]) -> None:
         for scenario in scenarios:
-            rehearse_all(_under_the_rules(scenario, own))
+            rehearse(_under_the_rules(scenario, own))
 
-    count = _with_progress(rehearse)
+    with _progress() as show:
+        # The quick rehearsal comes first, so that the long one finds most kernels compiled.
+        count = ahead.compile_ahead(lambda: each_world(rehearse_day), show)
+        count += ahead.compile_ahead(lambda: each_world(rehearse_all))
     # Compiled, it may take other turns. And this time, a fault in a world is reported.
-    rehearse()
-    ahead.mark(tf.__version__)
+    each_world(rehearse_all)
     if as_json:
         print_json({"compiled": count})
     else:
@@ -52,18 +54,19 @@ def compile(
 
 def compile_at_first_start(scenario: tf.Scenario) -> None:
     """Later, the few kernels that another world adds are compiled as they are needed."""
-    if not ahead.is_marked(tf.__version__) and ahead.can_store():
-        # Extensions are left out, since what they do may reach outside the world.
-        plain = scenario.model_copy(update={"extensions": {}})
-        _with_progress(lambda: rehearse_day(_under_the_rules(plain, ())))
-        ahead.mark(tf.__version__)
+    # Extensions are left out, since what they do may reach outside the world.
+    plain = scenario.model_copy(update={"extensions": {}})
+    with _progress() as show:
+        ahead.compile_at_first_use(lambda: rehearse_day(_under_the_rules(plain, ())), show)
 
 
 def _under_the_rules(scenario: tf.Scenario, extensions: Sequence[Extension]) -> tf.Simulation:
     return tf.Simulation(scenario, mind=RULES, threads=1, extensions=extensions)
 
 
-def _with_progress(rehearse: Callable[[], None]) -> int:
+@contextmanager
+def _progress() -> Iterator[ahead.OnProgress]:
+    """Nothing shows until a kernel is found missing."""
     out, lines_printed = console(stderr=True), 0
     bar = progress_bar(out)
     task = bar.add_task("", total=1)
@@ -80,7 +83,7 @@ def _with_progress(rehearse: Callable[[], None]) -> int:
             lines_printed += 1
 
     with ExitStack() as shown:
-        return ahead.compile_ahead(rehearse, show)
+        yield show
 
 
 COMMANDS = (compile,)

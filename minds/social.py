@@ -158,7 +158,7 @@ class Speak(Question[Utterance]):
             self.agents,
             self.listener,
             self.first_line,
-            self.arguments,
+            np.ascontiguousarray(self.arguments),
             index.astype(np.int64),
             move.astype(np.int64),
             line.astype(np.int64),

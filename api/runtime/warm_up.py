@@ -12,7 +12,7 @@ from townsfolk.components.alliances import Causes
 from townsfolk.ecs import Int32, TownsfolkError, World
 from townsfolk.ecs.arrays import NO_ROWS
 from townsfolk.ecs.clock import DAY, MINUTE
-from townsfolk.ecs.native.ahead import compile_ahead, is_marked, mark
+from townsfolk.ecs.native.ahead import compile_at_first_use
 from townsfolk.ecs.native.threads import load_helper
 from townsfolk.inputs.agents import AddAgent, Direct, SetMind, Tell
 from townsfolk.inputs.conversations import StartConversation, StopConversations, Talk
@@ -36,12 +36,10 @@ from townsfolk.views.agents import Agents
 from townsfolk.views.intentions import intentions_in
 
 #: So many neighbours are kept, and as many from all over the world.
-KEPT = 40
-LONG_TICK = 10 * MINUTE
+KEPT, FEW_KEPT = 40, 8
+LONG_TICK, LONGEST_TICK = 10 * MINUTE, 30 * MINUTE
 #: How long a tick is, and how many there are: a day in all, of which an hour is lived closely.
 PACES = ((MINUTE, 60), (LONG_TICK, 138))
-#: In the cache, this says that few kernels are missing, so that a rehearsal would not pay.
-EVERYTHING = "everything"
 DEFERRED, LINE = "deferred", "A rehearsal is under way."
 #: What systems import only when they come to need it.
 LATE_IMPORTS = ("scipy.ndimage", "scipy.spatial")
@@ -51,10 +49,8 @@ def warm_up(sim: SimulationLike, copy: Callable[[], SimulationLike], preflight: 
     """`copy` gives a copy of `sim`, to be used up."""
     for module in LATE_IMPORTS:
         import_module(module)
-    if not is_marked(EVERYTHING):
-        compile_ahead(lambda: rehearse_all(copy()))
+    compile_at_first_use(lambda: rehearse_day(copy()))
     rehearse_all(copy())
-    mark(EVERYTHING)
     for name in minds_in_use(sim.world) if preflight else ():
         mind = sim.world[Minds].others.get(name)
         if isinstance(model := mind.mind if isinstance(mind, ArchetypeMind) else mind, ModelMind):
@@ -62,10 +58,10 @@ def warm_up(sim: SimulationLike, copy: Callable[[], SimulationLike], preflight: 
 
 
 def rehearse_day(twin: SimulationLike) -> None:
-    """Call the kernels that a day under the rules needs."""
-    _thin_out(twin.world)
-    twin.world.clock.seconds_per_tick = LONG_TICK
-    for _ in range(DAY // LONG_TICK):
+    """Call most kernels that a day under the rules needs. It is quick even as plain Python."""
+    _thin_out(twin.world, FEW_KEPT)
+    twin.world.clock.seconds_per_tick = LONGEST_TICK
+    for _ in range(DAY // LONGEST_TICK):
         twin.step()
 
 
@@ -77,9 +73,12 @@ def rehearse_all(twin: SimulationLike) -> None:
     world[Minds].others = {
         MODEL: at_once,
         ARCHETYPE: ArchetypeMind(at_once),
-        DEFERRED: ModelMind(StandIn(DEFERRED), tolerated_fallbacks=1, deferred=True),
+        # With a deadline of a day, no warning says that a reply was late.
+        DEFERRED: ModelMind(
+            StandIn(DEFERRED), tolerated_fallbacks=1, deferred=True, deadline_minutes=DAY / MINUTE
+        ),
     }
-    kept = _thin_out(world)
+    kept = _thin_out(world, KEPT)
     stream = MessageStream(world, kept[:KEPT].tolist())
     for seconds, ticks in PACES:
         world.clock.seconds_per_tick = seconds
@@ -96,12 +95,12 @@ def rehearse_all(twin: SimulationLike) -> None:
     _call_rare_kernels(world, talks="conversation" not in twin.scenario.without)
 
 
-def _thin_out(world: World) -> Int32:
+def _thin_out(world: World, few: int) -> Int32:
     """Keep a few agents, under the rules, and return them."""
     with world.editing():
         apply_inputs(world)
         entities = world[Agent].entities.copy()
-        kept = np.union1d(entities[:KEPT], entities[:: len(entities) // KEPT + 1])
+        kept = np.union1d(entities[:few], entities[:: len(entities) // few + 1])
         world.despawn(np.setdiff1d(entities, kept))
         world[Agent].mind[:] = 0
     return kept

@@ -15,13 +15,20 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
+from importlib.metadata import version
 from typing import Any, NamedTuple
 
 import numpy as np
 from numba.core import registry, serialize
 
 from townsfolk.ecs.native import cache, cache_files
-from townsfolk.ecs.native.compiler import JIT_DISABLED, Kernel, notice, on_first_call
+from townsfolk.ecs.native.compiler import (
+    JIT_DISABLED,
+    Kernel,
+    notice,
+    on_first_call,
+    without_collector,
+)
 from townsfolk.ecs.native.fingerprint import code_size, fingerprint
 from townsfolk.ecs.native.structs import Struct
 from townsfolk.ecs.native.threads import cores
@@ -48,35 +55,38 @@ def compile_ahead(rehearse: Callable[[], object], on_progress: OnProgress | None
     """
     if JIT_DISABLED or not can_store():
         return 0
-    with _Jobs(on_progress) as jobs:
-        on_first_call.find = jobs.note
+    with without_collector(), _Jobs(on_progress) as jobs:
+        on_first_call.find, finished = jobs.note, True
         try:
             with np.errstate(all="ignore"):
                 rehearse()
         except Exception:
+            finished = False
             logging.getLogger("townsfolk").debug("A rehearsal stopped early.", exc_info=True)
         finally:
             on_first_call.find = None
         jobs.finish()
+    if finished:
+        cache_files.store(__file__, _mark_name(), b"")
     return len(jobs.found)
+
+
+def compile_at_first_use(
+    rehearse: Callable[[], object], on_progress: OnProgress | None = None
+) -> None:
+    """Once a cache has been filled, so few kernels are missing that a rehearsal would not pay."""
+    if not list(cache_files.stored(__file__, _mark_name())):
+        compile_ahead(rehearse, on_progress)
 
 
 def can_store() -> bool:
     return cache_files.is_writable(cache_files.folders_for(__file__)[-1])
 
 
-def is_marked(label: str) -> bool:
-    """Whether `mark` was called for this cache, these libraries and these settings."""
-    return any(True for _ in cache_files.stored(__file__, _mark_name(label)))
-
-
-def mark(label: str) -> None:
-    cache_files.store(__file__, _mark_name(label), b"")
-
-
-def _mark_name(label: str) -> str:
+def _mark_name() -> str:
+    """The file that says that a cache has been filled, for these versions and settings."""
     target = cache.target(registry.cpu_target.target_context.codegen())
-    return f"{fingerprint((label, cache.VERSIONS, target))[:24]}.mark"
+    return f"{fingerprint((version('townsfolk'), cache.VERSIONS, target))[:24]}.mark"
 
 
 class _Jobs:
@@ -202,7 +212,7 @@ def _longest(value: Any) -> int:
 
 def _work() -> None:
     """Say "ready", take a job, and say "done", until the other process closes the pipe."""
-    with suppress(EOFError):
+    with without_collector(), suppress(EOFError):
         while True:
             print("ready", flush=True)
             module, name, signature = pickle.loads(pickle.load(sys.stdin.buffer))

@@ -7,6 +7,7 @@ file starts with the kernel's `fingerprint`, and is replaced when that changes.
 
 import pickle
 import sys
+from functools import cache, partial
 from pathlib import Path
 from types import FunctionType
 from typing import Any
@@ -14,12 +15,13 @@ from typing import Any
 import llvmlite
 import numba
 import numpy as np
+from llvmlite import binding
 from numba.core import caching, compiler, config, serialize
 from numba.core.runtime import rtsys
 
 from townsfolk.ecs.native.cache_files import store, stored
 from townsfolk.ecs.native.fingerprint import closure_of, fingerprint
-from townsfolk.ecs.native.steps import STEP_RULES
+from townsfolk.ecs.native.pipeline import PIPELINE
 from townsfolk.ecs.native.struct_type import CODE_GENERATORS
 
 VERSIONS = (sys.version, numba.__version__, llvmlite.__version__, np.__version__)
@@ -63,7 +65,7 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
             return None
         # numba would load all that it can compile with. Compiled code needs only its allocator.
         rtsys.initialize(context)
-        return compiler.CompileResult._rebuild(context, *compiled)
+        return _rebuilt(context, *compiled)
 
     def save_overload(self, signature: Any, result: Any) -> None:
         # If the program has changed a constant, we cannot know which value each function was
@@ -71,7 +73,8 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         if (header := self._header()) != self._header(True) or result.library.has_dynamic_globals:
             return
         # The annotated source is only for numba's `inspect_types`, and takes long to write.
-        compiled = result._replace(type_annotation="")._reduce()
+        symbols = [each.name for each in result.library.get_defined_functions()]
+        compiled = (symbols, *result._replace(type_annotation="")._reduce())
         name = self._name(signature, result.codegen)
         store(self._source, name, header + serialize.dumps((signature, compiled)))
 
@@ -84,7 +87,7 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         return None
 
     def _header(self, fresh: bool = False) -> bytes:
-        code = (self._function, self._options, CODE_GENERATORS, STEP_RULES, VERSIONS)
+        code = (self._function, self._options, CODE_GENERATORS, PIPELINE, VERSIONS)
         return f"{fingerprint(code, fresh)}\n".encode()
 
     def _name(self, signature: Any, codegen: Any) -> str:
@@ -93,6 +96,16 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         identity = (function.__module__, function.__qualname__, closure_of(function))
         key = fingerprint((identity, signature, target(codegen)))
         return f"{Path(self._source).stem}.{function.__name__.strip('<>')}-{key[:24]}.kernel"
+
+
+def _rebuilt(context: Any, symbols: list[str], library: Any, *rest: Any) -> Any:
+    """numba would also read the kernel's bitcode, which only a kernel that calls it needs."""
+    name, kind, (machine_code, bitcode) = library
+    context.codegen()._engine._defined_symbols.update(symbols)
+    without = (name, kind, (machine_code, binding.parse_assembly("").as_bitcode()))
+    result = compiler.CompileResult._rebuild(context, without, *rest)
+    result.library._get_module_for_linking = cache(partial(binding.parse_bitcode, bitcode))
+    return result
 
 
 def target(codegen: Any) -> Any:

@@ -14,7 +14,7 @@ from numba.core import event, registry
 from numba.extending import intrinsic
 
 from townsfolk.ecs.native.cache import KernelCache
-from townsfolk.ecs.native.steps import Step
+from townsfolk.ecs.native.pipeline import KernelCompiler, Step
 
 F = TypeVar("F", bound=Callable[..., Any])
 _OPTIONS = {"nopython": True, "boundscheck": None, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -26,14 +26,21 @@ class Kernel(registry.CPUDispatcher):  # type: ignore[misc]
     """A function that numba compiles when Python first calls it with some types."""
 
     def __init__(self, function: FunctionType) -> None:
-        super().__init__(function, {}, _OPTIONS | {"nogil": True})
+        super().__init__(function, {}, _OPTIONS | {"nogil": True}, KernelCompiler)
         # A function typed at the prompt has no file to be cached beside.
         if not function.__code__.co_filename.startswith("<"):
             self._cache = KernelCache(function, dict(self.targetoptions))
 
     def compile(self, signature: Any) -> Any:
-        with _without_collector():
+        with without_collector():
             return super().compile(signature)
+
+    def typeof_pyval(self, value: Any) -> Any:
+        """numba is slow to look up a class that it has not met, and each struct is one."""
+        if (kind := getattr(value, "_numba_type_", None)) is None:
+            return super().typeof_pyval(value)
+        self._types_active_call.add(kind)
+        return kind
 
     def is_stored(self, signature: Any) -> bool:
         return isinstance(self._cache, KernelCache) and self._cache.has(signature, self.targetctx)
@@ -50,8 +57,8 @@ class _FirstCall(threading.local):
 
 
 @contextmanager
-def _without_collector() -> Iterator[None]:
-    """numba makes millions of objects. The collector would walk them for a tenth of its time."""
+def without_collector() -> Iterator[None]:
+    """For work that makes many objects and frees few, such as compiling and importing."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

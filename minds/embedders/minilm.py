@@ -12,7 +12,6 @@ import numpy as np
 
 from townsfolk.ecs import Float32, Problem, TownsfolkError
 from townsfolk.ecs.extras import optional
-from townsfolk.minds.embedders.bert import Bert
 from townsfolk.minds.embedders.rows import clean_text, unit_rows
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -93,6 +92,8 @@ def _onnx(weights: Path) -> _Encoder:
 
 
 def _bert(weights: Path, config: Path) -> _Encoder:
+    from townsfolk.minds.embedders.bert import Bert
+
     safetensors = optional("safetensors.numpy", "semantic")
     try:
         return Bert(safetensors.load_file(weights), json.loads(config.read_bytes()))

@@ -58,7 +58,7 @@ def onlookers(world: World, rows: Rows) -> tuple[Rows, Rows]:
 
     Returns pairs, as two arrays: the index into `rows`, and the onlooker's row.
     """
-    return awake_among(people_seen(world), rows, world[Action].asleep)
+    return awake_among(people_seen(world), rows, world.read(Action).asleep)
 
 
 def _notice_events(world: World, events: WorldEvent, attention: Int32) -> Int32:

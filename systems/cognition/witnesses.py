@@ -39,7 +39,7 @@ def witnesses_of(world: World, actors: Rows) -> tuple[Rows, Rows]:
         world[Grid].blocked,
         False,
     )
-    which, others = awake_among(seen, np.arange(len(actors)), world[Action].asleep)
+    which, others = awake_among(seen, np.arange(len(actors)), world.read(Action).asleep)
     return which[others != actors[which]], others[others != actors[which]]
 
 

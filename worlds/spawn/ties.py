@@ -39,14 +39,18 @@ def introduce_neighbours(world: World, rows: Rows, counts: Array) -> None:
     rows, counts = rows[counts > 0], counts[counts > 0]
     if len(rows) < 2:
         return
-    from scipy.spatial import KDTree
-
     homes = agents.home[rows]
     tiles = np.column_stack((position.x[rows], position.y[rows]))
     doors = places.tiles[places.first_tile[homes[homes != NONE]].clip(0, len(places.tiles) - 1)]
     tiles[homes != NONE] = np.column_stack(unpack_tiles(doors))
     most = min(int(counts.max()) + 1, len(rows))
-    nearest = np.asarray(KDTree(tiles).query(tiles, range(1, most + 1))[1])
+    if counts.min() + 1 >= len(rows):
+        # All know all. Importing scipy would be a sixth of such a small world's start.
+        nearest = np.tile(np.arange(most), (most, 1))
+    else:
+        from scipy.spatial import KDTree
+
+        nearest = np.asarray(KDTree(tiles).query(tiles, range(1, most + 1))[1])
     own, rank = np.nonzero(np.arange(most) <= counts[:, None])
     pairs = np.column_stack((rows[own], rows[nearest[own, rank]]))
     pairs = pairs[pairs[:, 0] != pairs[:, 1]]

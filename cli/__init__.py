@@ -1,9 +1,13 @@
 """The `townsfolk` command line."""
 
+import atexit
 import gc
 import sys
 
 __all__ = ["main"]
+
+# Otherwise the collector walks every object when the program ends.
+atexit.register(gc.freeze)
 
 
 def main() -> None:

@@ -5,17 +5,17 @@ So the program is first rehearsed. There, a kernel that is not in the cache runs
 and its types are noted. Other processes compile what is noted, and store it in the cache.
 """
 
-import bisect
 import logging
 import os
 import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from importlib import import_module
 from importlib.metadata import version
+from types import FunctionType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,7 +29,7 @@ from townsfolk.ecs.native.compiler import (
     on_first_call,
     without_collector,
 )
-from townsfolk.ecs.native.fingerprint import code_size, fingerprint
+from townsfolk.ecs.native.fingerprint import compiled_with, fingerprint
 from townsfolk.ecs.native.structs import Struct
 from townsfolk.ecs.native.threads import cores
 
@@ -39,12 +39,19 @@ OnProgress = Callable[[float, int], None]
 MAX_PROCESSES = 12
 #: With a longer array, compiling a kernel is quicker than running it as plain Python.
 MAX_ITEMS_IN_PYTHON = 250_000
+#: What any function and any kernel cost to compile, in bytes of bytecode.
+SIZE_OF_A_FUNCTION, SIZE_OF_A_KERNEL = 150, 2000
 
 
 class _Job(NamedTuple):
-    size: int
     kernel: Kernel
     signature: tuple[Any, ...]
+    functions: frozenset[FunctionType]
+
+
+def _size(functions: Iterable[FunctionType]) -> int:
+    """About how long they take to compile, in bytes of bytecode."""
+    return sum(len(function.__code__.co_code) + SIZE_OF_A_FUNCTION for function in functions)
 
 
 def compile_ahead(rehearse: Callable[[], object], on_progress: OnProgress | None = None) -> int:
@@ -90,11 +97,12 @@ def _mark_name() -> str:
 
 
 class _Jobs:
-    """The kernels to compile. The largest go first, so that all processes end at about one time."""
+    """The kernels to compile, and the processes that compile them."""
 
     def __init__(self, on_progress: OnProgress | None) -> None:
         self.found: dict[tuple[Kernel, Any], int] = {}
         self._waiting: list[_Job] = []
+        self._begun: set[FunctionType] = set()
         self._changed = threading.Condition()
         self._workers: list[tuple[threading.Thread, subprocess.Popen[bytes]]] = []
         self._on_progress, self._size_done = on_progress, 0
@@ -125,7 +133,7 @@ class _Jobs:
         if (kernel, signature) not in self.found:
             if kernel.is_stored(signature):
                 return None
-            self._add(_Job(code_size(kernel.py_func), kernel, signature))
+            self._add(_Job(kernel, signature, compiled_with(kernel.py_func)))
 
         def in_python(*given: Any) -> Any:
             self._in_python = True
@@ -141,16 +149,15 @@ class _Jobs:
         with self._changed:
             self._all_found = True
             self._changed.notify_all()
-        while job := self._take():
+        for job in self._taken():
             job.kernel.compile(job.signature)
-            self._report(job.size)
         for thread, _ in self._workers:
             thread.join()
 
     def _add(self, job: _Job) -> None:
         with self._changed:
-            self.found[job.kernel, job.signature] = job.size
-            bisect.insort(self._waiting, job, key=lambda each: each.size)
+            self.found[job.kernel, job.signature] = _size(job.functions) + SIZE_OF_A_KERNEL
+            self._waiting.append(job)
             self._changed.notify()
         self._report(0)
         # A process takes a second to start, which a few kernels do not repay.
@@ -158,10 +165,28 @@ class _Jobs:
             with suppress(OSError):
                 self._start_worker()
 
-    def _take(self) -> _Job | None:
-        with self._changed:
-            self._changed.wait_for(lambda: self._waiting or self._all_found)
-            return self._waiting.pop() if self._waiting else None
+    def _taken(self) -> Iterator[_Job]:
+        """The jobs of one process.
+
+        Large ones go first, so that all processes end at about one time. But a process prefers
+        those whose steps it has compiled already, and leaves those whose steps another has.
+        """
+        own: set[FunctionType] = set()
+
+        def worth(job: _Job) -> int:
+            shared = _size(job.functions & own) - _size((job.functions & self._begun) - own)
+            return _size(job.functions) + 2 * shared
+
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._waiting or self._all_found)
+                if not self._waiting:
+                    return
+                self._waiting.remove(job := max(self._waiting, key=worth))
+                own |= job.functions
+                self._begun |= job.functions
+            yield job
+            self._report(self.found[job.kernel, job.signature])
 
     def _report(self, size_done: int) -> None:
         with self._changed:
@@ -188,13 +213,13 @@ class _Jobs:
     def _feed(self, process: Any) -> None:
         """If the process fails, its one job is left for the kernel's first use."""
         with suppress(OSError):
-            while process.stdout.readline() and (job := self._take()):
+            for job in self._taken() if process.stdout.readline() else ():
                 function = job.kernel.py_func
                 named = (function.__module__, function.__qualname__, job.signature)
                 pickle.dump(serialize.dumps(named), process.stdin)
                 process.stdin.flush()
-                process.stdout.readline()
-                self._report(job.size)
+                if not process.stdout.readline():
+                    return
 
 
 def _with_attributes(value: Any) -> Any:
@@ -211,13 +236,12 @@ def _longest(value: Any) -> int:
 
 
 def _work() -> None:
-    """Say "ready", take a job, and say "done", until the other process closes the pipe."""
+    """Say "ready" and take a job, until the other process closes the pipe."""
     with without_collector(), suppress(EOFError):
         while True:
             print("ready", flush=True)
             module, name, signature = pickle.loads(pickle.load(sys.stdin.buffer))
             getattr(import_module(module), name).compile(signature)
-            print("done", flush=True)
 
 
 if __name__ == "__main__":

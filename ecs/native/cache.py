@@ -72,9 +72,11 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         # compiled with. Such code must not reach another process, and nor must an address.
         if (header := self._header()) != self._header(True) or result.library.has_dynamic_globals:
             return
-        # The annotated source is only for numba's `inspect_types`, and takes long to write.
         symbols = [each.name for each in result.library.get_defined_functions()]
-        compiled = (symbols, *result._replace(type_annotation="")._reduce())
+        # The annotated source is only for numba's `inspect_types`, and takes long to write.
+        *reduced, environments = result._replace(type_annotation="")._reduce()
+        # Each imports its module on loading, and one of numba's imports scipy. Most hold nothing.
+        compiled = (symbols, *reduced, tuple(each for each in environments if each.consts))
         name = self._name(signature, result.codegen)
         store(self._source, name, header + serialize.dumps((signature, compiled)))
 

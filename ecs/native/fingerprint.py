@@ -17,6 +17,7 @@ import numpy as np
 
 #: We do not look inside these. The cache key has their versions.
 _LIBRARIES = sys.stdlib_module_names | {"numba", "numpy", "llvmlite"}
+_PLAIN = {type(None), int, float, str, bytes}
 _RAISE = dis.opmap["RAISE_VARARGS"]
 
 
@@ -39,10 +40,10 @@ def fingerprint(value: Any, fresh: bool = False) -> str:
     return _hash([_describe(value, functions), *_walk(functions, fresh)])
 
 
-def code_size(function: FunctionType) -> int:
-    """The length of all the bytecode that is compiled with a function."""
+def compiled_with(function: FunctionType) -> frozenset[FunctionType]:
+    """A function, and all those that it names."""
     _walk(functions := [function], fresh=False)
-    return sum(len(each.__code__.co_code) for each in functions)
+    return frozenset(functions)
 
 
 def _walk(functions: list[FunctionType], fresh: bool) -> list[str]:
@@ -115,8 +116,11 @@ def _is_ours(module: str | None) -> bool:
 def _describe(value: Any, functions: list[FunctionType]) -> str:
     """A text for a value. A function is only named, and is added to `functions`."""
 
+    if type(value) in _PLAIN:
+        return repr(value)
+
     def each(*values: Any) -> str:
-        return f"({', '.join(_describe(item, functions) for item in values)})"
+        return f"({', '.join([_describe(item, functions) for item in values])})"
 
     match value:
         case Enum():
@@ -136,7 +140,7 @@ def _describe(value: Any, functions: list[FunctionType]) -> str:
             # A compiled `raise` holds its line number, for the traceback.
             lines = (value.co_firstlineno, value.co_linetable) * (_RAISE in value.co_code[::2])
             names = (value.co_names, value.co_varnames, value.co_argcount, value.co_flags)
-            return each(value.co_code, value.co_exceptiontable, value.co_consts, names, lines)
+            return each(value.co_code, value.co_exceptiontable, value.co_consts, repr(names), lines)
         case ModuleType():
             return value.__name__
         case FunctionType():
@@ -146,7 +150,7 @@ def _describe(value: Any, functions: list[FunctionType]) -> str:
         case type():
             name = f"{value.__module__}.{value.__qualname__}"
             if issubclass(value, Enum):
-                return each(name, {key: member.value for key, member in value.__members__.items()})
+                return f"{name}{[(key, member.value) for key, member in value.__members__.items()]}"
             if hasattr(value, "_fields") and hasattr(value, "_field_defaults"):
                 return each(name, value._fields, value._field_defaults)
             return name

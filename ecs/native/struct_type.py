@@ -49,6 +49,9 @@ class StructType(types.Type):  # type: ignore[misc, unused-ignore]
     def key(self) -> Any:
         return self.name, *self.fields.values()
 
+    def __hash__(self) -> int:
+        return hash(self.name)
+
     @property
     def mangling_args(self) -> Any:
         """A short name for the symbols in compiled code. The full name can have many kilobytes."""

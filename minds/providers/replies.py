@@ -11,11 +11,15 @@ MARKUP_TOKENS = 16
 BYTES_PER_TOKEN = 3
 
 
-class Part(BaseModel):
+class _Reply(BaseModel, defer_build=True):
+    """Its checks are built at first use, so a world with no model starts sooner."""
+
+
+class Part(_Reply):
     text: str = ""
 
 
-class ReplyMessage(BaseModel):
+class ReplyMessage(_Reply):
     content: str | list[Part] | None = None
     refusal: str | None = None
     #: Servers give the reasoning under one name or the other.
@@ -29,7 +33,7 @@ class ReplyMessage(BaseModel):
         return self.content or ""
 
 
-class ReplyChoice(BaseModel):
+class ReplyChoice(_Reply):
     message: ReplyMessage = ReplyMessage()
     finish_reason: str | None = None
 
@@ -38,11 +42,11 @@ class ReplyChoice(BaseModel):
         return bool(self.message.refusal) or self.finish_reason == "content_filter"
 
 
-class TokenDetails(BaseModel):
+class TokenDetails(_Reply):
     reasoning_tokens: NonNegativeInt | None = None
 
 
-class TokenUsage(BaseModel):
+class TokenUsage(_Reply):
     prompt_tokens: NonNegativeInt | None = None
     completion_tokens: NonNegativeInt | None = None
     total_tokens: NonNegativeInt | None = None
@@ -55,7 +59,7 @@ class TokenUsage(BaseModel):
         return max(self.completion_tokens or 0, rest)
 
 
-class Completion(BaseModel):
+class Completion(_Reply):
     choices: list[ReplyChoice] = Field(min_length=1)
     usage: TokenUsage | None = None
 
@@ -78,11 +82,11 @@ class Completion(BaseModel):
         return thought if thought > MARKUP_TOKENS else 0
 
 
-class Vector(BaseModel):
+class Vector(_Reply):
     index: int = 0
     embedding: list[FiniteFloat] = Field(min_length=1)
 
 
-class Vectors(BaseModel):
+class Vectors(_Reply):
     data: list[Vector]
     usage: TokenUsage | None = None

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from llvmlite import binding
-from numba.core import codegen, compiler, config, registry, types
+from numba.core import codegen, compiler, registry, types
 
 
 class Step(registry.CPUDispatcher):  # type: ignore[misc]
@@ -48,12 +48,6 @@ class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
         passes.add_simplify_cfg_pass()
         passes.run(module, self._codegen._pass_builder())
 
-    def _optimize_final_module(self) -> None:
-        """The first round inlines the steps, and drops reference counts that cancel."""
-        for level in (0, min(config.OPT, 2)):
-            passes, builder = self._codegen._module_pass_manager(opt=level)
-            passes.run(self._final_module, builder)
-
 
 class KernelCompiler(compiler.Compiler):  # type: ignore[misc]
     def compile_extra(self, function: Any) -> Any:
@@ -87,5 +81,4 @@ PIPELINE = (
     Step.get_call_template,
     _StepCompiler.compile_extra,
     _KernelLibrary._optimize_functions,
-    _KernelLibrary._optimize_final_module,
 )

@@ -21,7 +21,7 @@ from numba.core.runtime import rtsys
 
 from townsfolk.ecs.native.cache_files import store, stored
 from townsfolk.ecs.native.fingerprint import closure_of, fingerprint
-from townsfolk.ecs.native.pipeline import PIPELINE
+from townsfolk.ecs.native.steps import STEP_RULES
 from townsfolk.ecs.native.struct_type import CODE_GENERATORS
 
 VERSIONS = (sys.version, numba.__version__, llvmlite.__version__, np.__version__)
@@ -89,7 +89,7 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         return None
 
     def _header(self, fresh: bool = False) -> bytes:
-        code = (self._function, self._options, CODE_GENERATORS, PIPELINE, VERSIONS)
+        code = (self._function, self._options, CODE_GENERATORS, STEP_RULES, VERSIONS)
         return f"{fingerprint(code, fresh)}\n".encode()
 
     def _name(self, signature: Any, codegen: Any) -> str:

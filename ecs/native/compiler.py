@@ -14,7 +14,7 @@ from numba.core import event, registry
 from numba.extending import intrinsic
 
 from townsfolk.ecs.native.cache import KernelCache
-from townsfolk.ecs.native.pipeline import KernelCompiler, Step
+from townsfolk.ecs.native.steps import Step
 
 F = TypeVar("F", bound=Callable[..., Any])
 _OPTIONS = {"nopython": True, "boundscheck": None, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -26,7 +26,7 @@ class Kernel(registry.CPUDispatcher):  # type: ignore[misc]
     """A function that numba compiles when Python first calls it with some types."""
 
     def __init__(self, function: FunctionType) -> None:
-        super().__init__(function, {}, _OPTIONS | {"nogil": True}, KernelCompiler)
+        super().__init__(function, {}, _OPTIONS | {"nogil": True})
         # A function typed at the prompt has no file to be cached beside.
         if not function.__code__.co_filename.startswith("<"):
             self._cache = KernelCache(function, dict(self.targetoptions))

@@ -1,14 +1,12 @@
-"""What we leave out of numba's work, to compile sooner.
+"""Steps: functions that are compiled into each kernel that calls them.
 
-A *step* is a function that is compiled into each kernel that calls it. numba would optimise each
-one alone and make machine code for it, which nothing ever runs. It would also compile one again for
-each constant that it is called with. And it would optimise each function before the whole kernel.
+numba would optimise each one alone and make machine code for it, which nothing ever runs. It would
+also compile one again for each constant that it is called with. Here it does neither.
 """
 
 from typing import Any
 
 import numpy as np
-from llvmlite import binding
 from numba.core import codegen, compiler, registry, types
 
 
@@ -40,23 +38,7 @@ def _general(kind: Any) -> Any:
     return types.int64 if kind in types.signed_domain else kind
 
 
-class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
-        passes = binding.create_new_module_pass_manager()
-        passes.add_sroa_pass()
-        passes.add_simplify_cfg_pass()
-        passes.run(module, self._codegen._pass_builder())
-
-
-class KernelCompiler(compiler.Compiler):  # type: ignore[misc]
-    def compile_extra(self, function: Any) -> Any:
-        self.state.library = _KernelLibrary(self.state.targetctx.codegen(), function.__qualname__)
-        self.state.library.enable_object_caching()
-        return super().compile_extra(function)
-
-
-class _StepLibrary(_KernelLibrary):
+class _StepLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
     def _optimize_final_module(self) -> None:
         pass
 
@@ -76,9 +58,4 @@ class _StepCompiler(compiler.Compiler):  # type: ignore[misc]
 
 
 #: These shape the code of every kernel, so every cache key must cover them.
-PIPELINE = (
-    Step.__init__,
-    Step.get_call_template,
-    _StepCompiler.compile_extra,
-    _KernelLibrary._optimize_functions,
-)
+STEP_RULES = (Step.__init__, Step.get_call_template, _StepCompiler.compile_extra)

@@ -79,6 +79,11 @@ def inline(function: F) -> F:
     It does no reference counting. So it cannot create arrays, and the only arrays that it may
     return are fields of a component or struct. Its signed integers are all 64 bits wide.
     """
+    return cast(F, Step(function, _OPTIONS | {"forceinline": True}))
+
+
+def subroutine(function: F) -> F:
+    """Like `inline`, but a kernel holds one copy. For a long step that it calls in many places."""
     return cast(F, Step(function, _OPTIONS))
 
 

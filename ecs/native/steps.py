@@ -14,7 +14,7 @@ class Step(registry.CPUDispatcher):  # type: ignore[misc]
     """Called from Python, a step runs as plain Python."""
 
     def __init__(self, function: Any, options: dict[str, Any]) -> None:
-        own = {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True}
+        own = {"_nrt": False, "no_cpython_wrapper": True}
         super().__init__(function, {}, options | own, _StepCompiler)
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from townsfolk.ecs import NONE, Float32, Int32, Int64
-from townsfolk.ecs.native.compiler import inline
+from townsfolk.ecs.native.compiler import inline, subroutine
 from townsfolk.ecs.native.structs import Struct
 from townsfolk.minds.social import ARGUMENTS
 
@@ -51,7 +51,7 @@ def write_offer(offers: Offers, turn: int, move: int, urge: float, voice: int) -
     offers.urge[turn, move], offers.voice[turn, move] = urge, voice
 
 
-@inline
+@subroutine
 def speak_of(
     offers: Offers,
     grammar: Grammar,

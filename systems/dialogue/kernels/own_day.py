@@ -9,7 +9,7 @@ from townsfolk.components.relationships import RoleAttitudes, Ties
 from townsfolk.ecs import NONE, Int32
 from townsfolk.ecs.arrays import slots_in
 from townsfolk.ecs.clock import DAY, HOUR, MINUTE
-from townsfolk.ecs.native.compiler import inline
+from townsfolk.ecs.native.compiler import inline, subroutine
 from townsfolk.ecs.native.params import SystemParams, via
 from townsfolk.ecs.native.prefetch import prefetch, prefetch_span
 from townsfolk.ecs.rng import unit_draw
@@ -64,7 +64,7 @@ def is_at_work(params: DayParams, row: int) -> bool:
     return has_duty(params, row) and bool(params.action.stage[row] == Stage.DOING)
 
 
-@inline
+@subroutine
 def is_elsewhere(params: DayParams, row: int, place: int) -> bool:
     """Whether a place is worth naming: neither the speaker's home nor where it stands."""
     sector = sector_round(params.places, place)
@@ -72,7 +72,7 @@ def is_elsewhere(params: DayParams, row: int, place: int) -> bool:
     return place != NONE and not here and not holds(params.places, sector, params.home[row])
 
 
-@inline
+@subroutine
 def deed_today(params: DayParams, row: int, within: int, least: int, luck: int, now: float) -> int:
     """The memory of something that it did today and would talk of, or NONE.
 

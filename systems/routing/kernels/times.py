@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from townsfolk.ecs import NONE, Bool, Float32, Int32, Int64, own_part
-from townsfolk.ecs.native.compiler import inline, kernel
+from townsfolk.ecs.native.compiler import inline, kernel, subroutine
 from townsfolk.ecs.native.parallel import Part
 from townsfolk.ecs.native.structs import Struct
 from townsfolk.systems.routing.ground import Ground, may_enter, tile_number
@@ -50,7 +50,7 @@ def travel_time(
     return (abs(to_x - x) + abs(to_y - y)) * pace
 
 
-@inline
+@subroutine
 def _by_zones(
     times: TravelTimes, i: int, x: int, y: int, to_x: int, to_y: int, pace: float
 ) -> float:
@@ -67,7 +67,7 @@ def _by_zones(
     return float(times.wait[i] + max(between + further, between / 4))
 
 
-@inline
+@subroutine
 def _by_host(times: TravelTimes, pair: int) -> float:
     low, high = 0, len(times.pairs)
     while low < high:

@@ -30,7 +30,7 @@ Who = Annotated[Several, Field(min_length=1)]
 def entity_of(world: World, who: str | int) -> int:
     """A living agent, by name or entity id."""
     roster = world[Roster]
-    if not isinstance(who, str | SupportsIndex):
+    if not isinstance(who, str | int | SupportsIndex):
         raise TownsfolkError(f"give an agent's name or id, not {who!r}")
     entity = roster.entity(full_name(who, roster.entities)) if isinstance(who, str) else index(who)
     if isinstance(who, str) and entity == NONE:

@@ -3,8 +3,7 @@
 import hashlib
 import json
 import threading
-from copy import deepcopy
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from townsfolk.minds.journal import Journal
@@ -155,7 +154,7 @@ class Call:
             if self.reply is None:
                 self.exchange.fallback = "" if self.exchange.forfeited else self.cause
                 self._write_journal()
-            exchange = deepcopy(self.exchange)
+            exchange = Exchange(**self.exchange.as_dict())
             exchange.calls, exchange.tokens, exchange.money = exchange.cost.plus(self._in_flight)
             return exchange
 
@@ -229,4 +228,4 @@ class Call:
             self.give_up(error.cause)
 
     def _write_journal(self) -> None:
-        self._journal.keep(self.exchange.key, asdict(self.exchange))
+        self._journal.keep(self.exchange.key, self.exchange.as_dict())

@@ -27,10 +27,11 @@ class PlainQuestion:
         return any(self._contains(word) for word in self._words.wording.cues[cue])
 
     def _contains(self, phrase: str) -> bool:
-        pattern = f"(?<![a-z0-9]){re.escape(phrase := _folded(phrase))}(?![a-z0-9])"
-        return (
-            bool(re.search(pattern, self._text)) if phrase[:1].isalnum() else phrase in self._text
-        )
+        # Thousands of names are tried, and a pattern is slow to compile.
+        if (phrase := _folded(phrase)) not in self._text:
+            return False
+        pattern = f"(?<![a-z0-9]){re.escape(phrase)}(?![a-z0-9])"
+        return not phrase[:1].isalnum() or bool(re.search(pattern, self._text))
 
     def people_named(self) -> list[int]:
         names = self.world[Roster].names

@@ -24,7 +24,8 @@ class SpokenLine(Text):
     others: frozenset[str]
 
     def read(self, value: Any) -> str:
-        if not isinstance(value, str):
+        # Every label has a colon. The pattern below takes milliseconds to compile.
+        if not (isinstance(value, str) and set(value) & set(":：")):
             return super().read(value)
         own = _forms_of(self.speaker)
         theirs = {form for name in self.others for form in _forms_of(name)}

@@ -27,6 +27,7 @@ from benchmarks import (
     recording,
     routes,
     society,
+    startup,
     sweeps,
     tables,
     work,
@@ -70,21 +71,24 @@ def _parser() -> argparse.ArgumentParser:
         "--agents",
         nargs="+",
         type=_count,
-        default=[25, 10_000],
+        default=[25, 10_000, 100_000],
         help=f"speed: sizes of town; Mesa and esper run up to {MOST_FOR_BASELINES:,}",
     )
     add(
         "--crowd",
         type=_count,
         default=100_000,
-        help="crowd, threads, economy, feeds, feed_week, archetypes: agents in the crowd",
+        help="threads, economy, feeds, feed_week, archetypes: agents in the crowd",
     )
     add("--million", type=_count, default=1_000_000, help="million: agents in the largest town")
     add("--month-agents", type=_count, default=1000, help="month: agents in the town")
     add("--month-days", type=_count, default=30, help="month: how long it lives")
     add("--retrievers", type=_count, default=1000, help="retrieval: agents in the batch")
     add(
-        "--town", type=_count, default=10_000, help="society, recording, studio: agents in the town"
+        "--town",
+        type=_count,
+        default=10_000,
+        help="threads, defaults, society, recording, studio: agents in the town",
     )
     add("--city", type=_count, default=20_000, help="places: agents in each world")
     add("--routes", type=_count, default=100, help="routes: how many in a batch")
@@ -127,8 +131,10 @@ def _routes(options: argparse.Namespace) -> Any:
 PARTS: dict[str, Callable[[argparse.Namespace], Any]] = {
     "work": lambda o: {"agents": o.work_agents, "per_agent_day": work.measure(o.work_agents)},
     "speed": _speed,
-    "crowd": lambda o: fresh.crowd(o.crowd),
-    "threads": lambda o: fresh.in_child("threads", "measure", o.crowd),
+    "threads": lambda o: [fresh.in_child("threads", "measure", n) for n in (o.town, o.crowd)],
+    "defaults": lambda o: [
+        fresh.in_child("defaults", "measure", o.town, on) for on in (False, True)
+    ],
     "million": lambda o: fresh.million(o.million),
     "month": lambda o: fresh.month(o.month_agents, o.month_days),
     "society": lambda o: society.measure(o.town),
@@ -139,14 +145,16 @@ PARTS: dict[str, Callable[[argparse.Namespace], Any]] = {
         "places", "measure", o.city, os.environ.get("TOWNSFOLK_CORPUS", "")
     ),
     "recording": lambda o: recording.measure(o.town),
-    "startup": lambda _: fresh.startup(),
+    "startup": lambda _: startup.measure(),
     "routes": _routes,
     # Imported late, since llama-index takes seconds to load.
     "retrieval": lambda o: import_module("benchmarks.retrieval").measure(o.retrievers),
     "models": lambda o: models.days(o.model_town, o.model_hours),
     "connections": lambda o: models.connections(o.model_town, o.model_hours),
     "archetypes": lambda o: models.crowds(o.crowd, o.model_hours),
-    "host": lambda o: fresh.in_child("host", "measure", o.host_agents, o.host_ticks),
+    "host": lambda o: [
+        fresh.in_child("host", "measure", o.host_agents, o.host_ticks, on) for on in (False, True)
+    ],
     "sweeps": lambda _: sweeps.measure(),
     "studio": lambda o: import_module("benchmarks.studio").measure(o.town),
 }
@@ -155,9 +163,9 @@ PARTS: dict[str, Callable[[argparse.Namespace], Any]] = {
 def _problems(results: dict[str, Any]) -> list[str]:
     problems = work.disagreements(results["work"]["per_agent_day"]) if "work" in results else []
     problems += models.problems(results)
-    problems += host.problems(results["host"]) if "host" in results else []
+    problems += [problem for run in results.get("host", ()) for problem in host.problems(run)]
     problems += sweeps.problems(results["sweeps"]) if "sweeps" in results else []
-    if not results.get("threads", {}).get("same_digest", True):
+    if not all(run["same_digest"] for run in results.get("threads", ())):
         problems.append("threads: one and two gave different runs")
     if "million" in results and not results["million"]["larger"]["same_digest"]:
         problems.append("million: the resumed run went differently")

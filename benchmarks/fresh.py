@@ -1,26 +1,19 @@
-"""Measuring in a process of its own, which memory and starting up need."""
+"""Measuring in a process of its own, which figures of memory need."""
 
 import json
 import resource
 import subprocess
 import sys
 import tempfile
-import time
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-STARTS, STARTING_AGENTS = 3, 25
-
-
-def crowd(agents: int) -> dict[str, Any]:
-    """Speed and peak memory. Compiling would count towards the peak, so it is done first."""
-    in_child("fresh", "_crowd", STARTING_AGENTS)
-    return in_child("fresh", "_crowd", agents)
-
 
 def million(agents: int) -> dict[str, Any]:
     """A town beside one of a tenth its size, and its checkpoint resumed by another process."""
+    # Compiling would count towards a peak, so it is done first.
+    in_child("million", "live", 25, "")
     smaller = in_child("million", "live", max(agents // 10, 1), "")
     with tempfile.TemporaryDirectory() as holder:
         folder = str(Path(holder) / "run")
@@ -37,12 +30,6 @@ def month(agents: int, days: int) -> dict[str, Any]:
         name: in_child("month", "measure", agents, days, chatter)
         for name, chatter in (("rules", False), ("chatterbox", True))
     }
-
-
-def startup() -> dict[str, float]:
-    """The best of a few, of which the first may have had to fill the kernel cache."""
-    runs = [in_child("fresh", "_startup", STARTING_AGENTS) for _ in range(STARTS)]
-    return {name: min(run[name] for run in runs) for name in runs[0]}
 
 
 def in_child(module: str, function: str, *arguments: Any) -> Any:
@@ -63,27 +50,6 @@ def resident_bytes() -> int:
 
 def _status(key: str) -> int:
     return 1024 * int(Path("/proc/self/status").read_text().split(f"{key}:")[1].split()[0])
-
-
-def _crowd(agents: int) -> dict[str, Any]:
-    from benchmarks import speed
-
-    return speed.measure(agents, {}) | {"peak_bytes": peak_bytes()}
-
-
-def _startup(agents: int) -> dict[str, float]:
-    started = time.perf_counter()
-    import townsfolk as tf
-
-    imported = time.perf_counter()
-    load, simulation = tf.load, tf.Simulation
-    loaded = time.perf_counter()
-    simulation(load("town", agents=agents), seed=1).step()
-    return {
-        "import": imported - started,
-        "engine_loaded": loaded - started,
-        "first_tick": time.perf_counter() - started,
-    }
 
 
 if __name__ == "__main__":

@@ -16,10 +16,9 @@ from benchmarks.model_server import ModelServer
 from benchmarks.workload import SEED
 
 SECONDS_PER_TICK, LATENCY, ON_MODEL = 1, 0.5, 20
-CLOCKS = {"By the wall clock": time.perf_counter, "CPU time of all threads": time.process_time}
 
 
-def measure(agents: int, ticks: int) -> dict[str, Any]:
+def measure(agents: int, ticks: int, with_model: bool) -> dict[str, Any]:
     """Every tick from the first is timed. They follow each other with no pause."""
     town = tf.load("town", agents=agents)
     with _server_apart() as url:
@@ -27,17 +26,18 @@ def measure(agents: int, ticks: int) -> dict[str, Any]:
         # Unpaced ticks pass the usual deadline in about a second, before a first reply can come.
         minds = {"model": tf.ModelMind(provider, deferred=True, deadline_minutes=60)}
         sim = tf.Simulation(town, SEED, clock=tf.Clock(town.start, SECONDS_PER_TICK), minds=minds)
-        chosen = [agent.id for agent in sim.agents[:: max(agents // ON_MODEL, 1)]]
-        sim.submit(tf.SetMind(agents=chosen, mind="model"))
+        chosen = [agent.id for agent in sim.agents[:: max(agents // ON_MODEL, 1)] if with_model]
+        if chosen:
+            sim.submit(tf.SetMind(agents=chosen, mind="model"))
         sim.warm_up()
-        modules, spent = set(sys.modules), np.empty((ticks, len(CLOCKS)))
+        modules, spent = set(sys.modules), np.empty(ticks)
         with event.install_recorder("numba:compiler_lock") as compiler:
-            for row in spent:
-                row[:] = [-clock() for clock in CLOCKS.values()]
+            for tick in range(ticks):
+                started = time.perf_counter()
                 sim.step()
-                row += [clock() for clock in CLOCKS.values()]
+                spent[tick] = time.perf_counter() - started
         imported = sorted(sys.modules.keys() - modules)
-    use = sim.summary()["model"]
+    use = sim.summary()["model"] if chosen else {"calls": 0, "answers": 0}
     return {
         "agents": agents,
         "on_model": len(chosen),
@@ -46,8 +46,9 @@ def measure(agents: int, ticks: int) -> dict[str, Any]:
         "imported": imported,
         "loaded_kernels": bool(compiler.buffer),
         "seconds": {
-            name: {"median": np.median(own), "p99": np.percentile(own, 99), "longest": own.max()}
-            for name, own in zip(CLOCKS, spent.T, strict=True)
+            "median": np.median(spent),
+            "p99": np.percentile(spent, 99),
+            "longest": spent.max(),
         },
     }
 
@@ -56,7 +57,7 @@ def problems(run: dict[str, Any]) -> list[str]:
     faults = {
         "a tick after warming up loaded a kernel": run["loaded_kernels"],
         f"a tick after warming up imported {', '.join(run['imported'])}": run["imported"],
-        "no answer of the model's arrived": not run["answers"],
+        "no answer of the model's arrived": run["on_model"] and not run["answers"],
     }
     return [f"host: {fault}" for fault, found in faults.items() if found]
 

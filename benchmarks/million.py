@@ -18,12 +18,7 @@ def live(agents: int, folder: str) -> dict[str, Any]:
     built = time.perf_counter() - started
     go_to(sim, WINDOWS["evening"] * HOUR)
     fill, seconds = memory_fill(sim), timed(sim.step, TICKS)
-    figures = {
-        "agents": agents,
-        "build_seconds": built,
-        "memory_fill": fill,
-        "peak_bytes": peak_bytes(),
-    }
+    figures = {"agents": agents, "build_seconds": built, "memory_fill": fill}
     figures["seconds_per_agent_tick"] = seconds / (agents * TICKS)
     if folder:
         started = time.perf_counter()
@@ -34,7 +29,7 @@ def live(agents: int, folder: str) -> dict[str, Any]:
             )
         sim.step()
         figures["digest"] = sim.digest()
-    return figures
+    return figures | {"peak_bytes": peak_bytes()}
 
 
 def resume(folder: str) -> dict[str, Any]:
@@ -43,4 +38,4 @@ def resume(folder: str) -> dict[str, Any]:
     sim = tf.Run(folder).at()
     seconds = time.perf_counter() - started
     sim.step()
-    return {"resume_seconds": seconds, "digest": sim.digest()}
+    return {"resume_seconds": seconds, "digest": sim.digest(), "resume_peak_bytes": peak_bytes()}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from benchmarks.contenders import VECTORISED
+from benchmarks.startup import RELEASE
 from benchmarks.workload import OURS
 
 #: Systems that take less than this share of the largest town's tick are left out.
@@ -17,6 +17,7 @@ def render(results: dict[str, Any]) -> dict[str, str]:
         "machine": _machine,
         "work": _work,
         "threads": _threads,
+        "defaults": _defaults,
         "million": _million,
         "month": _month,
         "society": _society,
@@ -36,14 +37,11 @@ def render(results: dict[str, Any]) -> dict[str, str]:
         "studio": _studio,
     }
     tables = {name: table(results[name]) for name, table in simple.items() if name in results}
-    if runs := results.get("speed", []) + ([results["crowd"]] if "crowd" in results else []):
-        tables["speed"] = _speed(runs)
-        tables["systems"] = _systems(runs)
-    if "speed" in results:
-        tables["windows"] = _windows(max(results["speed"], key=lambda run: run["agents"]))
-    if "crowd" in results:
-        agents, peak = results["crowd"]["agents"], results["crowd"]["peak_bytes"]
-        tables["memory"] = _table(["Agents", "Peak resident MB"], [[agents, peak / 1e6]])
+    if runs := results.get("speed"):
+        tables["speed"], tables["systems"] = _speed(runs), _systems(runs)
+        tables["windows"] = _windows(
+            max(runs, key=lambda run: (len(run["agent_ticks_per_second"]), run["agents"]))
+        )
     return tables
 
 
@@ -79,22 +77,16 @@ def _work(work: dict[str, Any]) -> str:
 
 
 def _speed(runs: list[dict[str, Any]]) -> str:
-    """A crowd is set beside the peers' rates in the largest town that they ran.
-
-    A vectorised peer's rate changes with size, so it is shown only at a size that it ran.
-    """
+    """A crowd is set beside a slow peer's rate in the largest town that the peer ran."""
     peers = [name for name in runs[0]["agent_ticks_per_second"] if name != OURS]
     largest = {name: rate for run in runs for name, rate in run["agent_ticks_per_second"].items()}
-    by_size = {run["agents"]: largest | dict.fromkeys(VECTORISED) for run in runs}
-    for run in runs:
-        by_size[run["agents"]] |= run["agent_ticks_per_second"]
     return _table(
         ["Agents", "Memories full", f"{OURS}, agent-ticks/s", *_peer_headings(peers)],
         (
             [
                 run["agents"],
                 f"{run['memory_fill']:.0%}",
-                *_beside(by_size[run["agents"]] | run["agent_ticks_per_second"], peers),
+                *_beside(largest | run["agent_ticks_per_second"], peers),
             ]
             for run in runs
         ),
@@ -192,13 +184,24 @@ def _recording(run: dict[str, Any]) -> str:
     )
 
 
-def _startup(seconds: dict[str, float]) -> str:
-    labels = {
-        "import": "`import townsfolk`",
-        "engine_loaded": "and the first use of `tf.load` and `tf.Simulation`",
-        "first_tick": "and a small town built, and its first tick",
-    }
-    return _table(["Starting up", "ms"], ([labels[k], 1e3 * v] for k, v in seconds.items()))
+def _startup(seconds: dict[str, dict[str, float]]) -> str:
+    labels = {"cold": "A village day, from an empty cache", "warm": "One tick, from a full cache"}
+    return _table(
+        ["`townsfolk run village`, seconds", OURS, RELEASE, "Share"],
+        (
+            [labels[name], each["ours"], each[RELEASE], each["ours"] / each[RELEASE]]
+            for name, each in seconds.items()
+        ),
+    )
+
+
+def _defaults(runs: list[dict[str, Any]]) -> str:
+    rows = [["Agent-ticks/s", *(run["agent_ticks_per_second"] for run in runs)]]
+    for stage in runs[0]["stages"]:
+        figures = [run["stages"][stage] for run in runs]
+        cells = (f"{each['bytes'] / 1e3:.1f} ({each['memories']:,.0f})" for each in figures)
+        rows.append([f"KB an agent (and its memories) after {stage}", *cells])
+    return _table([f"{runs[0]['agents']:,} agents", "The town's settings", "The defaults"], rows)
 
 
 def _routes(by_map: dict[str, Any]) -> str:
@@ -252,11 +255,11 @@ def _archetypes(runs: list[dict[str, Any]]) -> str:
     )
 
 
-def _threads(run: dict[str, Any]) -> str:
-    rates = run["agent_ticks_per_second"]
+def _threads(runs: list[dict[str, Any]]) -> str:
+    rates = {run["agents"]: run["agent_ticks_per_second"] for run in runs}
     return _table(
-        [f"Threads, {run['agents']:,} agents", "Agent-ticks/s", "Times one"],
-        ([count, rate, rate / rates[0]] for count, rate in enumerate(rates, 1)),
+        ["Agents", "One thread, agent-ticks/s", "Two threads", "Times one"],
+        ([agents, one, two, two / one] for agents, (one, two) in rates.items()),
     )
 
 
@@ -265,10 +268,11 @@ def _million(runs: dict[str, Any]) -> str:
         "build_seconds": ("Built in, s", 1),
         "memory_fill": ("Memories full, %", 100),
         "seconds_per_agent_tick": ("An agent's tick, ns", 1e9),
-        "peak_bytes": ("Peak resident MB, before the checkpoint", 1e-6),
+        "peak_bytes": ("Peak resident MB", 1e-6),
         "checkpoint_bytes": ("Checkpoint, MB", 1e-6),
         "save_seconds": ("Saved in, s", 1),
         "resume_seconds": ("Resumed in, s", 1),
+        "resume_peak_bytes": ("Peak resident MB of resuming", 1e-6),
     }
     return _table(
         ["Agents", *(f"{run['agents']:,}" for run in runs.values())],
@@ -342,24 +346,22 @@ def _studio(run: dict[str, Any]) -> str:
     )
 
 
-def _host(run: dict[str, Any]) -> str:
-    title = f"{run['agents']:,} agents, {run['on_model']:,} on a model, {run['calls']:,} calls"
-    return _table(
-        [title, "Median tick, ms", "99th percentile", "Times the median", "Longest"],
-        (
-            [name, 1e3 * t["median"], 1e3 * t["p99"], t["p99"] / t["median"], 1e3 * t["longest"]]
-            for name, t in run["seconds"].items()
-        ),
-    )
+def _host(runs: list[dict[str, Any]]) -> str:
+    rows = []
+    for run in runs:
+        median, p99, longest = (1e3 * seconds for seconds in run["seconds"].values())
+        rows.append([run["on_model"], run["calls"], median, p99, p99 / median, longest])
+    heading = [f"On a model, of {runs[0]['agents']:,}", "Calls", "Median tick, ms"]
+    return _table([*heading, "99th percentile", "Times the median", "Longest"], rows)
 
 
 def _peer_headings(peers: list[str]) -> list[str]:
     return [*peers, *(f"Times {name}" for name in peers)]
 
 
-def _beside(rates: dict[str, float], peers: list[str]) -> list[float | None]:
-    theirs = [rates.get(name) for name in peers]
-    return [rates[OURS], *theirs, *(rate and rates[OURS] / rate for rate in theirs)]
+def _beside(rates: dict[str, float], peers: list[str]) -> list[float]:
+    theirs = [rates[name] for name in peers]
+    return [rates[OURS], *theirs, *(rates[OURS] / rate for rate in theirs)]
 
 
 def _table(heading: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:

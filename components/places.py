@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -81,8 +82,9 @@ def open_for(places: Places, place: int, when: float) -> float:
     return float(max((places.closes[place] - places.opens[place]) % DAY - since_opening, 0.0))
 
 
-def unpack_tiles(packed: Int32) -> tuple[Int32, Int32]:
-    """The x and y of some of `Places.tiles`."""
+@inline
+def unpack_tiles(packed: Any) -> tuple[Any, Any]:
+    """The x and y of one or more of `Places.tiles`."""
     return packed & 0xFFFF, packed >> 16
 
 

@@ -35,15 +35,6 @@ def with_default_routine(stored: Scenario) -> Scenario:
     return stored.model_copy(update={"routine": routine})
 
 
-def without_later_defaults(document: dict[str, Any], scenario: Scenario) -> dict[str, Any]:
-    """A scenario that was spelt out, less the defaults of keys that 0.1.0 did not have."""
-    given = {"settings": scenario.settings.model_fields_set, "wording": scenario.wording}
-    return document | {
-        table: {k: v for k, v in document[table].items() if k in own or k in _released()[table]}
-        for table, own in given.items()
-    }
-
-
 def add_name_tables(saved: Snapshot, world: World) -> Snapshot:
     """Name its moves and lines. Its other numbers follow from the scenario, and are kept."""
     table, scenario = world[MoveTable], world[WorldSource].scenario

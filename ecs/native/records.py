@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numba
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
 
@@ -58,3 +59,8 @@ def copy_record(_: Any, source: Any, slot: Any, target: Any, to: Any) -> Any:
             builder.store(builder.load(read, align=1), write, align=1)
 
     return numba.void(source, numba.int64, target, numba.int64), generate
+
+
+def record_type(fields: list[Any]) -> np.dtype[Any]:
+    """A numpy record whose fields are attributes, also where a kernel runs as plain Python."""
+    return np.dtype((np.record, fields))

@@ -1,6 +1,8 @@
 """The output folder of a sweep or an evaluation, which also caches finished cells."""
 
 import json
+import re
+import shutil
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +14,7 @@ from townsfolk.ecs import TownsfolkError
 from townsfolk.lab.files import creating
 from townsfolk.lab.formats import Table, write_csv
 from townsfolk.lab.sweeps.experiment import FORMAT
-from townsfolk.lab.sweeps.jobs import JobResult
+from townsfolk.lab.sweeps.jobs import JobResult, versions
 from townsfolk.records.calls import Entries, open_calls
 from townsfolk.records.checkpoints import unpack
 from townsfolk.records.errors import writing
@@ -36,6 +38,18 @@ class SweepFolder:
 
     def planned_hash(self) -> str | None:
         return read_document(self.path / PLAN).get("hash") if (self.path / PLAN).exists() else None
+
+    def keep_results_of_other_version(self) -> Path | None:
+        """This version cannot make them again. So copy them to a folder named after theirs."""
+        if not (self.path / MANIFEST).exists():
+            return None
+        earlier = str(read_document(self.path / MANIFEST).get("versions", {}).get("townsfolk"))
+        if earlier == versions()["townsfolk"] or not re.fullmatch(r"\d[\w.+]*", earlier):
+            return None
+        others = shutil.ignore_patterns(CELLS, "[0-9]*.[0-9]*.[0-9]*")
+        with writing(self.path):
+            shutil.copytree(self.path, self.path / earlier, ignore=others, dirs_exist_ok=True)
+        return self.path / earlier
 
     def find(self, key: str) -> JobResult | None:
         """Return a saved result. A damaged one counts as missing, so the cell runs again."""

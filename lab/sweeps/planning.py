@@ -130,7 +130,6 @@ class Plan:
                 for c in self.cells
             ],
         }
-        # Only if they are used, so that the plans of 0.1.0 keep their hashes.
         if experiment.every:
             content["every"] = experiment.every.model_dump(exclude_defaults=True)
         if self.kit.minds:

@@ -58,6 +58,10 @@ def sweep(
     if out is not None:
         optional("plotly", "lab")
         folder = SweepFolder(out)
+        if kept := folder.keep_results_of_other_version():
+            message = f"Townsfolk {kept.name} made the earlier results, so all cells run again"
+            mend = f"The earlier tables and report are kept in {kept}."
+            warnings.append(Problem(message, file=str(folder.path), mend=mend, warning=True))
         if folder.planned_hash() not in (None, plan.hash):
             message = "the experiment has changed since this plan was written"
             warnings.append(Problem(message, file=str(folder.path / PLAN), warning=True))

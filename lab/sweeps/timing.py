@@ -2,9 +2,9 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
-from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
+from pydantic import Field, model_validator
 
 from townsfolk.components.settings import Strict
 from townsfolk.ecs import Clock
@@ -30,11 +30,6 @@ class Span(Strict):
         if self.ticks and self.seconds:
             raise ValueError("give ticks, or days, hours and minutes, not both")
         return self
-
-    @model_serializer(mode="wrap")
-    def _without_zero_minutes(self, dump: SerializerFunctionWrapHandler) -> Any:
-        """Spans are hashed into keys, and those of 0.1.0 had no minutes."""
-        return {key: value for key, value in dump(self).items() if key != "minutes" or value}
 
     @property
     def seconds(self) -> float:

@@ -29,7 +29,6 @@ from townsfolk.lab.sweeps.world_inputs import (
 )
 from townsfolk.minds.providers import connect
 from townsfolk.runtime.attach_minds import minds_in_use
-from townsfolk.saves.format_1 import without_later_defaults
 from townsfolk.simulation import Simulation, quick_summary
 from townsfolk.systems.asking import ARCHETYPE, MODEL, RULES
 from townsfolk.systems.inputs import InputKinds
@@ -155,8 +154,6 @@ class WorldSubject:
         later: list[Fields],
     ) -> WorldRecipe:
         document = _document(standalone(sim.scenario, sim.world[Glossary].wording))
-        # So that cells that 0.1.0 finished keep their keys.
-        document = without_later_defaults(document, sim.scenario)
         arrivals = self._functions.extensions or any(is_a(AddAgent, f) for f in (*inputs, *later))
         if sim.scenario.routine is None and not arrivals:
             # Only newcomers use it.

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import threading
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -154,7 +155,7 @@ class Call:
             if self.reply is None:
                 self.exchange.fallback = "" if self.exchange.forfeited else self.cause
                 self._write_journal()
-            exchange = Exchange(**self.exchange.as_dict())
+            exchange = Exchange(**_copied(self.exchange))
             exchange.calls, exchange.tokens, exchange.money = exchange.cost.plus(self._in_flight)
             return exchange
 
@@ -228,4 +229,9 @@ class Call:
             self.give_up(error.cause)
 
     def _write_journal(self) -> None:
-        self._journal.keep(self.exchange.key, self.exchange.as_dict())
+        self._journal.keep(self.exchange.key, _copied(self.exchange))
+
+
+def _copied(exchange: Exchange) -> dict[str, Any]:
+    """`dataclasses.asdict` is slow enough to show in a host's loop."""
+    return {name: copy(value) for name, value in vars(exchange).items()}

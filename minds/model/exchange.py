@@ -1,7 +1,6 @@
 """The record of one call to a model, and totals of calls, tokens and cost."""
 
 from collections import Counter
-from copy import copy
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -42,10 +41,6 @@ class Exchange:
     @property
     def cost(self) -> Cost:
         return Cost(self.calls, self.tokens, self.money)
-
-    def as_dict(self) -> dict[str, Any]:
-        """A copy. `dataclasses.asdict` is slow enough to show in a host's loop."""
-        return {name: copy(value) for name, value in vars(self).items()}
 
 
 @dataclass

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from townsfolk.components.space import MOVE_LENGTHS, MOVES
+from townsfolk.components.space import MOVE_LENGTHS, MOVES, STRAIGHT_MOVES
 from townsfolk.components.terrain import Links, Terrain
 from townsfolk.ecs import Array, Bool, Float32, Float64, Int32
 from townsfolk.ecs.arrays import offsets
@@ -42,7 +42,7 @@ def ground_of(terrain: Terrain, blocked: Bool, diagonal: bool, links: Links) -> 
     return Ground(
         stride,
         (MOVES[:, 1] * stride + MOVES[:, 0]).astype(np.int32),
-        len(MOVES) if diagonal else len(MOVES) // 2,
+        len(MOVES) if diagonal else STRAIGHT_MOVES,
         slowness,
         flat(terrain.gate_set_at, 0),
         terrain.gate_sets,
@@ -86,7 +86,7 @@ def may_enter(ground: Ground, is_open: Bool, tile: int, to: int) -> bool:
 def may_step(ground: Ground, is_open: Bool, tile: int, move: int) -> bool:
     """A diagonal step cuts no corner of a wall or of a shut gate."""
     return may_enter(ground, is_open, tile, tile + ground.steps[move]) and (
-        move < len(MOVES) // 2
+        move < STRAIGHT_MOVES
         or (
             may_enter(ground, is_open, tile, tile + MOVES[move, 0])
             and may_enter(ground, is_open, tile, tile + MOVES[move, 1] * ground.stride)

@@ -137,14 +137,10 @@ def test_it_alone_runs_in_a_town_too_large_for_the_others(monkeypatch) -> None:
     assert contenders.race(12, False) == ["numpy"]
 
 
-@pytest.mark.parametrize(
-    ("at_crowd_size", "cells"), [({}, ["", ""]), ({"numpy": 40.0}, ["40", "2"])]
-)
-def test_a_crowd_is_set_beside_numpy_only_at_its_own_size(at_crowd_size, cells) -> None:
+def test_a_crowd_is_set_beside_numpy_at_its_own_size_and_mesa_at_its_largest() -> None:
     def run(agents, rates):
         return {"agents": agents, "memory_fill": 1, "agent_ticks_per_second": rates}
 
-    runs = [run(10, {OURS: 50.0, "Mesa": 1.0, "numpy": 20.0})]
-    runs += [run(99, {OURS: 70.0, **at_crowd_size}), run(99, {OURS: 80.0})]
+    runs = [run(10, {OURS: 50.0, "Mesa": 1.0, "numpy": 20.0}), run(99, {OURS: 80.0, "numpy": 40.0})]
     crowd = [cell.strip() for cell in tables._speed(runs).splitlines()[-1].split("|")[1:-1]]
-    assert crowd[2:] == ["80", "1", cells[0], "80", cells[1]]
+    assert crowd[2:] == ["80", "1", "40", "80", "2"]

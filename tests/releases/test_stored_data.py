@@ -62,13 +62,16 @@ def test_a_scenario_makes_the_world_that_it_made(release, tmp_path):
     stored.assert_as_stored(tf.Simulation(tf.load(folder / "scenario.toml")), expected_in(folder))
 
 
-def test_an_experiment_goes_on_in_its_folder(release, tmp_path, monkeypatch):
+def test_an_experiment_runs_again_in_its_folder_and_loses_nothing(release, tmp_path, monkeypatch):
     monkeypatch.chdir(folder := stored.unpacked(release, "experiment", tmp_path))
-    cells = {path: path.read_bytes() for path in (folder / "out/cells").iterdir()}
+    out = folder / "out"
+    kept = {path: path.read_bytes() for path in (out / "cells").iterdir()}
+    kept |= {out / release.name / path.name: path.read_bytes() for path in out.glob("*.*")}
     result = lab.sweep(stored.EXPERIMENT, "out")
     assert result.effect("fullness").difference == pytest.approx(expected_in(folder)["difference"])
+    assert f"Townsfolk {release.name} made" in str(result.warnings)
     assert lab.sweep(stored.EXPERIMENT | {"seeds": 3}, "out").reused == 4
-    assert {path: path.read_bytes() for path in cells} == cells
+    assert {path: path.read_bytes() for path in kept} == kept
 
 
 def test_a_negotiation_goes_on_without_paying_again(release, tmp_path):

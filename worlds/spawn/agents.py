@@ -84,11 +84,11 @@ class SpawnHooks(list[Callable[[World, Rows], None]]):
 
 def spawn_agents(world: World, cohorts: list[Cohort]) -> Int32:
     """Create the agents of some cohorts, and return their entities."""
-    counts = np.array([cohort.present.sum() for cohort in cohorts], np.int64)
+    sizes = np.array([cohort.present.sum() for cohort in cohorts], np.int64)
     memories = [min(cohort.settings.memory_capacity, first_room(Memories)) for cohort in cohorts]
     blocks = [len(cohort.routine) for cohort in cohorts]
     for pool, each in ((Memories, memories), (Routine, blocks), (Plan, blocks)):
-        world.pool(pool).expect(int(counts @ np.array(each, np.int64)))
+        world.pool(pool).expect(int(sizes @ np.array(each, np.int64)))
     arrivals: list[tuple[Cohort, Int32]] = []
     present = (cohort for cohort in cohorts if cohort.present.any())
     for single, alike in groupby(present, lambda cohort: cohort.single is not None):

@@ -7,7 +7,15 @@ import numpy as np
 from townsfolk.components.activities import EXPLORE, Activities, Catalogue, Plan, prefetch_plan
 from townsfolk.components.agents import Agent, KnownPlaces, Position, Walk
 from townsfolk.components.needs import SATISFIED, Drives, Needs, levels_of
-from townsfolk.components.places import Atlas, Places, holds, may_use, offers_in, open_for
+from townsfolk.components.places import (
+    Atlas,
+    Places,
+    holds,
+    may_use,
+    offers_in,
+    open_for,
+    unpack_tiles,
+)
 from townsfolk.components.settings import Settings
 from townsfolk.ecs import NONE, Array, Bool, Float32, Int32, Int64, Rows, UInt8, own_part
 from townsfolk.ecs.arrays import natural, slots_in
@@ -16,6 +24,7 @@ from townsfolk.ecs.native.compiler import inline, kernel
 from townsfolk.ecs.native.parallel import Part
 from townsfolk.ecs.native.params import SystemParams, via
 from townsfolk.ecs.native.prefetch import ahead, prefetch, prefetch_span
+from townsfolk.ecs.native.records import record_type
 from townsfolk.ecs.rng import StreamSeed, bits_of, mix_keys
 from townsfolk.systems.action.kernels.needs import need_bit
 from townsfolk.systems.routing.kernels.times import BY_DISTANCE, BY_ZONES, TravelTimes, travel_time
@@ -32,7 +41,7 @@ TILES_TO_TRY = 16
 #: How many places to prefetch for each known place: about one building.
 PLACES_TO_PREFETCH = 12
 #: An option as it is found. `pack_options` then copies it into the columns of `Options`.
-OPTION_RECORD = np.dtype(
+OPTION_RECORD = record_type(
     [
         *[(name, np.int32) for name in ("activity", "place", "x", "y")],
         ("away", np.float32),
@@ -275,7 +284,7 @@ def _usable_tile(who: _Decider, place: int, context: _SearchContext) -> tuple[in
     for index in range(
         first, end if context.times.source == BY_ZONES else 0, 1 + (end - first) // TILES_TO_TRY
     ):
-        x, y = places.tiles[index] & 0xFFFF, places.tiles[index] >> 16
+        x, y = unpack_tiles(places.tiles[index])
         if _seconds_to(who, x, y, place, context) < np.inf:
             return x, y
     return NONE, NONE

@@ -17,20 +17,16 @@ from townsfolk.ecs.native.compiler import inline, kernel
 from townsfolk.ecs.native.parallel import Part
 from townsfolk.ecs.native.params import SystemParams
 from townsfolk.ecs.native.prefetch import LOOKAHEAD, ahead, prefetch, prefetch_span
-from townsfolk.ecs.native.records import copy_record, prefetch_record
+from townsfolk.ecs.native.records import copy_record, prefetch_record, record_type
 
 #: A memory that is about to be stored, with the row of its agent. Its evidence is serial numbers.
-DRAFT = np.dtype(
-    # With `np.record`, fields are attributes also where a kernel runs as plain Python.
-    (
-        np.record,
-        [
-            *[(name, np.int32) for name in ("row", "kind", "phrase", "importance", "subject")],
-            *[(name, np.int32) for name in ("object", "place", "activity", "source")],
-            ("valence", np.float32),
-            ("evidence", np.int32, MOST_CITED),
-        ],
-    )
+DRAFT = record_type(
+    [
+        *[(name, np.int32) for name in ("row", "kind", "phrase", "importance", "subject")],
+        *[(name, np.int32) for name in ("object", "place", "activity", "source")],
+        ("valence", np.float32),
+        ("evidence", np.int32, MOST_CITED),
+    ]
 )
 _MAX_OFFSET = 2**32 - 1
 

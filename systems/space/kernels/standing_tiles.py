@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from townsfolk.components.places import Places
+from townsfolk.components.places import Places, unpack_tiles
 from townsfolk.components.space import MOVES
 from townsfolk.ecs import NONE, Int32, Int64
 from townsfolk.ecs.arrays import natural
@@ -27,7 +27,7 @@ def standing_tiles(
 def regions_of_tiles(places: Places, regions: Int32) -> Int32:
     found = np.empty(len(places.tiles), np.int32)
     for index in range(len(found)):
-        x, y = _tile_at(places, index)
+        x, y = unpack_tiles(places.tiles[index])
         found[index] = regions[y, x]
     return found
 
@@ -43,12 +43,12 @@ def standing_tile(
     height, width = regions.shape
     first, count, preferred = _tiles_of(places, place, key)
     for turn in range(preferred, preferred + count):
-        x, y = _tile_at(places, first + (turn if turn < count else turn - count))
+        x, y = unpack_tiles(places.tiles[first + (turn if turn < count else turn - count)])
         if _in_region(regions, x, y, region):
             return x, y
     beside, is_object = (NONE, NONE), places.area[place] != place
     for turn in range(preferred, preferred + count if is_object else preferred):
-        object_x, object_y = _tile_at(places, first + turn % count)
+        object_x, object_y = unpack_tiles(places.tiles[first + turn % count])
         for move in range(len(MOVES)):
             x, y = object_x + MOVES[move, 0], object_y + MOVES[move, 1]
             if 0 <= x < width and 0 <= y < height and _in_region(regions, x, y, region):
@@ -66,7 +66,7 @@ def cached_standing_tile(
     first, count, preferred = _tiles_of(places, place, key)
     index = natural(first + preferred)
     if count and tile_regions[index] == region:
-        return _tile_at(places, index)
+        return unpack_tiles(places.tiles[index])
     return standing_tile(places, place, regions, region, key)
 
 
@@ -76,12 +76,6 @@ def _tiles_of(places: Places, place: int, key: int) -> tuple[int, int, int]:
     first = places.first_tile[place]
     count = places.first_tile[places.end[place]] - first
     return first, count, (key & 0xFFFF) * count >> 16
-
-
-@inline
-def _tile_at(places: Places, index: int) -> tuple[int, int]:
-    """Unpack an entry of `Places.tiles` to (x, y)."""
-    return places.tiles[index] & 0xFFFF, places.tiles[index] >> 16
 
 
 @inline

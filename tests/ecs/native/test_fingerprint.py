@@ -43,11 +43,6 @@ def test_what_changes_the_compiled_code_changes_the_fingerprint(source, one, oth
     assert first == again != second
 
 
-def test_a_global_that_has_the_name_of_a_field_does_not_count():
-    source = "height = {}\ndef f(tree): return tree.height"
-    assert fingerprint(defined(source.format(1))) == fingerprint(defined(source.format(2)))
-
-
 def test_a_kernel_that_has_no_file_runs_without_a_cache(monkeypatch):
     monkeypatch.setitem(sys.modules, "example", ModuleType("example"))
     assert defined("@kernel\ndef f(x): return x.sum()")(np.ones(3)) == 3

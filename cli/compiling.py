@@ -13,6 +13,7 @@ from townsfolk.cli.output import console, print_json
 from townsfolk.ecs import Problem
 from townsfolk.ecs.native import ahead
 from townsfolk.ecs.native.cache_files import folders_for
+from townsfolk.ecs.native.compiler import notice
 from townsfolk.ecs.reprs import counted
 from townsfolk.runtime.progress import PROGRESS_LINES, progress_bar
 from townsfolk.runtime.setup import Extension
@@ -30,6 +31,7 @@ def compile(
     as_json: Json = False,
 ) -> None:
     """Compile what some worlds need, on every core, so that no later start has to."""
+    notice.logged = True
     scenarios, own = [tf.load(w) for w in worlds or bundled_names()], load_extensions(extensions)
     folder = folders_for(ahead.__file__)[-1]
     if not ahead.can_store():
@@ -41,11 +43,11 @@ def compile(
             rehearse(_under_the_rules(scenario, own))
 
     with _progress() as show:
-        # The quick rehearsal comes first, so that the long one finds most kernels compiled.
         count = ahead.compile_ahead(lambda: each_world(rehearse_day), show)
-        count += ahead.compile_ahead(lambda: each_world(rehearse_all))
-    # Compiled, it may take other turns. And this time, a fault in a world is reported.
+    # This needs few more kernels. Unlike the first rehearsal, it reports a fault in a world.
+    before = notice.kernels
     each_world(rehearse_all)
+    count += notice.kernels - before
     if as_json:
         print_json({"compiled": count})
     else:

@@ -119,11 +119,12 @@ class _CompilerTime(event.Listener):  # type: ignore[misc]
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]
-    """Log a notice when the first built-in kernel is compiled."""
+    """Log a notice when the first built-in kernel is compiled, and count the kernels."""
 
-    logged = False
+    logged, kernels = False, 0
 
     def on_start(self, compiling: Any) -> None:
+        self.kernels += isinstance(compiling.data["dispatcher"], Kernel)
         ours = str(compiling.data["dispatcher"].py_func.__module__).startswith("townsfolk.")
         if ours and not self.logged:
             self.logged = True

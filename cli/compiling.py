@@ -33,10 +33,8 @@ def compile(
     """Compile what some worlds need, on every core, so that no later start has to."""
     notice.logged = True
     scenarios, own = [tf.load(w) for w in worlds or bundled_names()], load_extensions(extensions)
-    folder = folders_for(ahead.__file__)[-1]
-    if not ahead.can_store():
-        mend = "Set NUMBA_CACHE_DIR to a folder that can be written."
-        raise tf.StorageError(Problem("kernels cannot be stored here", file=str(folder), mend=mend))
+    if not ahead.was_filled():
+        _require_storage()
 
     def each_world(rehearse: Callable[[tf.Simulation], None]) -> None:
         for scenario in scenarios:
@@ -48,10 +46,12 @@ def compile(
     before = notice.kernels
     each_world(rehearse_all)
     count += notice.kernels - before
+    if count:
+        _require_storage()
     if as_json:
         print_json({"compiled": count})
     else:
-        console().print(f"Compiled {counted(count, 'kernel')}. The cache is ready.")
+        console().print(f"Compiled {counted(count, 'kernel')} in all. The cache is ready.")
 
 
 def compile_at_first_start(scenario: tf.Scenario) -> None:
@@ -60,6 +60,13 @@ def compile_at_first_start(scenario: tf.Scenario) -> None:
     plain = scenario.model_copy(update={"extensions": {}})
     with _progress() as show:
         ahead.compile_at_first_use(lambda: rehearse_day(_under_the_rules(plain, ())), show)
+
+
+def _require_storage() -> None:
+    if not ahead.can_store():
+        folder = str(folders_for(ahead.__file__)[-1])
+        mend = "Set NUMBA_CACHE_DIR to a folder that can be written."
+        raise tf.StorageError(Problem("kernels cannot be stored here", file=folder, mend=mend))
 
 
 def _under_the_rules(scenario: tf.Scenario, extensions: Sequence[Extension]) -> tf.Simulation:

@@ -1,5 +1,8 @@
 """A colour for each agent, and the legend or colour bar that explains it."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -15,7 +18,7 @@ RANGES = {"mood": (-1, 1), "opinions": (-1, 1), "beliefs": (0, 1), "tendency": (
 RANGES |= dict.fromkeys(NEEDS, (0, 100))
 MISSING, OTHERS, LONGEST_LABEL = "(none)", "(others)", 40
 #: For a missing value. It is darker than the walls.
-GREY = "#7d868f"
+GREY, MISSING_SIZE = "#7d868f", 0.2
 
 
 def values_for(frame: Any, color: Any) -> Any:
@@ -24,26 +27,39 @@ def values_for(frame: Any, color: Any) -> Any:
         return None
     if isinstance(color, str):
         if color not in frame:
-            raise TownsfolkError(unknown("column", color, list(frame), "color"))
+            problem = unknown("column", color, list(frame), "color")
+            if dotted := [name for name in frame if name.endswith(f".{color}")]:
+                problem = replace(problem, mend=f"Did you mean {dotted[0]!r}?")
+            raise TownsfolkError(problem)
         return frame[color]
     pandas = optional("pandas", "lab")
     if np.ndim(color) != 1 or len(color) != len(frame):
         message = f"give a column's name, or one value for each of the {len(frame):,} agents"
         raise TownsfolkError(Problem(message, "color"))
     values = pandas.Series(color).infer_objects()
-    # A series from a frame that was sorted still has each agent's row as its index.
-    if values.index.is_unique and values.index.isin(frame.index).all():
-        values = values.reindex(frame.index)
-    return values
+    # A series may have been sorted. Its index still says whose each value is.
+    by_id = values.index.name == "id"
+    for keys in (frame["id"] if by_id else frame.index, frame["name"]):
+        if values.index.is_unique and values.index.isin(keys).all():
+            return values.reindex(keys)
+    message = "the series must be indexed by the rows of `frame()`, by name or by id"
+    raise TownsfolkError(Problem(message, "color", mend="For values in order, give `.values`."))
 
 
-def draw_agents(axes: Any, x: Array, y: Array, values: Any, fixed: bool, **style: Any) -> Any:
-    """Return the dots. With `fixed`, the values are a column of the frame as it is."""
+def draw_agents(
+    axes: Any, x: Array, y: Array, values: Any, fixed: bool, names: Sequence[str], **style: Any
+) -> Any:
+    """Return the dots. With `fixed`, the values are a column of the frame as it is.
+
+    `names` is all the values that the column can hold, if they are known.
+    """
     if values is None or not len(values):
         return axes.scatter(x, y, color=BLUE, **style)
     title = "" if values.name is None else _label(values.name)
+    # Else a crowd with no value would hide the few who have one.
+    style["s"] = np.where(values.isna(), MISSING_SIZE, 1) * style["s"]
     if values.dtype.kind not in "iuf":
-        colours, keys = _categories(values)
+        colours, keys = _categories(values, names)
         _legend(axes, keys, title)
         return axes.scatter(x, y, c=colours, **style)
     numbers = values.to_numpy(float, na_value=np.nan)
@@ -64,14 +80,14 @@ def draw_agents(axes: Any, x: Array, y: Array, values: Any, fixed: bool, **style
         x, y, c=numbers, cmap=scale, vmin=low, vmax=high, plotnonfinite=True, **style
     )
     bar = axes.figure.colorbar(dots, cax=axes.inset_axes((1.02, 0, 0.03, 1)))
-    bar.set_label(title, **as_text())
+    bar.set_label(title + f", grey: {MISSING}" * (len(known) < len(numbers)), **as_text())
     bar.outline.set_visible(False)
     if values.dtype.kind != "f":
         bar.locator = matplotlib.ticker.MaxNLocator("auto", integer=True, min_n_ticks=1)
     return dots
 
 
-def _categories(values: Any) -> tuple[Array, list[tuple[str, str]]]:
+def _categories(values: Any, all_names: Sequence[str]) -> tuple[Array, list[tuple[str, str]]]:
     """The commonest values get colours, in order of name so that ranks do not change them."""
     codes, names = values.factorize()
     counts = np.bincount(codes[codes >= 0], minlength=len(names))
@@ -82,8 +98,9 @@ def _categories(values: Any) -> tuple[Array, list[tuple[str, str]]]:
         shown = sorted(commonest, key=lambda code: str(names[code]))
     # A missing value has the code -1, which picks the last.
     colours = [DARK] * len(names) + [GREY]
+    lasting = dict(zip(all_names, cycle(_many_colours())))
     for code, colour in zip(shown, PALETTE, strict=False):
-        colours[code] = colour
+        colours[code] = lasting.get(names[code], colour)
     keys = [(f"{_label(names[code])} ({counts[code]:,})", colours[code]) for code in shown]
     if others := counts.sum() - counts[shown].sum():
         keys.append((f"{OTHERS} ({others:,})", DARK))
@@ -91,6 +108,12 @@ def _categories(values: Any) -> tuple[Array, list[tuple[str, str]]]:
         keys.append((f"{MISSING} ({missing:,})", GREY))
     used, index = np.unique(colours, return_inverse=True)
     return optional("matplotlib.colors", "lab").to_rgba_array(used)[index[codes]], keys
+
+
+def _many_colours() -> list[str]:
+    matplotlib = optional("matplotlib", "lab")
+    darker = matplotlib.colormaps["tab20b"].colors
+    return [*PALETTE, *map(matplotlib.colors.to_hex, darker[::4] + darker[2::4] + darker[1::4])]
 
 
 def _legend(axes: Any, keys: list[tuple[str, str]], title: str) -> None:

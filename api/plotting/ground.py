@@ -54,7 +54,7 @@ def draw_names(axes: Any, names: list[tuple[str, float, float]], points_per_unit
     """A name that would cover an earlier one is left out."""
     taken = list[tuple[float, float, float]]()
     halo = optional("matplotlib.patheffects", "lab").withStroke(linewidth=2.5, foreground="white")
-    style = {"size": NAME_POINTS, "color": DARK, "path_effects": [halo], "zorder": 4, **as_text()}
+    style = {"size": NAME_POINTS, "color": DARK, "path_effects": [halo], "zorder": 2.5, **as_text()}
     line = NAME_POINTS / points_per_unit
     for name, x, y in names:
         name = plain(name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 3]}...")

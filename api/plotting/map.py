@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from townsfolk.components.activities import Catalogue
 from townsfolk.components.space import Grid
-from townsfolk.ecs import Array, World
+from townsfolk.ecs import Array, Problem, TownsfolkError, World
 from townsfolk.ecs.extras import optional
 from townsfolk.plotting.colouring import draw_agents, values_for
 from townsfolk.plotting.ground import draw_ground, draw_names
@@ -26,6 +27,8 @@ def plot_map(world: World, color: Any, axes: Any) -> Any:
     values = values_for(frame, color)
     if axes is None:
         axes = _new_axes(*world[Grid].blocked.shape)
+    elif not isinstance(axes, optional("matplotlib.axes", "lab").Axes):
+        raise TownsfolkError(Problem(f"give one set of axes, not {type(axes).__name__}", "ax"))
     x, y = frame["x"].to_numpy(), frame["y"].to_numpy()
     ground = draw_ground(axes, world, x, y)
     axes.apply_aspect()
@@ -35,8 +38,16 @@ def plot_map(world: World, color: Any, axes: Any) -> Any:
     # The more agents, the smaller their dots, so that the map still shows.
     roomy = 0.5 * inches * POINTS_PER_INCH / math.sqrt(max(len(frame), 1))
     dot = float(np.clip(roomy, SMALLEST_DOT, LARGEST_DOT))
-    style = {"s": dot**2, "edgecolors": DARK, "linewidths": 0.3 * (dot > 4), "zorder": 3}
-    draw_agents(axes, ground.x + across, ground.y + down, values, isinstance(color, str), **style)
+    style: dict[str, Any] = {
+        "s": dot**2,
+        "edgecolors": DARK,
+        "linewidths": 0.3 * (dot > 4),
+        "zorder": 3,
+    }
+    fixed, spots = isinstance(color, str), (ground.x + across, ground.y + down)
+    # So an activity has the same colour in every plot of a world.
+    names = ["walk", "wait", *world[Catalogue].names] if fixed and color == "activity" else []
+    draw_agents(axes, *spots, values, fixed, names, **style)
     draw_names(axes, ground.names, points_per_unit)
     title = f"{plain(scenario.name)}, {world.clock.now:%a %H:%M}"
     axes.set_title(title, loc="left", pad=12, **as_text())

@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from townsfolk.ecs import Clock
+from townsfolk.ecs.native.compiler import working_seconds
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -79,12 +80,12 @@ def _notebook_bar(clock: Clock, ticks: int, delay: float) -> Ticks:
         for done in range(ticks):
             now = time.perf_counter()
             if done == 1:
-                # The first tick may compile kernels, so it says nothing about the others.
-                first_over = now
+                # Neither the first tick nor compiling says anything about the other ticks.
+                first_over = working_seconds()
             if now >= due:
                 text = _status(clock, done, ticks)
                 if done > 1:
-                    left = (now - first_over) / (done - 1) * (ticks - done)
+                    left = (working_seconds() - first_over) / (done - 1) * (ticks - done)
                     text += f", {timedelta(seconds=round(left))} left"
                 html = f'<progress value="{done}" max="{ticks}"></progress> {text}'
                 show = handle.update if shown else handle.display

@@ -82,8 +82,12 @@ def compile_at_first_use(
     rehearse: Callable[[], object], on_progress: OnProgress | None = None
 ) -> None:
     """Once a cache has been filled, so few kernels are missing that a rehearsal would not pay."""
-    if not list(cache_files.stored(__file__, _mark_name())):
+    if not was_filled():
         compile_ahead(rehearse, on_progress)
+
+
+def was_filled() -> bool:
+    return bool(list(cache_files.stored(__file__, _mark_name())))
 
 
 def can_store() -> bool:

@@ -129,7 +129,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
         if ours and not self.logged:
             self.logged = True
             logging.getLogger("townsfolk").warning(
-                "Townsfolk is compiling its kernels. This happens once; they are then cached. "
+                "Townsfolk is compiling its kernels. Each is compiled once, and then cached. "
                 "`townsfolk compile` does it beforehand, on every core."
             )
 

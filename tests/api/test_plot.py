@@ -57,6 +57,33 @@ def test_a_sorted_series_still_colours_the_right_agents(prison):
     assert dots(drawn(prison, x.sort_values())).get_array().tolist() == x.tolist()
 
 
+@pytest.mark.parametrize("key", ["name", "id"])
+def test_a_series_is_matched_by_name_or_id(prison, key):
+    frame = prison.frame()
+    by_key = frame.set_index(key).x.sort_values()
+    assert dots(drawn(prison, by_key)).get_array().tolist() == frame.x.tolist()
+
+
+def test_what_cannot_be_matched_or_drawn_on_is_refused(prison):
+    with pytest.raises(tf.TownsfolkError, match="indexed by"):
+        drawn(prison, prison.frame().set_index("role").x)
+    with pytest.raises(tf.TownsfolkError, match="one set of axes"):
+        prison.plot(ax=Figure())
+    with pytest.raises(tf.TownsfolkError, match=r"tendency\.thrift"):
+        drawn(tf.Simulation(tf.load("village")), "thrift")
+
+
+def test_an_activity_keeps_its_colour():
+    sim, colours = tf.Simulation(tf.load("village")), []
+    for _ in range(2):
+        sim.step(100)
+        dotted = map(tuple, dots(drawn(sim)).get_facecolors())
+        colours.append(dict(zip(sim.frame().activity, dotted, strict=True)))
+    before, after = colours
+    assert before.keys() != after.keys()
+    assert {before[name] == after[name] for name in before.keys() & after.keys()} == {True}
+
+
 def test_missing_and_rare_values_are_drawn_too(prison):
     assert legend(drawn(prison, "name"))[-1] == "(others) (6)"
     assert legend(drawn(prison, [None, *["a"] * 18])) == ["a (18)", "(none) (1)"]

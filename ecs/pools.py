@@ -49,7 +49,7 @@ class PoolTable(Table):
     def delete(self, rows: Rows) -> None:
         self.index.delete(rows)
         if self.records.length > FEW_RECORDS:
-            self._close_up(min_share_used=1 / 2)
+            self._close_up()
         self._refresh()
 
     def expect(self, records: int) -> None:
@@ -103,13 +103,7 @@ class PoolTable(Table):
         """Take back the room that entities once grew into, down to some capacity."""
         pool = self.writable
         pool.capacity = np.maximum(pool.size, least)
-        edges = offsets(pool.capacity)
-        kept = {name: self.live(name) for name in self.record_columns}
-        self.records = ColumnArrays(self.record_columns)
-        self.records.extend(int(edges[-1]))
-        pool.start = edges[:-1]
-        self._refresh()
-        self._fill(kept)
+        self._lay_out()
 
     def is_sound(self) -> bool:
         """Whether every entity's slots are inside the records."""
@@ -159,14 +153,27 @@ class PoolTable(Table):
             array[new_slots] = array[old_slots]
         self._refresh()
 
+    def _lay_out(self, spare: int = 0) -> None:
+        """Copy the records to new arrays, in which each entity has its room and there are no gaps."""
+        pool, edges = self.writable, offsets(self.room)
+        records = ColumnArrays(self.record_columns)
+        records.make_room(int(edges[-1]) + spare)
+        records.extend(int(edges[-1]))
+        for rows in batches(np.arange(len(pool))):
+            old, new = pool.slots(rows), spans(edges[rows], pool.size[rows])
+            for name, array in records.arrays.items():
+                array[new] = self.records.arrays[name][old]
+        self.records, pool.start = records, edges[:-1]
+        self._refresh()
+
     def _allot(self, capacities: Array) -> Array:
         edges = offsets(capacities)
         starts: Array = self.records.extend(int(edges[-1])) + edges[:-1]
         return starts
 
-    def _close_up(self, min_share_used: float) -> None:
+    def _close_up(self) -> None:
         _, start, size = self.index.filled()[:3]
-        if (edges := offsets(self.room))[-1] < min_share_used * self.records.length:
+        if (edges := offsets(self.room))[-1] < self.records.length / 2:
             old, new = spans(start, size), spans(edges[:-1], size)
             for array in self.records.arrays.values():
                 array[new] = array[old]
@@ -208,13 +215,22 @@ class GrowingPoolTable(PoolTable):
             self._grow(rows, pool.size[rows] + more[rows])
 
     def _grow(self, rows: Rows, needed: Array) -> None:
-        capacity = self.writable.capacity[rows]
-        if len(short := where(np.minimum(needed, capacity) > self.room[rows])):
-            self._close_up(min_share_used=3 / 4)
-            self._move(rows[short], self._room_for(needed[short], capacity[short]))
+        """A few move to the end, and leave gaps. When there is no room there, all get new room."""
+        pool = self.writable
+        if not len(short := where(np.minimum(needed, pool.capacity[rows]) > self.room[rows])):
+            return
+        rows, needed = rows[short], needed[short]
+        room = self._room_for(needed, pool.capacity[rows])
+        if room.sum() <= self.records.spare:
+            self._move(rows, room)
+            return
+        # No room shrinks: a kernel may be about to fill what was made for it.
+        self.room[:] = np.maximum(self.room, self._room_for(pool.size, pool.capacity))
+        self.room[rows] = room
+        self._lay_out(spare=int(self.room.sum()) // 8)
 
     def _room_for(self, size: Array, capacity: Array) -> Array:
-        room: Array = np.minimum(np.maximum(size + size // 3, first_room(self.kind)), capacity)
+        room: Array = np.minimum(np.maximum(size + size // 4, first_room(self.kind)), capacity)
         return room
 
 

@@ -28,6 +28,10 @@ class ColumnArrays:
         length = self.length
         return [array[:length] for array in self.arrays.values()]
 
+    @property
+    def spare(self) -> int:
+        return self._room - self.length
+
     def make_room(self, count: int) -> bool:
         """Says whether the arrays had to move."""
         if cramped := self.length + count > self._room:

@@ -35,7 +35,7 @@ def test_room_follows_what_is_remembered_and_not_the_limit():
         sim.step(180)
         memories = sim.world[Memories]
         needed = np.maximum(memories.size, Memories.__first_room__).sum()
-        assert len(memories.kind) < 2.5 * needed < memories.capacity.sum()
+        assert len(memories.kind) < 1.6 * needed < memories.capacity.sum()
 
 
 @pytest.fixture

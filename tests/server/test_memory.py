@@ -2,11 +2,14 @@
 
 import tracemalloc
 
+import numpy as np
 import pytest
 from recorded import record
 from served import refused, served, succeeded
 
 import townsfolk as tf
+from townsfolk.components.memory import Memories
+from townsfolk.components.relationships import Ties
 from townsfolk.server import Limits
 from townsfolk.server.memory_estimate import MemoryEstimate
 from townsfolk.server.sources import LiveSource
@@ -91,6 +94,11 @@ def peak_and_estimate(scenario, ticks=6):
     """The peak of building it, running it as the server does, and taking a snapshot for a fork."""
     tracemalloc.start()
     sim = LiveSource(tf.Simulation(scenario)).sim
+    with sim.world.editing():
+        # In time they grow to this.
+        for kind in (Memories, Ties):
+            limits = sim.world[kind].capacity.copy()
+            sim.world.pool(kind).reserve(np.arange(len(limits)), limits)
     sim.step(ticks)
     sim.summary(), sim.snapshot()
     peak = tracemalloc.get_traced_memory()[1]

@@ -120,12 +120,8 @@ class Atlas:
         return SEPARATOR.join([self.world, *self.path(place)])
 
     @cached_property
-    def paths(self) -> list[str]:
-        """The address of each place, without the world."""
-        paths: list[str] = []
-        for name, parent in zip(self.names, self.places.parent.tolist(), strict=True):
-            paths.append(name if parent == NONE else paths[parent] + SEPARATOR + name)
-        return paths
+    def paths(self) -> "Paths":
+        return Paths(self)
 
     def children(self, place: int) -> Iterator[int]:
         child, end = place + 1, len(self.names) if place == NONE else self.places.end[place]
@@ -158,3 +154,22 @@ class Atlas:
             "place" if parent == NONE else f"place in {SEPARATOR.join(self.path(parent))!r} called"
         )
         return unknown(what, name, (self.names[child] for child in self.children(parent)))
+
+
+class Paths:
+    """The address of each place, without the world. A city has millions, so none is kept."""
+
+    def __init__(self, atlas: Atlas) -> None:
+        self._atlas = atlas
+
+    def __getitem__(self, place: int) -> str:
+        return SEPARATOR.join(self._atlas.path(place))
+
+    def __iter__(self) -> Iterator[str]:
+        # A place comes after its parent, and before its parent's next sibling.
+        above = [(NONE, "")]
+        for place, parent in enumerate(map(int, self._atlas.places.parent)):
+            while above[-1][0] != parent:
+                above.pop()
+            yield (path := above[-1][1] + self._atlas.names[place])
+            above.append((place, path + SEPARATOR))

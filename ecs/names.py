@@ -5,7 +5,7 @@ A snapshot stores each table. The numbers can then be matched by name in a world
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,8 @@ from townsfolk.ecs.arrays import NONE, Int64
 
 
 class NameTable(NamedTuple):
-    names: Callable[[], list[str]] | Callable[[], list[str | None]]
+    #: With a `size`, any iterable will do. Otherwise it must give the list itself.
+    names: Callable[[], Any]
     #: On a restore, names that this world lacks are added to the list instead of being lost.
     keeps_missing: bool = False
     #: How many names there are, if that never changes. It saves making a long list.

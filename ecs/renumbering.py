@@ -66,10 +66,10 @@ def match_tables(restored: Restored, tables: Mapping[str, list[str]]) -> None:
     """Compare a save's name tables with the world's, and renumber the columns that differ."""
     world = restored._world
     for key, saved in tables.items():
-        if key not in world.name_tables or saved == (own := world.name_tables[key].names()):
+        if (table := world.name_tables.get(key)) is None or saved == (own := list(table.names())):
             continue
-        if world.name_tables[key].keeps_missing:
-            known = set(own)
+        if table.keeps_missing:
+            known, own = set(own), table.names()
             own.extend(name for name in dict.fromkeys(saved) if name not in known)
         else:
             known = set(saved)

@@ -22,6 +22,7 @@ from townsfolk.ecs.snapshots import (
     Snapshot,
     by_id,
     decode,
+    encode_names,
     objects_of,
     state_fields,
     states_of,
@@ -145,11 +146,7 @@ class _Reader:
                 if f"{name}.objects" in saved
                 for pair in decode(objects_of(kind), self._take(f"{name}.objects"))
             ]
-            self.name_tables = {
-                name.removeprefix(NAMES): decode(list[str], self._take(name))
-                for name in saved
-                if name.startswith(NAMES)
-            }
+            self.name_tables = dict(self._name_tables())
         except ValidationError as error:
             raise TownsfolkError(f"the snapshot does not fit this world: {error}") from None
         own = set(world.stored_ids.values())
@@ -158,6 +155,15 @@ class _Reader:
         restored.lost += [
             f"the snapshot holds {name}, which this world does not have" for name in sorted(unread)
         ]
+
+    def _name_tables(self) -> Iterator[tuple[str, list[str]]]:
+        """A fixed table that is the world's own is left out. It may be too long to hold twice."""
+        for name in self._saved:
+            if name.startswith(NAMES):
+                stored, key = self._take(name), name.removeprefix(NAMES)
+                own = self._world.name_tables.get(key)
+                if not (own and own.size and np.array_equal(stored, encode_names(own.names()))):
+                    yield key, decode(list[str], stored)
 
     def _take(self, name: str) -> Array:
         self._unread.discard(name)

@@ -5,6 +5,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import islice
 from typing import Any, TypeAlias, get_type_hints
 
 import numpy as np
@@ -68,7 +69,7 @@ def arrays_of(world: World, *, names: bool = True) -> Iterator[tuple[str, Array]
             yield f"{name}.objects", encode(objects_of(kind), found)
     for key, table in world.name_tables.items() if names else ():
         if isinstance(key, str):
-            yield NAMES + key, encode(list[str], table.names())
+            yield NAMES + key, encode_names(table.names())
 
 
 def is_unused(name: str, part: Table | State) -> bool:
@@ -109,6 +110,15 @@ def encode(hint: Any, value: Any) -> Array:
     if isinstance(value, np.ndarray):
         return value
     return np.frombuffer(_adapter(hint).dump_json([value]), np.uint8)
+
+
+def encode_names(names: Iterable[str]) -> Array:
+    """As `encode` gives them, but a few at a time, since there may be millions."""
+    rest, content = iter(names), bytearray(b"[[")
+    while some := list(islice(rest, 10_000)):
+        content += b"," * (len(content) > 2) + _adapter(str).dump_json(some)[1:-1]
+    content += b"]]"
+    return np.frombuffer(content, np.uint8)
 
 
 def decode(hint: Any, array: Array) -> Any:

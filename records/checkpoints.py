@@ -21,8 +21,9 @@ from townsfolk.records.errors import writing
 NEWEST_KEPT = 3
 #: An older one goes if the gap that it leaves is at most this share of its age.
 GAP_FOR_AGE = 0.5
-#: A smaller array is read at once. Each mapped one holds a file open.
-LARGE_BYTES = 1 << 23
+#: A small array is read at once, and any other when it is asked for. Only a large one is mapped,
+#: since each mapped one holds a file open.
+SMALL_BYTES, LARGE_BYTES = 1 << 16, 1 << 23
 #: Before each member of a zip file: the lengths of its name and of its extra field, which follow.
 _ZIP_HEADER = struct.Struct("<26xHH")
 _DAMAGE = (OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
@@ -54,16 +55,18 @@ class StoredSnapshot(Mapping[str, Array]):
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        #: For a large array, the arguments of `numpy.memmap`.
+        #: For one that is read later, the arguments of `numpy.memmap`.
         self._arrays: dict[str, Array | dict[str, Any]] = {}
         with _archive(path) as archive:
             for member in archive.infolist():
-                large = member.file_size > LARGE_BYTES and not member.compress_type
-                self._arrays[_name(member)] = (_locate if large else _read)(archive, member)
+                later = member.file_size > SMALL_BYTES and not member.compress_type
+                self._arrays[_name(member)] = (_locate if later else _read)(archive, member)
 
     def __getitem__(self, name: str) -> Array:
-        found = self._arrays[name]
-        return np.memmap(self._path, mode="r", **found) if isinstance(found, dict) else found
+        if not isinstance(found := self._arrays[name], dict):
+            return found
+        mapped = np.memmap(self._path, mode="r", **found)
+        return mapped if mapped.nbytes > LARGE_BYTES else np.array(mapped)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._arrays)

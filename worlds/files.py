@@ -3,6 +3,7 @@
 import json
 import tomllib
 from collections import Counter
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -50,10 +51,13 @@ def read_data(path: Path) -> Any:
     text, is_toml = read_text(path), path.suffix.lower() == ".toml"
     too_deep = refuse(path, f"it is nested deeper than the limit of {limits.NESTING} levels")
     try:
+        # A crowd's columns repeat a few numbers. With the cache, they share one object for each.
         document = (
             tomllib.loads(text)
             if is_toml
-            else json.loads(text, object_pairs_hook=_dict_without_duplicates)
+            else json.loads(
+                text, object_pairs_hook=_dict_without_duplicates, parse_float=lru_cache(4096)(float)
+            )
         )
     except RecursionError:
         raise too_deep from None
@@ -77,14 +81,19 @@ def _dict_without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def write_document(path: Path, document: dict[str, Any]) -> None:
-    """Write TOML or JSON. An existing file is replaced only when the new one is complete."""
+    """Write TOML or JSON, by the suffix."""
     if path.suffix.lower() not in (".toml", ".json"):
         raise refuse(path, "the name must end in .toml or .json")
     is_toml = path.suffix.lower() == ".toml"
     text = tomli_w.dumps(document) if is_toml else json.dumps(document, ensure_ascii=False)
+    write_whole(path, text.encode())
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """An existing file is replaced only when the new one is complete."""
     temporary = path.with_name(f".{path.name}.part")
     try:
-        temporary.write_text(text, encoding="utf-8")
+        temporary.write_bytes(content)
         temporary.replace(path)
     except OSError as error:
         raise refuse(path, error.strerror or str(error)) from None

@@ -55,7 +55,7 @@ class Legend:
             world[Roster].names,
             atlas.world,
             atlas.places,
-            atlas.paths,
+            list(atlas.paths),
             activities,
             midnight,
             geography,

@@ -50,7 +50,7 @@ class Travel(Resource):
         self.host: HostTimes | None = None
         self._router: Router | None = None
         self._table: TimeTable | None = None
-        self._paths: list[str] | None = None
+        self._paths: object = None
         self._addresses: Array = np.empty(0, object)
 
     def is_plain(self, world: World) -> bool:

@@ -41,6 +41,7 @@ def test_room_follows_what_is_remembered_and_not_the_limit():
 @pytest.fixture
 def recorded(tmp_path, monkeypatch):
     """Its checkpoints' arrays count as large, so they are read from the file only when needed."""
+    monkeypatch.setattr(checkpoints, "SMALL_BYTES", 200)
     monkeypatch.setattr(checkpoints, "LARGE_BYTES", 1000)
     sim = tf.Simulation(tf.load("village"))
     with sim.record(tmp_path / "run"):

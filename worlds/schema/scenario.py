@@ -16,7 +16,7 @@ from townsfolk.ecs.errors import unknown
 from townsfolk.ecs.reprs import counted, short_repr
 from townsfolk.systems.asking import ARCHETYPE, MODEL, RULES
 from townsfolk.worlds import limits
-from townsfolk.worlds.files import write_document
+from townsfolk.worlds.files import write_document, write_whole
 from townsfolk.worlds.schema.attributes import Attribute, placeholders, spelt_as_in
 from townsfolk.worlds.schema.minds import Language, ModelSpec, Templates
 from townsfolk.worlds.schema.origin import Origin
@@ -302,6 +302,13 @@ class PopulationSpec(RoleSpec):
     #: Each text may name attributes in braces.
     persona: PersonaSpec | None = None
 
+    @model_validator(mode="after")
+    def _share_addresses(self) -> Self:
+        """A file repeats a few addresses a million times. Here each is one object."""
+        for column in (self.home, *self.places.values()):
+            column[:] = map(dict[str, str]().setdefault, column, column)
+        return self
+
     def columns(self) -> dict[str, list[Any]]:
         """The columns that were given, by field."""
         plain = {name: getattr(self, name) for name in ("home", "at", "mood", "shift")}
@@ -452,5 +459,10 @@ class Scenario(Strict):
 
     def save(self, path: str | Path) -> None:
         """Write a TOML or JSON file, by its suffix, that loads as this scenario."""
-        fields = self.model_dump(mode="json", exclude_unset=True, exclude_none=True)
-        write_document(Path(path), {"format": FORMAT, **fields})
+        whole = self.model_copy(update={"format": FORMAT})
+        given: dict[str, Any] = {"exclude_unset": True, "exclude_none": True}
+        if Path(path).suffix.lower() == ".json":
+            # Straight to bytes. As objects, a crowd's columns would take five times as much.
+            write_whole(Path(path), self.__pydantic_serializer__.to_json(whole, **given))
+        else:
+            write_document(Path(path), whole.model_dump(mode="json", **given))

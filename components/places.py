@@ -162,6 +162,9 @@ class Paths:
     def __init__(self, atlas: Atlas) -> None:
         self._atlas = atlas
 
+    def __len__(self) -> int:
+        return len(self._atlas.names)
+
     def __getitem__(self, place: int) -> str:
         return SEPARATOR.join(self._atlas.path(place))
 

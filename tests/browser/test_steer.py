@@ -96,3 +96,18 @@ def test_a_story_and_a_conversation_are_added_and_a_mistake_is_explained(page, w
     tab(page, "Feed")
     expect(page.locator(".feed .story")).to_contain_text("The well has run dry.")
     expect(page.locator(".feed .talk").last.locator(".who").first).to_have_text("Cy")
+
+
+def test_a_goal_that_is_typed_before_the_sliders_have_loaded_is_kept(page, web):
+    open_run(page, web.start(), "map/0")
+    expect(page.get_by_role("heading", name="Ada")).to_be_visible()
+    page.evaluate("""() => {
+        const [plain, held] = [fetch, new Promise((resolve) => (window.release = resolve))];
+        window.fetch = (...request) => held.then(() => plain(...request));
+    }""")
+    tab(page, "Values")
+    page.get_by_label("Another goal").fill("leisure")
+    page.keyboard.press("Enter")
+    page.evaluate("() => release()")
+    expect(page.get_by_role("slider", name="thrift")).to_be_visible()
+    expect(page.get_by_role("slider", name="leisure")).to_be_visible()

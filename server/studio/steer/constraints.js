@@ -7,7 +7,7 @@ import { percent, sentence } from "../watch/words.js";
 import { OPERATOR } from "./audit.js";
 import { unlessFixed } from "./fork.js";
 
-const FULL = 100;
+const [FULL, NEW_SHARE] = [100, 0.5];
 
 export const constraintsForm = (run, route) => unlessFixed(run, editor(run, route));
 
@@ -29,7 +29,7 @@ function editor(run, route) {
   }
 
   function addTyped() {
-    add(another.value.trim(), 0.5);
+    add(another.value.trim(), NEW_SHARE);
     another.value = "";
   }
 
@@ -39,9 +39,12 @@ function editor(run, route) {
   // The sliders start again whenever the constraints change, and only then, so that an edit is not lost.
   const asked = live(run, async () => [(agent = await run.get(route)).constraints, agent.role], ([constraints, role]) => {
     const unconstrained = !Object.values(constraints).some(Boolean);
+    // A goal may be typed before the first answer comes.
+    const early = rows.isConnected ? [] : [...sliders.keys()];
     sliders.clear();
     fill(rows);
     for (const goal of Object.keys({ ...agent.tendency, ...constraints })) add(goal, (unconstrained ? agent.tendency : constraints)[goal] ?? 0);
+    for (const goal of early) add(goal, NEW_SHARE);
     return [
       note(unconstrained ? "Nothing is asked of this agent yet." : "This is what is asked of this agent.", " Its tendency follows only through what it then does."),
       rows,

@@ -6,6 +6,7 @@ from typing import Any
 from townsfolk.components.programs import Formula
 from townsfolk.components.work import Staff
 from townsfolk.ecs import Float32, Float64, Int32
+from townsfolk.ecs.clock import DAY
 from townsfolk.ecs.native.structs import Struct
 from townsfolk.ecs.resources import Backlog
 
@@ -36,6 +37,10 @@ class Gate:
     place: int
     #: If given, this decides for everybody.
     open: bool | None
+
+    def is_out_of_hours(self, seconds: float) -> bool:
+        opens, closes = self.hours or (0, 0)
+        return opens != closes and (seconds - opens) % DAY >= (closes - opens) % DAY
 
 
 @dataclass(frozen=True, eq=False)

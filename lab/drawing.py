@@ -10,7 +10,7 @@ import numpy as np
 
 from townsfolk.ecs import Array
 from townsfolk.ecs.extras import optional
-from townsfolk.plotting.style import plain
+from townsfolk.plotting.style import printable
 
 Trace = dict[str, Any]
 Layout = dict[str, Any]
@@ -56,7 +56,7 @@ def draw(axes: Any, data: list[Trace], layout: Layout, title: str) -> None:
 
 
 def _text(escaped: str) -> str:
-    return "\n".join(plain(html.unescape(row)) for row in escaped.split("<br>"))
+    return "\n".join(printable(html.unescape(row)) for row in escaped.split("<br>"))
 
 
 def _is_time(trace: Trace) -> bool:

@@ -12,7 +12,7 @@ from typing import Any, Protocol
 from townsfolk.ecs.extras import optional
 from townsfolk.lab.drawing import draw
 from townsfolk.lab.files import creating
-from townsfolk.plotting.style import fonts, plain
+from townsfolk.plotting.style import fonts, printable
 from townsfolk.worlds.files import refuse
 
 FIGURES = "figures"
@@ -76,7 +76,7 @@ def save_figure(plot: Plot, path: Path, *, title: bool = True, force: bool = Tru
             # The viewer's fonts draw the text.
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
         canvas = optional("matplotlib.figure", "lab").Figure(figsize=size)
-        draw(canvas.add_subplot(), plot.data, plot.layout, plain(plot.title) if title else "")
+        draw(canvas.add_subplot(), plot.data, plot.layout, printable(plot.title) if title else "")
         canvas.savefig(image, format=kind, dpi=300, bbox_inches="tight", metadata=_FORMATS[kind])
     with creating(path, force) as file:
         file.write(image.getvalue())

@@ -68,6 +68,10 @@ class StoredSnapshot(Mapping[str, Array]):
         mapped = np.memmap(self._path, mode="r", **found)
         return mapped if mapped.nbytes > LARGE_BYTES else np.array(mapped)
 
+    def __contains__(self, name: object) -> bool:
+        """`Mapping` would read the array to find out."""
+        return name in self._arrays
+
     def __iter__(self) -> Iterator[str]:
         return iter(self._arrays)
 

@@ -5,12 +5,12 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
-from copy import copy
 
 from pydantic import BaseModel, Field
 
 from townsfolk.minds import Mind
-from townsfolk.minds.model import ArchetypeMind, ModelMind
+from townsfolk.minds.model import ModelMind
+from townsfolk.minds.model.archetypes import with_model_mind
 from townsfolk.minds.model.call import Call
 from townsfolk.minds.model.dispatcher import Dispatcher
 from townsfolk.minds.model.exchange import OVERDUE
@@ -86,10 +86,7 @@ class ModelWait:
             call.give_up(OVERDUE)
 
     def _watched(self, mind: Mind) -> Mind:
-        if isinstance(mind, ArchetypeMind):
-            mind = copy(mind)
-            mind.mind = self._watched_model(mind.mind)
-        return self._watched_model(mind) if isinstance(mind, ModelMind) else mind
+        return with_model_mind(mind, self._watched_model)
 
     def _watched_model(self, mind: ModelMind) -> ModelMind:
         shared = mind.dispatcher

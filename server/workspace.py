@@ -17,15 +17,8 @@ from townsfolk.server.admission import check_document_limits, require_inside, re
 from townsfolk.server.errors import ConflictError, NotFoundError
 from townsfolk.server.limits import Limits, require_at_most
 from townsfolk.server.toml_values import plain, same
-from townsfolk.server.world_files import (
-    SUFFIXES,
-    bytes_of,
-    is_scenario,
-    moved,
-    reading_error,
-    replace_file,
-)
-from townsfolk.worlds.files import read_document
+from townsfolk.server.world_files import SUFFIXES, bytes_of, is_scenario, moved, reading_error
+from townsfolk.worlds.files import read_document, write_whole
 from townsfolk.worlds.library import DATA
 from townsfolk.worlds.loading import (
     BUNDLED,
@@ -150,7 +143,7 @@ class Workspace:
                 message = f"{name!r} {'has changed' if replaces else 'is already there'}"
                 mend = "Give another name, or read it and give its revision."
                 raise ConflictError(Problem(message, "replaces", mend=mend))
-            replace_file(path, data)
+            write_whole(path, data)
             return self.draft(name)
 
     def _source(self, name: str, field: str) -> Path | None:

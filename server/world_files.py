@@ -12,7 +12,7 @@ from typing import Any
 from townsfolk.ecs import TownsfolkError
 from townsfolk.server.toml_editing import edited
 from townsfolk.server.toml_values import plain, same
-from townsfolk.worlds.files import read_document, refuse
+from townsfolk.worlds.files import read_document
 
 SUFFIXES = (".toml", ".json")
 _SNIFFED_BYTES = 1 << 20
@@ -71,13 +71,3 @@ def bytes_of(document: dict[str, Any], suffix: str, model: Path | None) -> bytes
         written = json.dumps(document, ensure_ascii=False, indent=indent[1] if indent else None)
         text = written.replace("\n", newline) + end
     return codecs.BOM_UTF8 * data.startswith(codecs.BOM_UTF8) + text.encode(errors="replace")
-
-
-def replace_file(path: Path, data: bytes) -> None:
-    """An existing file is replaced only when the new one is complete."""
-    temporary = path.with_name(f".{path.name}.part")
-    try:
-        temporary.write_bytes(data)
-        temporary.replace(path)
-    except OSError as error:
-        raise refuse(path, error.strerror or str(error)) from None

@@ -9,7 +9,7 @@ from townsfolk.components.agents import Roster
 from townsfolk.components.memory import WorldEvent
 from townsfolk.components.news import Claim, Claims, Story, StoryEvent
 from townsfolk.components.phrases import Phrases
-from townsfolk.components.places import Atlas
+from townsfolk.components.places import Atlas, unpack_tiles
 from townsfolk.components.space import Grid
 from townsfolk.ecs import NONE, Problem, TownsfolkError, World
 from townsfolk.ecs.clock import MINUTE
@@ -111,8 +111,8 @@ class Announce(Input):
                 raise TownsfolkError(Problem(f"{self.at} is off the map", "at"))
             return self.at
         assert place is not None
-        y, x = np.divmod(
-            places.tiles[places.first_tile[place] : places.first_tile[places.end[place]]], 1 << 16
+        x, y = unpack_tiles(
+            places.tiles[places.first_tile[place] : places.first_tile[places.end[place]]]
         )
         if not len(x):
             raise TownsfolkError(Problem(f"{self.place} has no tiles", "place", mend="Give `at`."))

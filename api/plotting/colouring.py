@@ -11,7 +11,7 @@ from townsfolk.components.needs import NEEDS
 from townsfolk.ecs import Array, Problem, TownsfolkError
 from townsfolk.ecs.errors import unknown
 from townsfolk.ecs.extras import optional
-from townsfolk.plotting.style import BLUE, DARK, PALETTE, as_text, plain
+from townsfolk.plotting.style import BLUE, DARK, PALETTE, as_text, printable
 
 #: The ranges of columns, by the first part of their names. So two plots can be compared.
 RANGES = {"mood": (-1, 1), "opinions": (-1, 1), "beliefs": (0, 1), "tendency": (0, 1)}
@@ -128,5 +128,5 @@ def _legend(axes: Any, keys: list[tuple[str, str]], title: str) -> None:
 
 def _label(value: object) -> str:
     """The end of an address says more than its start."""
-    text = plain(str(value))
+    text = printable(str(value))
     return text if len(text) <= LONGEST_LABEL else f"...{text[3 - LONGEST_LABEL :]}"

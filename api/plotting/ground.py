@@ -11,7 +11,7 @@ from townsfolk.components.terrain import Links
 from townsfolk.ecs import NONE, Array, World
 from townsfolk.ecs.arrays import where
 from townsfolk.ecs.extras import optional
-from townsfolk.plotting.style import DARK, LIGHT_GREY, as_text, plain
+from townsfolk.plotting.style import DARK, LIGHT_GREY, as_text, printable
 
 STREET, INDOORS, OUTDOORS, OBJECT, WALL = "#ffffff", "#f4eee1", "#e4efdc", "#ddd2b9", "#aab1b9"
 #: A larger map is drawn from a sample of its tiles.
@@ -57,7 +57,7 @@ def draw_names(axes: Any, names: list[tuple[str, float, float]], points_per_unit
     style = {"size": NAME_POINTS, "color": DARK, "path_effects": [halo], "zorder": 2.5, **as_text()}
     line = NAME_POINTS / points_per_unit
     for name, x, y in names:
-        name = plain(name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 3]}...")
+        name = printable(name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 3]}...")
         half = sum(0.28 if letter.isascii() else 0.5 for letter in name) * line
         if all(abs(x - x0) > half + half0 or abs(y - y0) > line for x0, y0, half0 in taken):
             taken.append((x, y, half))

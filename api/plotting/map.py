@@ -8,10 +8,11 @@ import numpy as np
 from townsfolk.components.activities import Catalogue
 from townsfolk.components.space import Grid
 from townsfolk.ecs import Array, Problem, TownsfolkError, World
+from townsfolk.ecs.arrays import ranks_within
 from townsfolk.ecs.extras import optional
 from townsfolk.plotting.colouring import draw_agents, values_for
 from townsfolk.plotting.ground import draw_ground, draw_names
-from townsfolk.plotting.style import DARK, as_text, plain
+from townsfolk.plotting.style import DARK, as_text, printable
 from townsfolk.views.frame import frame_of
 from townsfolk.worlds.spawn.agents import WorldSource
 
@@ -49,12 +50,12 @@ def plot_map(world: World, color: Any, axes: Any) -> Any:
     names = ["walk", "wait", *world[Catalogue].names] if fixed and color == "activity" else []
     draw_agents(axes, *spots, values, fixed, names, **style)
     draw_names(axes, ground.names, points_per_unit)
-    title = f"{plain(scenario.name)}, {world.clock.now:%a %H:%M}"
+    title = f"{printable(scenario.name)}, {world.clock.now:%a %H:%M}"
     axes.set_title(title, loc="left", pad=12, **as_text())
     if (geography := scenario.map.geography) and geography.attribution:
         corner = {"transform": axes.transAxes, "ha": "right", "va": "bottom", "zorder": 5}
         paper = {"facecolor": "white", "linewidth": 0, "alpha": 0.8, "pad": 1}
-        credit = plain(geography.attribution)
+        credit = printable(geography.attribution)
         axes.text(0.995, 0.005, credit, size=6, color=DARK, bbox=paper, **corner, **as_text())
     return axes
 
@@ -68,10 +69,7 @@ def _new_axes(height: int, width: int) -> Any:
 def _apart(x: Array, y: Array) -> Array:
     """Offsets within a tile, in a spiral, so that those who share it do not hide each other."""
     _, tile, counts = np.unique(y << 16 | x, return_inverse=True, return_counts=True)
-    rank = np.empty(len(tile))
-    rank[tile.argsort(kind="stable")] = np.arange(len(tile)) - (counts.cumsum() - counts).repeat(
-        counts
-    )
+    rank = ranks_within(tile)
     radius = 0.45 * np.sqrt((rank + 0.5) / counts[tile]) * (counts[tile] > 1)
     offsets: Array = radius * np.array([np.cos(rank * GOLDEN_ANGLE), np.sin(rank * GOLDEN_ANGLE)])
     return offsets

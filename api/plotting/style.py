@@ -17,7 +17,7 @@ _CJK_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei", "PingFa
 _UNPRINTABLE = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def plain(text: str) -> str:
+def printable(text: str) -> str:
     return _UNPRINTABLE.sub(" ", text).strip()
 
 

@@ -11,7 +11,7 @@ from townsfolk.components.geography import degrees_of
 from townsfolk.components.needs import NEEDS, Mood, Needs
 from townsfolk.components.news import KnownNews, Story
 from townsfolk.components.opinions import Topics
-from townsfolk.components.places import SEPARATOR, Atlas
+from townsfolk.components.places import Atlas
 from townsfolk.components.programs import AGENT, Type
 from townsfolk.components.tendency import Goals, Tendency
 from townsfolk.components.things import Quantities
@@ -153,8 +153,7 @@ def _named(names: Sequence[str | None], numbers: Array) -> Array:
 
 
 def _addresses(atlas: Atlas, places: Array, nowhere: str | None) -> Array:
-    start, paths = atlas.world + SEPARATOR, atlas.paths
-    return _once_each(lambda place: nowhere if place == NONE else start + paths[place], places)
+    return _once_each(lambda place: nowhere if place == NONE else atlas.address(place), places)
 
 
 def _once_each(word: Callable[..., object], *columns: Array) -> Array:

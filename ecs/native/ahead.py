@@ -35,7 +35,7 @@ from townsfolk.ecs.native.threads import cores
 
 #: Is told the share that is done, from 0 to 1, and the number of kernels found so far.
 OnProgress = Callable[[float, int], None]
-#: Each takes about 300 MB. With more, the largest kernel alone sets the time.
+#: Each takes up to 600 MB. With more, the largest kernel alone sets the time.
 MAX_PROCESSES = 12
 #: With a longer array, compiling a kernel is quicker than running it as plain Python.
 MAX_ITEMS_IN_PYTHON = 250_000

@@ -58,7 +58,7 @@ class _FirstCall(threading.local):
 
 @contextmanager
 def without_collector() -> Iterator[None]:
-    """For work that makes many objects and frees few, such as compiling and importing."""
+    """numba makes millions of objects, and frees few. The collector would walk them in vain."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

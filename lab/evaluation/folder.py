@@ -45,7 +45,7 @@ def is_evaluation(path: Path) -> bool:
 def load_evaluation(folder: str | Path) -> Evaluation:
     """The results in a folder that `evaluate` wrote. It runs no code of yours, and no model."""
     manifest = read_manifest(Path(folder))
-    return results_in(SweepFolder(folder, KIND), manifest, {})
+    return read_results(SweepFolder(folder, KIND), manifest, {})
 
 
 def read_manifest(path: Path) -> Manifest:
@@ -74,7 +74,7 @@ def write_manifest(manifest: Manifest, folder: SweepFolder) -> None:
     folder.write_json(MANIFEST, whole)
 
 
-def results_in(
+def read_results(
     folder: SweepFolder, manifest: Manifest, known: Mapping[str, JobResult]
 ) -> Evaluation:
     keys = (key for tasks in manifest.cells.values() for each in tasks.values() for key in each)

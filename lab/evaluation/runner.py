@@ -32,7 +32,7 @@ class Runner:
     _expected: set[str] = field(default_factory=set)
     _ended: int = 0
 
-    def expect(self, jobs: Jobs) -> Jobs:
+    def add_pending(self, jobs: Jobs) -> Jobs:
         """Return those that have no result yet. They count in the total that `watch` is told."""
         new = [job for job in jobs if job.key not in self.results and job.key not in self._expected]
         self.results |= self.cache.find(new) | JobQueue(new, self.folder).results
@@ -42,7 +42,7 @@ class Runner:
 
     def run(self, jobs: Jobs) -> None:
         # Seed by seed, so that a run that is stopped has whole pairs.
-        waiting = sorted(self.expect(jobs), key=lambda job: job.seed)
+        waiting = sorted(self.add_pending(jobs), key=lambda job: job.seed)
         queue = JobQueue(waiting, self.folder)
         try:
             queue.run(self.planner.functions, self.quota, self.workers, self.scheduler, self._count)

@@ -13,7 +13,7 @@ from townsfolk.lab.evaluation.folder import (
     KIND,
     Manifest,
     read_manifest,
-    results_in,
+    read_results,
     results_of,
     write_manifest,
 )
@@ -76,7 +76,8 @@ def evaluate(
         optional("plotly", "lab")
         folder = SweepFolder(out, KIND)
     runner = Runner(planner, folder, quota, workers, scheduler, watch)
-    runner.expect(episodes := [job for by in jobs.values() for own in by.values() for job in own])
+    episodes = [job for by in jobs.values() for own in by.values() for job in own]
+    runner.add_pending(episodes)
     # The scales come first, so that nothing is paid for at a task that cannot be scored.
     manifest.scales = runner.scales(loaded, seeds)
     if folder:
@@ -88,7 +89,7 @@ def evaluate(
         logging.getLogger("townsfolk.evaluation").warning(message, len(failures), failures[0].error)
     if folder:
         whole = read_manifest(folder.path)
-        write_report(results_in(folder, whole, runner.results), whole, folder)
+        write_report(read_results(folder, whole, runner.results), whole, folder)
     return result
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
-from copy import copy
 from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
 from functools import cache
@@ -17,7 +16,8 @@ from townsfolk.lab.sweeps.metrics import Values
 from townsfolk.lab.sweeps.user_functions import UserFunctions
 from townsfolk.minds import Mind
 from townsfolk.minds.journal import Store
-from townsfolk.minds.model import ArchetypeMind, Budget, BudgetError, ModelMind
+from townsfolk.minds.model import Budget, BudgetError, ModelMind
+from townsfolk.minds.model.archetypes import with_model_mind
 from townsfolk.minds.model.call import Call, Prompt
 from townsfolk.minds.model.dispatcher import Dispatcher
 from townsfolk.minds.model.mind import OptionOrder
@@ -131,10 +131,7 @@ class ModelQuota:
 
     def share_with(self, mind: Mind) -> Mind:
         """Put a user's model mind under the sweep's limits. Any other mind is left as it is."""
-        if isinstance(mind, ArchetypeMind):
-            mind = copy(mind)
-            mind.mind = self._limited(mind.mind)
-        return self._limited(mind) if isinstance(mind, ModelMind) else mind
+        return with_model_mind(mind, self._limited)
 
     def _limited(self, mind: ModelMind) -> ModelMind:
         # A function may not be safe in threads.

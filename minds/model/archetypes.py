@@ -1,6 +1,7 @@
 """A mind for crowds: a model says how each group behaves, and agents sample from that."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from functools import partial
 from typing import Any, TypeAlias
 from weakref import WeakKeyDictionary
@@ -25,7 +26,7 @@ from townsfolk.minds.model.prompt_builder import build_shared_prompt
 from townsfolk.minds.model.reply_schema import REASON, Many, Number, Record, numbered
 from townsfolk.minds.model.session import ModelSession, session_of
 from townsfolk.minds.model.templates import Words, numbered_lines
-from townsfolk.minds.questions import Choice, Choose, Question
+from townsfolk.minds.questions import Choice, Choose, Mind, Question
 from townsfolk.minds.rules.choosing import softmax_draw
 from townsfolk.minds.social import Speak, Utterance
 
@@ -210,3 +211,11 @@ def _draw(shares: Float64, luck: Int64) -> Int64:
     logarithms: Float32 = np.log(np.maximum(shares, np.finfo(np.float32).tiny)).astype(np.float32)
     first = np.arange(len(shares) + 1) * shares.shape[1]
     return np.where(shares.any(axis=1), softmax_draw(logarithms.ravel(), first, luck, 1.0), NONE)
+
+
+def with_model_mind(mind: Mind, change: Callable[[ModelMind], ModelMind]) -> Mind:
+    """Apply `change` to a model mind, or to the one behind archetypes. Leave any other as it is."""
+    if isinstance(mind, ArchetypeMind):
+        mind = copy(mind)
+        mind.mind = change(mind.mind)
+    return change(mind) if isinstance(mind, ModelMind) else mind

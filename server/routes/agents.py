@@ -181,7 +181,8 @@ async def read_memories(
     def page(sim: Simulation) -> MemoryPage:
         agent = find(sim, who)
         every = agent.memories[::-1]
-        found = agent.recall(q, len(every)) if words else every
+        needed = len(every) if matching else min(offset + limit, len(every))
+        found = agent.recall(q, needed) if words else every
         found = list(filter(matches, found)) if matching else found
         return MemoryPage(
             total=len(every),

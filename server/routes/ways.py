@@ -65,7 +65,6 @@ def _extents(terrain: Terrain) -> list[list[tuple[int, int, int, int]]]:
 def _state(gate: Gate, time_of_day: float) -> str:
     if gate.open is not None:
         return "open" if gate.open else "shut"
-    opens, closes = gate.hours or (0, 0)
-    if opens != closes and (time_of_day - opens) % DAY >= (closes - opens) % DAY:
+    if gate.is_out_of_hours(time_of_day):
         return "shut"
     return "some" if gate.who is not None or gate.conditions else "open"

@@ -5,7 +5,6 @@ import numpy as np
 from townsfolk.components.terrain import Gate
 from townsfolk.components.work import is_staff
 from townsfolk.ecs import Bool, Rows, World
-from townsfolk.ecs.clock import DAY
 from townsfolk.systems.expressions.batch import batch_of
 from townsfolk.systems.expressions.compiler import evaluate
 
@@ -19,10 +18,8 @@ def open_gates(world: World, gates: tuple[Gate, ...], rows: Rows) -> Bool:
 
 
 def _may_pass(world: World, gate: Gate, rows: Rows) -> Bool | bool:
-    if gate.hours:
-        opens, closes = gate.hours
-        if opens != closes and (world.clock.seconds - opens) % DAY >= (closes - opens) % DAY:
-            return False
+    if gate.is_out_of_hours(world.clock.seconds):
+        return False
     allowed = np.ones(len(rows), bool) if gate.who is None else is_staff(world, gate.who, rows)
     for condition in gate.conditions:
         allowed &= evaluate(condition, batch_of(world, rows, place=np.full(len(rows), gate.place)))

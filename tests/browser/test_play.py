@@ -109,7 +109,11 @@ class TestWithAModel:
         model_server.reply, model_server.faults = None, {Fault.HANG: 1}
         say(page, "Are you there?")
         waiting = page.locator(".chat .pending")
-        expect(waiting).to_contain_text("Waiting for the model to answer for Bo… 1 s")
+        # This looks at every frame. `expect` looks once a second, and so can miss a second.
+        page.wait_for_function(
+            "(text) => document.querySelector('.chat .pending').textContent.includes(text)",
+            arg="Waiting for the model to answer for Bo… 1 s",
+        )
         expect(button(page, "Say")).to_be_disabled()
         button(page, "Cancel").click()
         expect(waiting).to_be_hidden()
